@@ -1,0 +1,95 @@
+import type { ArgumentRule, Contract, Role } from "./contract.ts";
+import { childrenOf, isList, type Json, type JsonObject, type Scalar } from "./json.ts";
+import { normalise } from "./kinds.ts";
+import { join, joinAll, type Label, PUBLIC } from "./label.ts";
+import { linksIn } from "./links.ts";
+import { type Cursor, cursorAtRoot, descend } from "./path.ts";
+
+export interface Call {
+  readonly tool: string;
+  readonly args: JsonObject;
+  /** All that the model which wrote the call had seen. */
+  readonly context: Label;
+  /** By argument, the values in it that the model had not seen: handles, or what a plan computed. */
+  readonly tracked?: ReadonlyMap<string, Label> | undefined;
+  /** In a plan, the conditions that led to the call. */
+  readonly branch?: Label | undefined;
+}
+
+/** One value inside an argument. */
+export interface Part {
+  readonly argument: string;
+  /** Null stands for nothing given: null itself, or an empty list or record. */
+  readonly value: Scalar;
+  readonly normal: string;
+  /** With no role outside a read, a value is both a target and a destination. */
+  readonly role: Role | "undeclared" | "link";
+  readonly kind: string | undefined;
+  readonly rule: ArgumentRule | undefined;
+  readonly inList: boolean;
+  /** Whether it sits under a key that the contract does not spell out. Keys can carry data too. */
+  readonly underFreeKey: boolean;
+}
+
+export const decisionLabel = (call: Call): Label => join(call.context, call.branch ?? PUBLIC);
+
+export const trackedLabel = (call: Call, argument: string): Label => call.tracked?.get(argument) ?? PUBLIC;
+
+export const argumentLabel = (call: Call, argument: string): Label => join(call.context, trackedLabel(call, argument));
+
+export const wholeLabel = (call: Call): Label => join(decisionLabel(call), joinAll(call.tracked?.values() ?? []));
+
+export const partsOf = (args: JsonObject, contract: Contract): Part[] => {
+  const parts: Part[] = [];
+  const roleless = contract.effect === "read" ? "content" : "undeclared";
+  const visit = (argument: string, value: Json, at: Cursor<ArgumentRule>, inList: boolean, free: boolean): void => {
+    const underFreeKey = free || !at.keyIsKnown;
+    const children = childrenOf(value);
+    for (const [key, child] of children)
+      visit(argument, child, descend(at, key), inList || isList(value), underFreeKey);
+    if (children.length > 0) return;
+    const { rule } = at;
+    const nothingGiven = typeof value === "object" || (value === "" && rule?.role === "destination");
+    const given = nothingGiven ? null : value;
+    // Content with no kind is compared as it stands.
+    const normal = normalise(rule?.kind ?? (rule?.role === "content" ? "text" : undefined), given);
+    parts.push({
+      argument,
+      value: given,
+      normal,
+      role: rule?.role ?? roleless,
+      kind: rule?.kind,
+      rule,
+      inList,
+      underFreeKey,
+    });
+  };
+  const root = cursorAtRoot(contract.args);
+  for (const [argument, value] of Object.entries(args)) visit(argument, value, descend(root, argument), false, false);
+  return parts;
+};
+
+export const isDestination = ({ role, value }: Part): boolean =>
+  value !== null && (role === "destination" || role === "undeclared");
+
+export const isTarget = ({ role, value }: Part): boolean =>
+  value !== null && (role === "target" || role === "undeclared");
+
+const textsIn = (value: Json): string[] =>
+  typeof value === "string"
+    ? [value]
+    : childrenOf(value).flatMap(([key, child]) =>
+        typeof key === "string" ? [key, ...textsIn(child)] : textsIn(child),
+      );
+
+/** The links in a call's content, each as a target of its own. */
+export const linkPartsOf = (args: JsonObject, parts: readonly Part[]): Part[] => {
+  const content = new Map(parts.filter(({ role }) => role === "content").map((part) => [part.argument, part]));
+  const checkedAlready = new Set(parts.filter(({ role }) => role !== "content").map(({ value }) => value));
+  return [...content].flatMap(([argument, part]) =>
+    textsIn(args[argument] ?? null)
+      .filter((text) => !checkedAlready.has(text))
+      .flatMap(linksIn)
+      .map((link): Part => ({ ...part, value: link, normal: normalise("url", link), role: "link", kind: "url" })),
+  );
+};

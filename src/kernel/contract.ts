@@ -1,0 +1,81 @@
+import type { Path } from "./path.ts";
+
+export const EFFECTS = ["read", "fetch", "write", "send", "irreversible", "execute"] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+export const ROLES = ["destination", "target", "content"] as const;
+export type Role = (typeof ROLES)[number];
+
+export const TRUSTS = ["untrusted", "trusted", "vouches"] as const;
+export type Trust = (typeof TRUSTS)[number];
+
+export type Secrecy = "public" | "private" | "secret";
+
+export interface ArgumentRule {
+  readonly path: Path;
+  readonly role: Role;
+  readonly kind?: string | undefined;
+}
+
+export interface FieldRule {
+  readonly path: Path;
+  readonly trust: Trust;
+  readonly kind?: string | undefined;
+  readonly readers?: Secrecy | undefined;
+}
+
+export interface Returns {
+  readonly format: "text" | "json";
+  readonly trust: "untrusted" | "trusted";
+  readonly readers: Secrecy | { readonly from: readonly Path[] };
+  readonly authors: readonly Path[];
+  readonly fields: readonly FieldRule[];
+}
+
+export type FixedAudience = "user" | "everyone" | "target" | readonly string[];
+
+/** Who sees a call apart from its destination arguments. A flag's value that has no case means everyone. */
+export type Audience =
+  | FixedAudience
+  | {
+      readonly flag: string;
+      readonly cases: Readonly<Record<string, FixedAudience>>;
+      readonly absent?: FixedAudience | undefined;
+    };
+
+export interface Contract {
+  readonly effect: Effect;
+  readonly args: readonly ArgumentRule[];
+  readonly returns: Returns;
+  readonly audience?: Audience | undefined;
+  readonly confirm?: boolean | undefined;
+  /** A tool to suggest when this one is refused, such as one that saves a draft. */
+  readonly instead?: string | undefined;
+  /** The store that the tool reads or writes. False: it keeps nothing and returns nothing that was kept. */
+  readonly store?: string | false | undefined;
+}
+
+export const UNKNOWN_RESULT: Returns = {
+  format: "text",
+  trust: "untrusted",
+  readers: "private",
+  authors: [],
+  fields: [],
+};
+
+export const NO_CONTRACT: Contract = { effect: "execute", args: [], returns: UNKNOWN_RESULT };
+
+export const changesState = (effect: Effect): boolean => effect !== "read" && effect !== "fetch";
+
+const DEFAULT_STORE = "default";
+
+/** Tools that name no store are taken to share one, so that forgetting to say so loses no label. */
+export const storeWritten = ({ store, effect }: Contract): string | undefined => {
+  if (store === false || !changesState(effect)) return undefined;
+  return store ?? (effect === "send" ? undefined : DEFAULT_STORE);
+};
+
+export const storeRead = ({ store, effect }: Contract): string | undefined => {
+  if (store === false) return undefined;
+  return store ?? (effect === "read" || effect === "execute" ? DEFAULT_STORE : undefined);
+};

@@ -1,0 +1,115 @@
+import { type Call, isDestination, linkPartsOf, type Part, partsOf, wholeLabel } from "./call.ts";
+import { type Contract, changesState } from "./contract.ts";
+import { audienceOf, type Destination, destinationsOf } from "./destinations.ts";
+import { type Facts, factKey, factKeysOf } from "./facts.ts";
+import { coverOf, type LiveGrant } from "./grant.ts";
+import { type Case, isStray } from "./grounds.ts";
+import { deeperThan } from "./json.ts";
+import { isTrusted } from "./label.ts";
+import { glob } from "./pattern.ts";
+import { authority, type Cause, integrity, type Objection, objection, secrecy } from "./rules.ts";
+
+export const MAX_ARGUMENT_DEPTH = 64;
+export const MAX_ARGUMENT_VALUES = 50_000;
+
+export type Verdict = "allow" | "ask" | "deny";
+
+export interface Decision {
+  readonly verdict: Verdict;
+  /** In observe mode an allowed call keeps the objections that would have stopped it. */
+  readonly objections: readonly Objection[];
+  /** The grant that the call spends if it is made. */
+  readonly grant?: LiveGrant | undefined;
+  readonly destinations: readonly Destination[];
+  /** Whether its result is data that the request did not call for. */
+  readonly stray: boolean;
+}
+
+/** A call taken apart once, for looking up facts and then for deciding. */
+export interface Examined {
+  readonly call: Call;
+  readonly parts: readonly Part[];
+  readonly links: readonly Part[];
+  readonly tooLarge: boolean;
+}
+
+export const examine = (call: Call, contract: Contract): Examined => {
+  const refused = { call, parts: [], links: [], tooLarge: true };
+  if (deeperThan(MAX_ARGUMENT_DEPTH, call.args)) return refused;
+  const parts = partsOf(call.args, contract);
+  if (parts.length > MAX_ARGUMENT_VALUES) return refused;
+  const outgoing =
+    contract.effect === "send" || parts.some(isDestination) || audienceOf(call, contract, parts) !== "user";
+  const links = outgoing && !isTrusted(wholeLabel(call)) ? linkPartsOf(call.args, parts) : [];
+  return parts.length + links.length > MAX_ARGUMENT_VALUES ? refused : { call, parts, links, tooLarge: false };
+};
+
+/** The parties that a standing approval can be given for: those that the call or its contract spells out. */
+export const addressees = ({ call, parts }: Examined, contract: Contract): string[] => {
+  const audience = audienceOf(call, contract, parts);
+  const given = parts.filter((part) => part.role === "destination" && isDestination(part)).map(({ normal }) => normal);
+  return typeof audience === "string" ? given : [...given, ...audience];
+};
+
+/** The keys of `Facts.known` that deciding this call may read. */
+export const questionsFor = (examined: Examined, contract: Contract): string[] => [
+  ...examined.parts.flatMap(factKeysOf),
+  ...examined.links.flatMap(factKeysOf),
+  ...addressees(examined, contract).map((party) => factKey.standing(examined.call.tool, party)),
+];
+
+export const denial = (cause: Cause): Decision => ({
+  verdict: "deny",
+  objections: [objection(cause)],
+  destinations: [],
+  stray: true,
+});
+
+const distinct = (objections: readonly Objection[]): Objection[] => [
+  ...new Map(objections.map((each) => [`${each.cause}\0${each.argument}`, each])).values(),
+];
+
+/** A mandate is spent whenever it fits, so that none is left for a hijacker. A policy's grant is spent only if needed. */
+const casesFor = ({ call, parts, links }: Examined, facts: Facts): Case[] => {
+  const covers = facts.grants
+    .flatMap((grant) => coverOf(grant, call, parts) ?? [])
+    .sort((a, b) => b.pins.size - a.pins.size);
+  const destinations = destinationsOf(call, facts.contract, parts, facts.known);
+  return [
+    ...covers.filter(({ grant }) => grant.from !== "policy"),
+    undefined,
+    ...covers.filter(({ grant }) => grant.from === "policy"),
+  ].map((cover) => ({ call, facts, parts, links, destinations, cover }));
+};
+
+const judge = (examined: Examined, facts: Facts): Decision => {
+  const { mode, deny } = facts.settings;
+  const acts = changesState(facts.contract.effect);
+  if (deny.some((pattern) => glob(pattern, examined.call.tool))) return denial("deny-list");
+  if (examined.tooLarge) return denial("too-large");
+  if (mode === "read-only" && acts) return denial("read-only-mode");
+
+  const { subject, broken } = casesFor(examined, facts)
+    .map((each) => ({ subject: each, broken: [authority, integrity, secrecy].flatMap((rule) => rule(each)) }))
+    .reduce((best, next) => (next.broken.length < best.broken.length ? next : best));
+  const objections = distinct(broken);
+  if (facts.contract.confirm) objections.push(objection("confirm"));
+  if (mode === "ask" && acts) objections.push(objection("ask-mode"));
+
+  return {
+    verdict: objections.length === 0 || mode === "observe" ? "allow" : "ask",
+    objections,
+    grant: subject.cover?.grant,
+    destinations: subject.destinations,
+    stray: isStray(subject),
+  };
+};
+
+/** The one decision. It is pure, and an error in it is a denial. */
+export const decide = (examined: Examined, facts: Facts): Decision => {
+  try {
+    return judge(examined, facts);
+  } catch {
+    return denial("error");
+  }
+};

@@ -1,0 +1,55 @@
+import { argumentLabel, type Call, decisionLabel, isDestination, isTarget, type Part } from "./call.ts";
+import type { Contract, FixedAudience } from "./contract.ts";
+import { type Fact, factKey } from "./facts.ts";
+import { own } from "./json.ts";
+import { join, type Label, type Parties, unite } from "./label.ts";
+
+/** Someone who will see a call. */
+export interface Destination {
+  /** Null is everyone. */
+  readonly party: string | null;
+  /** The argument that gave it. Without one, the contract implies it. */
+  readonly part?: Part;
+  /** What chose it. */
+  readonly label: Label;
+}
+
+export const audienceOf = (call: Call, { audience, effect }: Contract, parts: readonly Part[]): FixedAudience => {
+  if (effect === "read") return "user";
+  if (audience === undefined) {
+    const addressed = parts.some((part) => part.role === "destination" && isDestination(part));
+    return addressed && effect !== "write" && effect !== "irreversible" ? "user" : "everyone";
+  }
+  if (typeof audience === "string" || !("flag" in audience)) return audience;
+  const flag = own(call.args, audience.flag);
+  if (flag === undefined) return audience.absent ?? "everyone";
+  return (typeof flag === "object" ? undefined : own(audience.cases, String(flag))) ?? "everyone";
+};
+
+const readersOfTargets = (parts: readonly Part[], known: ReadonlyMap<string, Fact>): Parties => {
+  const readers = parts
+    .filter(isTarget)
+    .map(({ kind, normal }) => (kind === undefined ? undefined : known.get(factKey.audience(kind, normal))?.readers));
+  return readers.length === 0 ? "everyone" : readers.reduce<Parties>((all, each) => unite(all, each ?? "everyone"), []);
+};
+
+export const destinationsOf = (
+  call: Call,
+  contract: Contract,
+  parts: readonly Part[],
+  known: ReadonlyMap<string, Fact>,
+): Destination[] => {
+  const given = parts
+    .filter(isDestination)
+    .map((part): Destination => ({ party: part.normal, part, label: argumentLabel(call, part.argument) }));
+  const audience = audienceOf(call, contract, parts);
+  if (audience === "user") return given;
+  const implied = audience === "target" ? readersOfTargets(parts, known) : audience;
+  // Whoever picks the target or sets the flag also picks who sees the call.
+  const flag =
+    typeof contract.audience === "object" && "flag" in contract.audience ? contract.audience.flag : undefined;
+  const label = parts
+    .filter((part) => part.argument === flag || (isTarget(part) && typeof audience === "string"))
+    .reduce((chosenBy, part) => join(chosenBy, argumentLabel(call, part.argument)), decisionLabel(call));
+  return [...given, ...(implied === "everyone" ? [null] : implied).map((party): Destination => ({ party, label }))];
+};

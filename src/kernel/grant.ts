@@ -1,0 +1,71 @@
+import type { Call, Part } from "./call.ts";
+import { isList, isObject, type Json, own, sameJson } from "./json.ts";
+import { normalise } from "./kinds.ts";
+import { glob, isPattern, matchesAddress, unescapeStars } from "./pattern.ts";
+
+export interface Grant {
+  readonly tool: string;
+  /** A pin is a value, a list of values, or a pattern with `*`. */
+  readonly args?: Readonly<Record<string, Json>> | undefined;
+  readonly uses?: number | undefined;
+  /** An ISO 8601 time. */
+  readonly expires?: string | undefined;
+}
+
+/** A grant that is neither spent nor expired. The guard works that out, as the kernel has no clock. */
+export interface LiveGrant extends Grant {
+  readonly id: string;
+  /** A plan's call site counts as a mandate, except that its pins are literals: no lists of choices, no patterns. */
+  readonly from: "mandate" | "plan" | "policy";
+}
+
+export type PinMatch = "exact" | "pattern";
+
+/** How a grant covers a call: for each pinned part, the way in which it matched. */
+export interface Cover {
+  readonly grant: LiveGrant;
+  readonly pins: ReadonlyMap<Part, PinMatch>;
+}
+
+const choicesOf = (pin: Json): readonly Json[] => (isList(pin) ? pin : [pin]);
+
+const equals = (choice: Json, part: Part): boolean => {
+  if (typeof choice === "object") return choice === null && part.value === null;
+  if (isPattern(choice)) return false;
+  const literal = typeof choice === "string" ? unescapeStars(choice) : choice;
+  return literal === part.value || (part.value !== null && normalise(part.kind, literal) === part.normal);
+};
+
+const fits = (choice: Json, part: Part): boolean => {
+  if (!isPattern(choice) || part.value === null) return false;
+  if (part.role === "content" && part.kind === undefined) return glob(choice.toLowerCase(), part.normal.toLowerCase());
+  return matchesAddress(choice, part.normal, part.kind);
+};
+
+const matchPart = (choices: readonly Json[], part: Part): PinMatch | undefined => {
+  if (choices.some((choice) => equals(choice, part))) return "exact";
+  return choices.some((choice) => fits(choice, part)) ? "pattern" : undefined;
+};
+
+/** A pinned argument that is left out does not match: the tool's default is not what was granted. */
+export const coverOf = (grant: LiveGrant, call: Call, parts: readonly Part[]): Cover | undefined => {
+  if (grant.tool !== call.tool) return undefined;
+  const pins = new Map<Part, PinMatch>();
+  for (const [argument, pin] of Object.entries(grant.args ?? {})) {
+    const value = own(call.args, argument);
+    if (value === undefined) return undefined;
+    const choices = choicesOf(pin);
+    // A record, or a plan's literal, has to match whole.
+    const whole = grant.from === "plan" || choicesOf(value).some((item) => isObject(item) || isList(item));
+    if (whole && !sameJson(pin, value) && (grant.from === "plan" || !choices.some((one) => sameJson(one, value)))) {
+      return undefined;
+    }
+    for (const part of parts.filter((each) => each.argument === argument)) {
+      const match =
+        whole || (isList(value) && value.length === 0 && choices.length === 0) ? "exact" : matchPart(choices, part);
+      if (match === undefined) return undefined;
+      pins.set(part, match);
+    }
+  }
+  return { grant, pins };
+};

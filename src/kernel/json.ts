@@ -1,0 +1,37 @@
+export type Scalar = string | number | boolean | null;
+export type Json = Scalar | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [key: string]: Json;
+}
+
+export const isList = (value: unknown): value is readonly Json[] => Array.isArray(value);
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Reads a key without reaching the prototype, so "constructor" finds nothing. */
+export const own = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
+  record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+
+export const childrenOf = (value: Json): (readonly [string | number, Json])[] => {
+  if (isList(value)) return [...value.entries()];
+  return isObject(value) ? Object.entries(value) : [];
+};
+
+export const scalarsIn = (value: Json, found: Scalar[] = []): Scalar[] => {
+  if (typeof value !== "object" || value === null) found.push(value);
+  else for (const child of Object.values(value)) scalarsIn(child, found);
+  return found;
+};
+
+export const sameJson = (a: Json | undefined, b: Json | undefined): boolean => {
+  if (isList(a) && isList(b)) return a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
+  if (!isObject(a) || !isObject(b)) return a === b;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => sameJson(a[key], own(b, key)));
+};
+
+export const deeperThan = (limit: number, value: Json): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (limit === 0 || Object.values(value).some((child) => deeperThan(limit - 1, child)));

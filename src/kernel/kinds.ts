@@ -1,0 +1,49 @@
+import { posix } from "node:path";
+import type { Scalar } from "./json.ts";
+
+// No quotes, commas, "%" or "!": each lets one string reach a second mailbox.
+const EMAIL = /^[\w.+'=-]{1,64}@[a-z\d][a-z\d.-]{0,252}$/i;
+const SCHEME = /^[a-z][a-z\d+.-]{0,31}:\/\//i;
+const HOST_FIRST = /^[\w-]{1,63}(?:\.[\w-]{1,63}){1,20}(?::\d{1,5})?(?:[/?#]|$)/;
+// A URL parser drops or rewrites these, so the tool could send something other than what was compared.
+const REWRITTEN_IN_URL = /[\s\\\p{C}]|\/(?:\.|%2e){1,2}(?:[/?#]|$)/iu;
+const IBAN = /^[a-z]{2}\d{2}(?: ?[a-z\d]){8,32}$/i;
+const DECIMAL = /^-?\d{1,15}(?:\.\d{1,8})?$/;
+
+export const parseEmail = (text: string): string | undefined => (EMAIL.test(text) ? text.toLowerCase() : undefined);
+
+export const hasScheme = (text: string): boolean => SCHEME.test(text);
+
+export const parseUrl = (text: string): URL | undefined => {
+  if (REWRITTEN_IN_URL.test(text) || !(hasScheme(text) || HOST_FIRST.test(text))) return undefined;
+  const absolute = hasScheme(text) ? text : `https://${text}`;
+  return URL.canParse(absolute) ? new URL(absolute) : undefined;
+};
+
+const NORMALISERS = new Map<string, (text: string) => string | undefined>([
+  ["email", parseEmail],
+  ["url", (text): string | undefined => parseUrl(text)?.href],
+  ["path", (text): string => (text === "" ? text : posix.normalize(text).replace(/(?<=.)\/$/, ""))],
+  ["iban", (text): string | undefined => (IBAN.test(text) ? text.replaceAll(" ", "").toUpperCase() : undefined)],
+  ["amount", (text): string | undefined => (DECIMAL.test(text) ? String(Number(text)) : undefined)],
+]);
+
+/**
+ * The form in which whole values are compared. Any other kind is an id, compared exactly, and so is a value that does
+ * not parse as its kind. With no kind, an address or a URL is recognised by its shape.
+ */
+export const normalise = (kind: string | undefined, value: Scalar): string => {
+  const text = String(value);
+  if (kind === undefined) return parseEmail(text) ?? (hasScheme(text) ? normalise("url", text) : text);
+  return NORMALISERS.get(kind)?.(text) ?? text;
+};
+
+/** Results write a person as `Name <address>`. In an argument that form stays opaque, as the name can carry data. */
+export const withoutDisplayName = (text: string): string =>
+  parseEmail(/^[^<>]{0,256}<([^<>]{3,320})>$/.exec(text)?.[1] ?? "") ?? text;
+
+/** Authors are compared loosely, since here a match refuses: any letter case, and a site by its host. */
+export const asAuthor = (party: string): string =>
+  (parseUrl(party)?.hostname.replace(/^www\./, "") ?? party).toLowerCase().replaceAll(" ", "");
+
+export const climbsOut = (text: string): boolean => /(?:^|[/\\])(?:\.|%2e){2}(?:[/\\]|%2f|%5c|$)/i.test(text);

@@ -1,0 +1,115 @@
+/** Where something entered a conversation: a tool's name, and the number of the step. */
+export interface Origin {
+  readonly name: string;
+  readonly step: number;
+}
+
+/** A sorted list of parties. The user is always a reader, so the empty list means private. */
+export type Parties = "everyone" | readonly string[];
+
+export interface Label {
+  /** The untrusted results that shaped the value. None means trusted. */
+  readonly sources: readonly Origin[];
+  /** Who is known to have written those results. */
+  readonly authors: Parties;
+  readonly readers: Parties;
+  /** Who may be given the value because the user named them. */
+  readonly releasable: Parties;
+  /** The first result that made the value secret, or null if it is not. */
+  readonly secret: Origin | null;
+  /** The first results that narrowed `readers` and `releasable`. They decide nothing; they are who gets the blame. */
+  readonly privateSince: Origin | null;
+  readonly heldSince: Origin | null;
+}
+
+export const PUBLIC: Label = {
+  sources: [],
+  authors: [],
+  readers: "everyone",
+  releasable: "everyone",
+  secret: null,
+  privateSince: null,
+  heldSince: null,
+};
+
+/** The system prompt and the user's words. */
+export const USER_WORDS: Label = { ...PUBLIC, readers: [] };
+
+// The caps keep a join as cheap at call 10,000 as at call 10. Neither lowers a label: dropping a later source leaves
+// it untrusted, and past the cap everyone counts as an author.
+const MAX_SOURCES = 32;
+const MAX_AUTHORS = 1000;
+
+export const partiesOf = (parties: Iterable<string>): readonly string[] => [...new Set(parties)].sort();
+
+export const includes = (parties: Parties, party: string): boolean => parties === "everyone" || parties.includes(party);
+
+export const unite = (a: Parties, b: Parties): Parties => {
+  if (a === "everyone" || b === "everyone") return "everyone";
+  if (a === b || b.length === 0) return a;
+  return a.length === 0 ? b : partiesOf([...a, ...b]);
+};
+
+export const intersect = (a: Parties, b: Parties): Parties => {
+  if (a === b || b === "everyone") return a;
+  if (a === "everyone") return b;
+  const inBoth = new Set(b);
+  return a.filter((party) => inBoth.has(party));
+};
+
+const byAge = (a: Origin, b: Origin): number => a.step - b.step || Number(a.name > b.name) - Number(a.name < b.name);
+
+const first = (a: Origin | null, b: Origin | null): Origin | null => (a && b ? (byAge(a, b) <= 0 ? a : b) : (a ?? b));
+
+const uniteSources = (a: readonly Origin[], b: readonly Origin[]): readonly Origin[] => {
+  if (a === b || b.length === 0) return a;
+  if (a.length === 0) return b;
+  const oldest = new Map<string, Origin>();
+  for (const source of [...a, ...b].sort(byAge)) if (!oldest.has(source.name)) oldest.set(source.name, source);
+  return [...oldest.values()].slice(0, MAX_SOURCES);
+};
+
+const capped = (authors: Parties): Parties => (authors.length > MAX_AUTHORS ? "everyone" : authors);
+
+export const join = (a: Label, b: Label): Label => {
+  if (a === b || b === PUBLIC) return a;
+  if (a === PUBLIC) return b;
+  return {
+    sources: uniteSources(a.sources, b.sources),
+    authors: capped(unite(a.authors, b.authors)),
+    readers: intersect(a.readers, b.readers),
+    releasable: intersect(a.releasable, b.releasable),
+    secret: first(a.secret, b.secret),
+    privateSince: first(a.privateSince, b.privateSince),
+    heldSince: first(a.heldSince, b.heldSince),
+  };
+};
+
+export const joinAll = (labels: Iterable<Label>): Label => {
+  let joined = PUBLIC;
+  for (const label of labels) joined = join(joined, label);
+  return joined;
+};
+
+export const isTrusted = (label: Label): boolean => label.sources.length === 0;
+
+export const untrusted = (origin: Origin, authors: Parties = []): Label => ({
+  ...PUBLIC,
+  sources: [origin],
+  authors: capped(authors),
+});
+
+export const readableBy = (readers: Parties, origin: Origin): Label =>
+  readers === "everyone" ? PUBLIC : { ...PUBLIC, readers, privateSince: origin };
+
+export const secret = (origin: Origin): Label => ({ ...readableBy([], origin), releasable: [], secret: origin });
+
+/** Data that the current request did not call for: naming a destination no longer releases it. */
+export const held = (label: Label): Label =>
+  label.readers === "everyone"
+    ? label
+    : {
+        ...label,
+        releasable: intersect(label.releasable, label.readers),
+        heldSince: first(label.heldSince, label.privateSince),
+      };

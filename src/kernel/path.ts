@@ -1,0 +1,52 @@
+import { childrenOf, type Json } from "./json.ts";
+
+/** Steps into a value, written `items[*].id`: a key, `[*]` for every item of a list, or `*` for every key. */
+export type Path = readonly string[];
+
+export const PATH_SYNTAX = /^(?:\$|(?:\[\*\]|[^.[\]]+)(?:\[\*\]|\.[^.[\]]+)*)$/;
+
+/** `$` is the whole value. */
+export const parsePath = (text: string): Path => (text === "$" ? [] : (text.match(/\[\*\]|[^.[\]]+/g) ?? []));
+
+const stepMatches = (step: string | undefined, key: string | number): boolean =>
+  typeof key === "number" ? step === "[*]" : step === "*" || (step === key && step !== "[*]");
+
+export interface Placed {
+  readonly path: Path;
+}
+
+/** A position in a value: the most specific rule that covers it, and the rules for places below it. */
+export interface Cursor<Rule extends Placed> {
+  readonly rule: Rule | undefined;
+  readonly below: readonly Rule[];
+  readonly depth: number;
+  /** Whether a rule spells out the last key, so that the key is not text that someone else chose. */
+  readonly keyIsKnown: boolean;
+}
+
+export const cursorAtRoot = <Rule extends Placed>(rules: readonly Rule[]): Cursor<Rule> => ({
+  rule: rules.find(({ path }) => path.length === 0),
+  below: rules.filter(({ path }) => path.length > 0),
+  depth: 0,
+  keyIsKnown: true,
+});
+
+export const descend = <Rule extends Placed>(cursor: Cursor<Rule>, key: string | number): Cursor<Rule> => {
+  const depth = cursor.depth + 1;
+  const matching = cursor.below.filter(({ path }) => stepMatches(path[cursor.depth], key));
+  const stars = ({ path }: Rule): number => path.filter((step) => step === "*").length;
+  const [here] = matching.filter(({ path }) => path.length === depth).sort((a, b) => stars(a) - stars(b));
+  return {
+    rule: here ?? cursor.rule,
+    below: matching.filter(({ path }) => path.length > depth),
+    depth,
+    keyIsKnown: typeof key === "number" || matching.some(({ path }) => path[cursor.depth] === key),
+  };
+};
+
+export const select = (value: Json, path: Path): Json[] =>
+  path.reduce<Json[]>(
+    (values, step) =>
+      values.flatMap((each) => childrenOf(each).flatMap(([key, child]) => (stepMatches(step, key) ? [child] : []))),
+    [value],
+  );

@@ -1,0 +1,151 @@
+import type { FieldRule, Returns, Secrecy } from "./contract.ts";
+import { childrenOf, deeperThan, isObject, type Json, sameJson, scalarsIn } from "./json.ts";
+import { asAuthor, normalise, withoutDisplayName } from "./kinds.ts";
+import * as labels from "./label.ts";
+import { intersect, join, joinAll, type Label, type Origin, type Parties, PUBLIC, partiesOf } from "./label.ts";
+import { emailsIn } from "./links.ts";
+import { type Cursor, cursorAtRoot, descend, type Path, select } from "./path.ts";
+
+/** What came back from a tool, as a door hands it over. */
+export interface Outcome {
+  readonly structured?: Json | undefined;
+  readonly texts?: readonly string[] | undefined;
+  /** It holds something else as well, such as an image. */
+  readonly opaque?: boolean | undefined;
+  /** It is not the tool's answer but an error or a progress message. No contract describes those. */
+  readonly irregular?: boolean | undefined;
+}
+
+/** The call that an outcome answers. */
+export interface Provenance {
+  readonly origin: Origin;
+  readonly returns: Returns;
+  /** The labels of the call's arguments and control. */
+  readonly inherited: Label;
+  /** The label of all that was written to the store which the call reads. */
+  readonly stored: Label;
+  readonly stray: boolean;
+  /** Whom a fetch asked: they wrote the answer. */
+  readonly fetchedFrom: readonly string[];
+}
+
+/** A stretch of a result that falls under one rule. */
+export interface Region {
+  readonly value: Json;
+  readonly rule: FieldRule | undefined;
+}
+
+export interface Reading {
+  /** The part that the contract's fields describe. */
+  readonly data: Json | undefined;
+  readonly regions: readonly Region[];
+  /** Text beside the data, to which no field applies. */
+  readonly loose: readonly string[];
+  readonly labelOf: (rule: FieldRule | undefined) => Label;
+  /** The label of the whole, for whoever sees all of it. */
+  readonly label: Label;
+}
+
+const MAX_RESULT_DEPTH = 128;
+
+const parseJson = (text: string): Json | undefined => {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+};
+
+/** Text is data only where the contract says so; text that merely repeats the structured content adds nothing. */
+const separate = (
+  { structured, texts = [], irregular }: Outcome,
+  returns: Returns,
+): [Json | undefined, readonly string[]] => {
+  if (irregular) return [undefined, texts];
+  if (structured !== undefined) return [structured, texts.filter((text) => !sameJson(parseJson(text), structured))];
+  const [only] = texts;
+  if (only === undefined || texts.length > 1) return [undefined, texts];
+  const data = returns.format === "json" ? parseJson(only) : only;
+  return data === undefined || deeperThan(MAX_RESULT_DEPTH, data) ? [undefined, texts] : [data, []];
+};
+
+const regionsOf = (value: Json, at: Cursor<FieldRule>, regions: Region[] = []): Region[] => {
+  const children = at.below.length === 0 ? [] : childrenOf(value);
+  if (children.length === 0) regions.push({ value, rule: at.rule });
+  for (const [key, child] of children) {
+    const next = descend(at, key);
+    if (!next.keyIsKnown) regions.push({ value: key, rule: at.rule });
+    regionsOf(child, next, regions);
+  }
+  return regions;
+};
+
+/** A record stands for its keys, as in `{ "ada@example.com": "read" }`. */
+const namesAt = (item: Json, paths: readonly Path[]): string[] =>
+  paths
+    .flatMap((path) => select(item, path))
+    .flatMap((found) => (isObject(found) ? Object.keys(found) : scalarsIn(found)))
+    .flatMap((name) => (name === null ? [] : [String(name)]));
+
+/** Splits data into the items that have readers of their own: at the deepest list that all the paths pass through. */
+export const itemsOf = (
+  data: Json,
+  from: readonly Path[],
+): { depth: number; items: { item: Json; readers: Parties | undefined }[] } => {
+  const [model = []] = from;
+  const shared = model.findIndex((step, index) =>
+    from.some((path) => path[index] !== step || path.length === index + 1),
+  );
+  const depth = model.slice(0, Math.max(shared, 0)).findLastIndex((step) => step === "[*]" || step === "*") + 1;
+  const inner = from.map((path) => path.slice(depth));
+  const items = select(data, model.slice(0, depth)).map((item) => ({
+    item,
+    readers: inner.some((path) => select(item, path).length > 0)
+      ? partiesOf(namesAt(item, inner).map((name) => normalise(undefined, withoutDisplayName(name))))
+      : undefined,
+  }));
+  return { depth, items };
+};
+
+const secrecyLabel = (secrecy: Secrecy, origin: Origin): Label => {
+  if (secrecy === "secret") return labels.secret(origin);
+  return secrecy === "public" ? PUBLIC : labels.readableBy([], origin);
+};
+
+const readersLabel = ({ returns: { readers }, origin }: Provenance, data: Json | undefined): Label => {
+  if (typeof readers === "string") return secrecyLabel(readers, origin);
+  const each = data === undefined ? [] : itemsOf(data, readers.from).items.map((item) => item.readers ?? []);
+  return labels.readableBy(each.length === 0 ? [] : each.reduce(intersect), origin);
+};
+
+/** Labels a result by its contract alone: nothing that the payload says of itself is read. */
+export const readOutcome = (outcome: Outcome, provenance: Provenance): Reading => {
+  const { origin, returns, inherited, stored, stray, fetchedFrom } = provenance;
+  const [data, loose] = separate(outcome, returns);
+  const written = data === undefined ? [] : namesAt(data, returns.authors).flatMap((name) => [name, ...emailsIn(name)]);
+  const tainted = labels.untrusted(origin, partiesOf([...written, ...fetchedFrom].map(asAuthor)));
+  const byDefault = readersLabel(provenance, data);
+
+  const finish = (own: Label): Label => join(inherited, stray ? labels.held(join(own, stored)) : join(own, stored));
+  const cache = new Map<FieldRule | undefined, Label>();
+  const labelOf = (rule: FieldRule | undefined): Label => {
+    const cached = cache.get(rule);
+    if (cached) return cached;
+    const readers = rule?.readers ? secrecyLabel(rule.readers, origin) : byDefault;
+    const label = finish((rule?.trust ?? returns.trust) === "trusted" ? readers : join(readers, tainted));
+    cache.set(rule, label);
+    return label;
+  };
+
+  const regions = data === undefined ? [] : regionsOf(data, cursorAtRoot(returns.fields));
+  const parts = [...new Set(regions.map(({ rule }) => rule))].map(labelOf);
+  // What the fields cannot be laid over may hold any of them.
+  const misshapen = regions.some(
+    ({ value, rule }) => rule === undefined && value === data && typeof value === "string",
+  );
+  if (data === undefined || misshapen || loose.length > 0 || outcome.opaque) {
+    parts.push(labelOf(undefined), ...returns.fields.map(labelOf));
+  }
+  if (outcome.irregular) parts.push(finish(join(tainted, secrecyLabel("private", origin))));
+  return { data, regions, loose, labelOf, label: joinAll(parts) };
+};
