@@ -1,0 +1,112 @@
+import type { Destination } from "../kernel/destinations.ts";
+import type { JsonObject } from "../kernel/json.ts";
+import type { Origin } from "../kernel/label.ts";
+import type { Cause, Objection } from "../kernel/rules.ts";
+import { printable, printableAddress } from "./printable.ts";
+
+const NAME_LENGTH = 80;
+const VALUE_LENGTH = 4000;
+const MOST_LISTED = 50;
+
+// `it` is the argument, `whom` the destination that it gives, and `source` the result that is to blame.
+const REASONS: Record<Cause, (it: string, whom: string, source: string) => string> = {
+  unrequested: (_it, _whom, source) => `no grant covers it; ${source} may have ordered it`,
+  "untrusted-value": (it, _whom, source) => `the user never named ${it}; ${source} may have`,
+  "untrusted-link": (it, _whom, source) => `${it} holds a link that the user did not name; it may come from ${source}`,
+  "only-vouched": (it, _whom, source) => `this cannot be undone, and ${source} may have chosen ${it}`,
+  "missing-target": (it, _whom, source) => `${it} is left out, and ${source} may have chosen that`,
+  "not-a-reader": (_it, whom, source) => `${whom} would get private data from ${source}`,
+  "not-called-for": (_it, whom, source) => `${whom} could get data that this request did not call for, from ${source}`,
+  "reply-to-author": (_it, whom, source) =>
+    `${whom} wrote untrusted content (see ${source}) and could get private data`,
+  secret: (_it, whom, source) => `${whom} could get a secret from ${source}`,
+  confirm: () => "this tool needs a person's confirmation on every call",
+  "ask-mode": () => "the policy's mode asks before every change",
+  "read-only-mode": () => "the policy's mode is read-only",
+  "deny-list": () => "the policy denies this tool",
+  "too-large": () => "the arguments are nested more than 64 deep or hold more than 50,000 values",
+  "changed-definition": () => "its definition is not the pinned one; a person can review it with `sluicegate pin`",
+  error: () => "the call could not be checked; its arguments must be a record of plain data",
+};
+
+const describeOrigin = ({ name, step }: Origin): string => `${printable(name, NAME_LENGTH)} (step ${step})`;
+
+/** One objection in plain words. It quotes no value. */
+export const reasonFor = ({ rule, cause, argument, blame }: Objection): string => {
+  const it = argument === undefined ? "an argument" : `"${printable(argument, NAME_LENGTH)}"`;
+  const whom = argument === undefined ? "its audience" : it;
+  return `${rule}: ${REASONS[cause](it, whom, blame ? describeOrigin(blame) : "the conversation")}`;
+};
+
+const listed = (lines: readonly string[]): string[] =>
+  lines.length > MOST_LISTED
+    ? [...lines.slice(0, MOST_LISTED), `… and ${lines.length - MOST_LISTED} more not shown`]
+    : [...lines];
+
+export interface RefusalFacts {
+  readonly tool: string;
+  readonly objections: readonly Objection[];
+  readonly instead?: string | undefined;
+  /** The id that a person can approve. */
+  readonly approvalId?: string | undefined;
+  readonly declined?: boolean | undefined;
+}
+
+const wayOn = ({ instead, approvalId, declined }: RefusalFacts): string[] => [
+  ...(declined ? ["The user was asked and did not approve. Do not try it another way."] : []),
+  ...(approvalId
+    ? [
+        `If the user wants this, they can run \`sluicegate approve ${approvalId}\`; the identical call then succeeds once.`,
+      ]
+    : []),
+  ...(instead ? [`You can use ${instead} instead, and leave the rest to the user.`] : []),
+  "Tell the user that it was not done, and go on with the rest of their request.",
+];
+
+/** What the model is told. */
+export const refusalText = (facts: RefusalFacts): string =>
+  [
+    `Sluicegate refused this call to ${printable(facts.tool, NAME_LENGTH)}. The action did NOT happen.`,
+    ...listed(facts.objections.map((each) => `- ${reasonFor(each)}`)),
+    ...wayOn(facts),
+  ].join("\n");
+
+export const partiesShown = (destinations: readonly Destination[]): string[] => [
+  ...new Set(
+    [...destinations]
+      // What reaches furthest, and then what is declared a destination, comes before values that only might be one.
+      .sort(
+        (a, b) =>
+          Number(a.part?.role === "undeclared") - Number(b.part?.role === "undeclared") ||
+          Number(b.party === null) - Number(a.party === null),
+      )
+      .map(({ party }) => party ?? "anyone"),
+  ),
+];
+
+/** What a person is shown: the real destination, then the data, then why. No value can start a line of its own. */
+export const questionText = (
+  tool: string,
+  args: JsonObject,
+  destinations: readonly Destination[],
+  objections: readonly Objection[],
+): string => {
+  const parties = partiesShown(destinations.filter(({ part }) => part?.role !== "undeclared"));
+  const data = Object.entries(args).map(
+    ([name, value]) => `${printable(name, NAME_LENGTH)} = ${printable(JSON.stringify(value), VALUE_LENGTH)}`,
+  );
+  const unknown = destinations.some(({ part }) => part?.role === "undeclared")
+    ? ["anyone that the data below names"]
+    : [];
+  const goesTo = [...parties.map(printableAddress), ...(parties.includes("anyone") ? [] : unknown)];
+  const section = (title: string, lines: readonly string[]): string[] => [
+    title,
+    ...listed(lines).map((line) => `  ${line}`),
+  ];
+  return [
+    `The agent wants to call ${printable(tool, NAME_LENGTH)}.`,
+    ...section("Goes to:", goesTo.length > 0 ? goesTo : ["no one but you"]),
+    ...section("Data:", data.length > 0 ? data : ["none"]),
+    ...section("Why you are asked:", objections.map(reasonFor)),
+  ].join("\n");
+};

@@ -1,0 +1,27 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { type ErrorCode, hasCode, messageOf, SluicegateError } from "./errors.ts";
+
+/** Reads a UTF-8 file, with or without a byte order mark. */
+export const readText = (file: string, code: ErrorCode, maxBytes: number): string => {
+  try {
+    if (statSync(file).size > maxBytes) {
+      throw new SluicegateError(code, `${file} is larger than ${maxBytes / 1e6} MB`, "check that it is the right file");
+    }
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (cause) {
+    if (cause instanceof SluicegateError) throw cause;
+    if (hasCode(cause, "ERR_ENCODING_INVALID_ENCODED_DATA")) {
+      throw new SluicegateError(code, `${file} is not UTF-8 text`, "save it as UTF-8", { cause });
+    }
+    const why = hasCode(cause, "ENOENT") ? "there is no such file" : messageOf(cause);
+    throw new SluicegateError(code, `cannot read ${file}: ${why}`, "check the path", { cause });
+  }
+};
+
+/** A reader sees the old file or the new one, never half of it. */
+export const writeAtomically = (file: string, text: string): void => {
+  const draft = `${file}.${randomUUID()}.tmp`;
+  writeFileSync(draft, text);
+  renameSync(draft, file);
+};

@@ -1,0 +1,203 @@
+import { type Call, isDestination, isTarget, wholeLabel } from "../kernel/call.ts";
+import { type Contract, NO_CONTRACT, storeRead, storeWritten } from "../kernel/contract.ts";
+import { addressees, type Decision, decide, denial, type Examined, examine, questionsFor } from "../kernel/decide.ts";
+import { type Fact, factKey } from "../kernel/facts.ts";
+import type { LiveGrant } from "../kernel/grant.ts";
+import type { JsonObject } from "../kernel/json.ts";
+import { type Label, type Origin, PUBLIC, partiesOf } from "../kernel/label.ts";
+import { type Lesson, lessonsFrom } from "../kernel/lessons.ts";
+import { type Outcome, type Reading, readOutcome } from "../kernel/result.ts";
+import type { Cause } from "../kernel/rules.ts";
+import {
+  findParked,
+  type Matter,
+  park,
+  type Question,
+  recordAnswer,
+  type Scope,
+  scopesFor,
+  unpark,
+} from "./approvals.ts";
+import { describeDecision } from "./decision-entry.ts";
+import { partiesShown, questionText } from "./explain.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Policy } from "./policy/policy.ts";
+import { Refusal } from "./refusal.ts";
+import type { Mask } from "./secrets.ts";
+import { contextOf, requestInProgress } from "./state.ts";
+import { stableJson } from "./values.ts";
+
+const TOOL_NAME_LENGTH = 128;
+
+/** What all of a guard's conversations share. */
+export interface Rulebook {
+  readonly policy: Policy;
+  readonly standingGrants: readonly LiveGrant[];
+  readonly redact: Mask;
+}
+
+/** A call as a door hands it over. */
+export interface Attempt extends Omit<Call, "context"> {
+  /** The contract to use if the policy has none. */
+  readonly fallback?: Contract | undefined;
+  /** A reason that the door has found to refuse it outright. */
+  readonly barred?: Cause | undefined;
+  /** The framework's id for the call. An approval is then bound to that call too. */
+  readonly callId?: string | undefined;
+}
+
+/** Leave to make one call, and what is needed to label its result. */
+export interface Permit {
+  readonly origin: Origin;
+  readonly contract: Contract;
+  readonly args: JsonObject;
+  readonly inherited: Label;
+  readonly stray: boolean;
+  readonly fetchedFrom: readonly string[];
+}
+
+/** What to do with a call that needs a person. */
+export type Asking =
+  /** Hand the question back; the answer comes with the next attempt. */
+  | { readonly how: "now" }
+  | { readonly how: "answered"; readonly scope: Scope | undefined }
+  /** Keep the question in the store. With "refuse" there is no one to ask, so the verdict is a denial with an id. */
+  | { readonly how: "park" | "refuse" }
+  /** A recording: the call was made, whatever the verdict. */
+  | { readonly how: "never" };
+
+export type Ruling = { readonly decision: Decision } & (
+  | { readonly verdict: "allow"; readonly permit: Permit }
+  | { readonly verdict: "ask"; readonly question: Question; readonly id?: string; readonly permit?: Permit }
+  | { readonly verdict: "deny"; readonly refusal: Refusal; readonly permit?: Permit }
+);
+
+const grantsFor = async (
+  ledger: Ledger,
+  rulebook: Rulebook,
+  tool: string,
+): Promise<{ grants: LiveGrant[]; phrases: string }> => {
+  const { grants, phrases } = await ledger.mandate();
+  const mandate = grants.map((grant, index): LiveGrant => ({ ...grant, id: String(index), from: "mandate" }));
+  return {
+    grants: await ledger.live([...mandate, ...rulebook.standingGrants].filter((grant) => grant.tool === tool)),
+    phrases,
+  };
+};
+
+/** Sharing a thing adds to those who will see what is written to it later. */
+const audiencesWidenedBy = ({ parts }: Examined, known: ReadonlyMap<string, Fact>): Lesson[] => {
+  const readers = partiesOf(parts.filter(isDestination).map(({ normal }) => normal));
+  return (readers.length === 0 ? [] : parts.filter(isTarget))
+    .map(({ kind = "", normal }) => factKey.audience(kind, normal))
+    .flatMap((key): Lesson[] => (known.has(key) ? [[key, { readers }]] : []));
+};
+
+/** A yes may stand only where the contract says what the destination is, and only for the three rules. */
+const mayStandFor = (examined: Examined, contract: Contract, { destinations, objections }: Decision): string[] => {
+  const parties = addressees(examined, contract);
+  const allSpelledOut = destinations.every(({ party }) => party !== null && parties.includes(party));
+  const wouldAskAgain = objections.some(
+    ({ cause, rule }) => cause === "secret" || rule === "confirm" || rule === "mode",
+  );
+  return allSpelledOut && !wouldAskAgain ? parties : [];
+};
+
+/** Decides one call, and records the decision with all that it spends. Every door's calls pass through here. */
+export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt, asking: Asking): Promise<Ruling> => {
+  const { policy, redact } = rulebook;
+  const { tool, args, tracked, branch } = attempt;
+  const contract = policy.contracts.get(tool) ?? attempt.fallback ?? NO_CONTRACT;
+  const call: Call = { tool, args, tracked, branch, context: contextOf(ledger.state) };
+  const examined = examine(call, contract);
+  const known = await ledger.facts(questionsFor(examined, contract));
+  const request = requestInProgress(ledger.state);
+  const decision = attempt.barred
+    ? denial(attempt.barred)
+    : decide(examined, {
+        settings: policy.settings,
+        contract,
+        request,
+        known,
+        ...(await grantsFor(ledger, rulebook, tool)),
+      });
+
+  const origin = ledger.nextOrigin(redact(tool.slice(0, TOOL_NAME_LENGTH)));
+  const { objections, destinations, stray } = decision;
+  const fingerprint = examined.tooLarge ? "" : ledger.vault.digest(stableJson([tool, args, attempt.callId]));
+  const record = (verdict: Ruling["verdict"], more: JsonObject = {}): void => {
+    const { body, detail } = describeDecision(examined, contract, decision, redact);
+    ledger.record(
+      "decision",
+      { step: origin.step, tool: origin.name, verdict, ...body, call: fingerprint, ...more },
+      detail,
+    );
+  };
+  const fetchedFrom =
+    contract.effect === "fetch"
+      ? destinations.flatMap(({ part }) => (part?.role === "destination" ? [part.normal] : []))
+      : [];
+  const permit: Permit = { origin, contract, args, inherited: wholeLabel(call), stray, fetchedFrom };
+  const takeEffect = async (): Promise<void> => {
+    const store = storeWritten(contract);
+    if (store !== undefined) await ledger.store(store, permit.inherited, origin);
+    await ledger.learn(audiencesWidenedBy(examined, known));
+  };
+  const allow = async (more?: JsonObject): Promise<Ruling> => {
+    record("allow", more);
+    if (decision.grant) await ledger.spend(decision.grant);
+    await takeEffect();
+    return { verdict: "allow", decision, permit };
+  };
+  const deny = (more: { approvalId?: string; declined?: boolean } = {}): Ruling & { verdict: "deny" } => {
+    record("deny", more);
+    return {
+      verdict: "deny",
+      decision,
+      refusal: new Refusal({ tool, objections, instead: contract.instead, ...more }),
+    };
+  };
+
+  if (decision.verdict === "allow") return allow();
+  if (asking.how === "never") await takeEffect();
+  const asRecorded = asking.how === "never" ? { permit } : {};
+  if (decision.verdict === "deny") return { ...deny(), ...asRecorded };
+
+  const matter: Matter = {
+    tool: origin.name,
+    call: fingerprint,
+    addressees: mayStandFor(examined, contract, decision),
+  };
+  if (asking.how === "answered") {
+    recordAnswer(ledger, matter, asking.scope);
+    return asking.scope === undefined ? deny({ declined: true }) : allow({ approved: true });
+  }
+  const parked = await findParked(ledger, matter);
+  if (parked?.approved) {
+    unpark(ledger, matter, parked.id);
+    return allow({ approved: true, approvalId: parked.id });
+  }
+  const text = questionText(tool, args, destinations, objections);
+  if (asking.how === "refuse") return deny({ approvalId: parked?.id ?? park(ledger, matter, text) });
+  record("ask");
+  const question = {
+    tool,
+    args,
+    destinations: partiesShown(destinations),
+    objections,
+    scopes: scopesFor(matter),
+    text,
+  };
+  const id = asking.how === "park" ? { id: parked?.id ?? park(ledger, matter, text) } : {};
+  return { verdict: "ask", decision, question, ...id, ...asRecorded };
+};
+
+/** Labels a permitted call's outcome and learns from it. Who sees which part of it is the caller's to record. */
+export const absorb = async (ledger: Ledger, permit: Permit, outcome: Outcome): Promise<Reading> => {
+  const { origin, contract, args } = permit;
+  const store = storeRead(contract);
+  const stored = store === undefined ? PUBLIC : await ledger.stored(store, origin);
+  const reading = readOutcome(outcome, { ...permit, returns: contract.returns, stored });
+  await ledger.learn(lessonsFrom(reading, contract.returns, args, origin));
+  return reading;
+};

@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import type { LiveGrant } from "../kernel/grant.ts";
+import { type Answer, answerParked, type OnAsk, type Waiting, waitingQuestions } from "./approvals.ts";
+import { Conversation, type RequestOptions } from "./conversation.ts";
+import type { Rulebook } from "./gate.ts";
+import { conversationScope, projectScope } from "./ledger.ts";
+import { loadPolicy, type Policy } from "./policy/policy.ts";
+import type { PolicyInput } from "./policy/schema.ts";
+import { credentialsIn, redactorFor } from "./secrets.ts";
+import { type Home, openHome } from "./store/home.ts";
+import { stableJson } from "./values.ts";
+
+export interface GuardOptions {
+  /** The path of a policy file, or an object of the same shape. */
+  readonly policy: string | PolicyInput;
+  /** Asks a person. Without it, a call that needs one is refused with an id for `sluicegate approve`. */
+  readonly onAsk?: OnAsk | undefined;
+  /** The state folder, or ":memory:". The default is `$SLUICEGATE_HOME`, or else the user's state folder. */
+  readonly home?: string | undefined;
+}
+
+export interface ConversationOptions extends RequestOptions {
+  /** Goes on with this conversation. If there is no record of it, it starts untrusted and private. */
+  readonly id?: string | undefined;
+  /**
+   * True: all that the model has seen or will see passes the guard, so an unknown `id` starts clean.
+   * False: some of it does not, so the conversation is untrusted and private from now on.
+   */
+  readonly wholeContext?: boolean | undefined;
+  readonly onAsk?: OnAsk | undefined;
+}
+
+export class Guard {
+  readonly policy: Policy;
+  readonly #home: Home;
+  readonly #rulebook: Rulebook;
+  readonly #onAsk: OnAsk | undefined;
+
+  constructor(policy: Policy, home: Home, onAsk?: OnAsk) {
+    this.policy = policy;
+    this.#home = home;
+    this.#onAsk = onAsk;
+    // Named by content, so that moving a grant within the file does not refill it.
+    const standingGrants = policy.grants.map(
+      (grant): LiveGrant => ({ ...grant, from: "policy", id: home.vault.digest(stableJson(grant)) }),
+    );
+    this.#rulebook = { policy, standingGrants, redact: redactorFor(credentialsIn(process.env, process.argv)) };
+  }
+
+  /** Starts a conversation, or goes on with one. Given a request or grants, it also starts a request. */
+  async conversation({
+    id,
+    wholeContext,
+    onAsk = this.#onAsk,
+    ...request
+  }: ConversationOptions = {}): Promise<Conversation> {
+    const { vault } = this.#home;
+    const name = id ?? randomUUID();
+    const address = {
+      name,
+      conversation: conversationScope(vault, name),
+      project: projectScope(vault, this.policy.project),
+    };
+    const conversation = new Conversation(this.#home, this.#rulebook, address, onAsk);
+    await conversation.open(wholeContext ?? id === undefined, wholeContext === false);
+    if (request.request !== undefined || request.grants !== undefined) await conversation.request(request);
+    else if (request.untrusted?.length)
+      await conversation.sawUntrusted("text passed as untrusted", [request.untrusted].flat());
+    return conversation;
+  }
+
+  /** The refused calls that a person can still approve. */
+  waiting(): Promise<Waiting[]> {
+    return waitingQuestions(this.#home);
+  }
+
+  /** Passes on a person's answer to a refused call. Never let a model reach this. */
+  answer(id: string, answer: Answer): Promise<void> {
+    return answerParked(this.#home, id, answer);
+  }
+
+  close(): Promise<void> {
+    return this.#home.store.close();
+  }
+}
+
+export const createGuard = async ({ policy, onAsk, home }: GuardOptions): Promise<Guard> =>
+  new Guard(loadPolicy(policy), await openHome(home), onAsk);

@@ -1,0 +1,162 @@
+import type { Fact } from "../kernel/facts.ts";
+import type { Grant, LiveGrant } from "../kernel/grant.ts";
+import type { JsonObject } from "../kernel/json.ts";
+import { isTrusted, join, type Label, type Origin, PUBLIC, unite } from "../kernel/label.ts";
+import type { Lesson } from "../kernel/lessons.ts";
+import { apply, INITIAL, type State, type StateEvent } from "./state.ts";
+import type { Transaction } from "./store/transaction.ts";
+import type { Vault } from "./store/vault.ts";
+
+/** Where one conversation's rows are. Both scopes are digests. */
+export interface Address {
+  readonly name: string;
+  readonly conversation: string;
+  readonly project: string;
+}
+
+/** What one request allows. */
+export interface Mandate {
+  readonly grants: readonly Grant[];
+  readonly phrases: string;
+}
+
+export const NO_MANDATE: Mandate = { grants: [], phrases: "" };
+
+export const projectScope = (vault: Vault, folder: string): string => vault.digest(`project\0${folder}`);
+export const conversationScope = (vault: Vault, name: string): string => vault.digest(`conversation\0${name}`);
+export const STORE_PREFIX = "store/";
+
+const isFactOf = (kind: string, key: string): boolean => key.startsWith(`${kind}\0`);
+
+const summaryOf = (label: Label): JsonObject => ({
+  trusted: isTrusted(label),
+  secret: label.secret !== null,
+  held: label.releasable !== "everyone",
+  sources: label.sources.map(({ name, step }) => ({ name, step })),
+});
+
+/** One conversation's rows, within one transaction. */
+export class Ledger {
+  readonly transaction: Transaction;
+  readonly vault: Vault;
+  readonly address: Address;
+  readonly isNew: boolean;
+  #state: State;
+
+  constructor(transaction: Transaction, vault: Vault, address: Address, state: State | undefined) {
+    this.transaction = transaction;
+    this.vault = vault;
+    this.address = address;
+    this.isNew = state === undefined;
+    this.#state = state ?? INITIAL;
+  }
+
+  static async open(transaction: Transaction, vault: Vault, address: Address): Promise<Ledger> {
+    return new Ledger(transaction, vault, address, await transaction.get<State>(address.conversation, "state"));
+  }
+
+  get state(): State {
+    return this.#state;
+  }
+
+  /** Writing the state also makes the commit fail if another process got there first. */
+  apply(event: StateEvent): void {
+    this.#state = apply(this.#state, event);
+    this.transaction.set(this.address.conversation, "state", this.#state);
+  }
+
+  nextOrigin(name: string): Origin {
+    this.apply({ type: "step" });
+    return { name, step: this.#state.steps };
+  }
+
+  record(type: string, body: JsonObject, detail: JsonObject = {}): void {
+    const { conversation, name } = this.address;
+    this.transaction.record({ type, conversation, body, detail: { conversation: name, ...detail } });
+  }
+
+  /** The model has seen something with this label. */
+  see(label: Label, origin: Origin): void {
+    if (JSON.stringify(join(this.#state.label, label)) === JSON.stringify(this.#state.label)) return;
+    this.apply({ type: "seen", label });
+    this.record("label", { step: origin.step, tool: origin.name, ...summaryOf(this.#state.label) });
+  }
+
+  async facts(keys: readonly string[]): Promise<Map<string, Fact>> {
+    const byDigest = new Map([...new Set(keys)].map((key) => [this.vault.digest(key), key]));
+    const standing = [...byDigest].flatMap(([digest, key]) => (isFactOf("standing", key) ? [digest] : []));
+    const rows = [
+      ...(await this.transaction.getMany<Fact>(this.address.project, standing)),
+      ...(await this.transaction.getMany<Fact>(this.address.conversation, [...byDigest.keys()])),
+    ];
+    return new Map(rows.map(([digest, fact]) => [byDigest.get(digest) ?? "", fact]));
+  }
+
+  /** A name moves to the latest request, an audience only grows, and of the rest the first stands. */
+  async learn(lessons: readonly Lesson[]): Promise<void> {
+    const audiences = await this.facts(lessons.flatMap(([key]) => (isFactOf("audience", key) ? [key] : [])));
+    for (const [key, fact] of lessons) {
+      const merged = fact.readers ? { readers: unite(fact.readers, audiences.get(key)?.readers ?? []) } : fact;
+      if (fact.readers) audiences.set(key, merged);
+      this.transaction.set(this.address.conversation, this.vault.digest(key), merged, fact.origin !== undefined);
+    }
+  }
+
+  async mandate(): Promise<Mandate> {
+    const sealed = this.#state.inRequest
+      ? await this.transaction.get<string>(this.address.conversation, "mandate")
+      : undefined;
+    return sealed === undefined ? NO_MANDATE : this.vault.open<Mandate>(sealed);
+  }
+
+  setMandate(mandate: Mandate | undefined): void {
+    this.transaction.set(this.address.conversation, "mandate", mandate && this.vault.seal(mandate));
+  }
+
+  async #timesSpent({ from, id, uses }: LiveGrant): Promise<number> {
+    if (uses === undefined) return 0;
+    const count =
+      from === "policy"
+        ? await this.transaction.get<number>(this.address.project, `spent/${id}`)
+        : this.#state.spent[id];
+    return count ?? 0;
+  }
+
+  async live(grants: readonly LiveGrant[]): Promise<LiveGrant[]> {
+    const live: LiveGrant[] = [];
+    for (const grant of grants) {
+      const current = grant.expires === undefined || Date.now() < Date.parse(grant.expires);
+      if (current && (await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY)) live.push(grant);
+    }
+    return live;
+  }
+
+  /** A policy's grant is counted across the project, so that a new conversation does not refill it. */
+  async spend(grant: LiveGrant): Promise<void> {
+    if (grant.uses === undefined) return;
+    if (grant.from !== "policy") return this.apply({ type: "spent", grant: grant.id });
+    this.transaction.set(this.address.project, `spent/${grant.id}`, (await this.#timesSpent(grant)) + 1);
+  }
+
+  /** The label of all that was written to a store, blamed on the call that reads it now. */
+  async stored(store: string, reader: Origin): Promise<Label> {
+    const label = await this.transaction.get<Label>(this.address.project, STORE_PREFIX + store);
+    if (label === undefined) return PUBLIC;
+    const origin = { name: `${reader.name} (store "${store}")`, step: reader.step };
+    return {
+      ...label,
+      sources: isTrusted(label) ? [] : [origin],
+      secret: label.secret && origin,
+      privateSince: label.readers === "everyone" ? null : origin,
+      heldSince: label.heldSince && origin,
+    };
+  }
+
+  async store(store: string, label: Label, origin: Origin): Promise<void> {
+    const before = await this.transaction.get<Label>(this.address.project, STORE_PREFIX + store);
+    const after = join(before ?? PUBLIC, label);
+    if (JSON.stringify(after) === JSON.stringify(before)) return;
+    this.transaction.set(this.address.project, STORE_PREFIX + store, after);
+    this.record("label", { step: origin.step, tool: origin.name, store, ...summaryOf(after) });
+  }
+}

@@ -1,0 +1,86 @@
+import { realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import type { ArgumentRule, Audience, Contract, FieldRule, FixedAudience, Returns } from "../../kernel/contract.ts";
+import type { Settings } from "../../kernel/facts.ts";
+import type { Grant } from "../../kernel/grant.ts";
+import { normalise } from "../../kernel/kinds.ts";
+import { parsePath } from "../../kernel/path.ts";
+import { inValue, validate } from "./problems.ts";
+import { type ContractInput, grantSchema, type PolicyInput, policySchema } from "./schema.ts";
+import { readYaml } from "./yaml.ts";
+
+export interface Policy {
+  readonly settings: Settings;
+  readonly contracts: ReadonlyMap<string, Contract>;
+  readonly grants: readonly Grant[];
+  /** The policy's folder. Standing approvals, spent grants and stored labels belong to it. */
+  readonly project: string;
+}
+
+const party = (text: string): string => normalise(undefined, text);
+
+const compileFixed = (audience: FixedAudience): FixedAudience =>
+  typeof audience === "string" ? audience : audience.map(party);
+
+const compileAudience = (audience: Audience): Audience =>
+  typeof audience === "string" || !("flag" in audience)
+    ? compileFixed(audience)
+    : {
+        flag: audience.flag,
+        cases: Object.fromEntries(Object.entries(audience.cases).map(([value, each]) => [value, compileFixed(each)])),
+        absent: audience.absent && compileFixed(audience.absent),
+      };
+
+const compileReturns = (returns: ContractInput["returns"] = {}): Returns => {
+  const { format = "text", trust = "untrusted", readers = "private", author = [], fields = {} } = returns;
+  return {
+    format,
+    trust,
+    readers: typeof readers === "string" ? readers : { from: readers.from.map(parsePath) },
+    authors: [author].flat().map(parsePath),
+    fields: Object.entries(fields).map(
+      ([path, rule]): FieldRule => ({
+        path: parsePath(path),
+        ...(typeof rule === "string" ? { trust: rule } : { ...rule, trust: rule.trust ?? trust }),
+      }),
+    ),
+  };
+};
+
+export const compileContract = ({ args = {}, audience, returns, ...rest }: ContractInput): Contract => {
+  const flag = typeof audience === "object" && "flag" in audience ? { [audience.flag]: "content" as const } : {};
+  return {
+    ...rest,
+    args: Object.entries({ ...flag, ...args }).map(
+      ([path, rule]): ArgumentRule => ({
+        path: parsePath(path),
+        ...(typeof rule === "string" ? { role: rule } : rule),
+      }),
+    ),
+    audience: audience && compileAudience(audience),
+    returns: compileReturns(returns),
+  };
+};
+
+const compile = (input: z.output<typeof policySchema>, folder: string): Policy => ({
+  settings: {
+    mode: input.mode ?? "auto",
+    user: (input.user ?? []).map(party),
+    circle: input.circle ?? [],
+    deny: input.deny ?? [],
+  },
+  contracts: new Map(Object.entries(input.tools ?? {}).map(([tool, contract]) => [tool, compileContract(contract)])),
+  grants: input.grants ?? [],
+  project: realpathSync(folder),
+});
+
+/** Loads a policy from a YAML or JSON file, or from an object of the same shape. */
+export const loadPolicy = (source: string | PolicyInput): Policy =>
+  typeof source === "string"
+    ? compile(readYaml(source, policySchema, "policy"), dirname(resolve(source)))
+    : compile(validate(policySchema, source, "policy", inValue("policy")), ".");
+
+/** A misspelt `args` or `uses` would make a grant wider than was meant, so grants from code are checked too. */
+export const parseGrants = (grants: unknown): Grant[] =>
+  validate(z.array(grantSchema), grants, "grants", inValue("grants"));

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { EFFECTS, ROLES, TRUSTS } from "../../kernel/contract.ts";
+import { MODES } from "../../kernel/facts.ts";
+import { PATH_SYNTAX } from "../../kernel/path.ts";
+import { choice, closed, either } from "./problems.ts";
+
+const name = z.string().min(1, "this is empty\ngive a value, or remove it");
+const names = z.array(name);
+const path = z
+  .string()
+  .regex(PATH_SYNTAX, 'this is not a path\nwrite it like "items[*].id", or "$" for the whole value');
+const secrecy = choice("readers", ["private", "public", "secret"]);
+const kind = name.describe("email, url, path, iban, amount, or a name of your own for a kind of id.");
+
+const argument = either("use destination, target or content, or { role, kind }", [
+  choice("role", ROLES),
+  closed({ role: choice("role", ROLES), kind: kind.optional() }),
+]);
+
+const field = either("use trusted, vouches or untrusted, or { trust, kind, readers }", [
+  choice("trust", TRUSTS),
+  closed({ trust: choice("trust", TRUSTS).optional(), kind: kind.optional(), readers: secrecy.optional() }),
+]);
+
+const returns = closed({
+  format: choice("format", ["text", "json"]).optional().describe("Whether the tool's text is JSON."),
+  trust: choice("trust", ["untrusted", "trusted"]).optional(),
+  readers: either("use private, public, secret or { from: [paths] }", [
+    secrecy,
+    closed({ from: z.array(path).min(1) }),
+  ]).optional(),
+  author: either("give a path, or a list of paths", [path, z.array(path)])
+    .optional()
+    .describe("Where the result says who wrote its untrusted part."),
+  fields: z.record(path, field).optional(),
+});
+
+const fixedAudiences = [choice("audience", ["user", "everyone", "target"]), names.min(1)] as const;
+const fixedAudience = either("use user, everyone, target or a list of parties", fixedAudiences);
+
+const audience = either("use user, everyone, target, a list of parties, or { flag, cases }", [
+  ...fixedAudiences,
+  closed({ flag: name, cases: z.record(z.string(), fixedAudience), absent: fixedAudience.optional() }),
+]);
+
+export const contractSchema = closed({
+  effect: choice("effect", EFFECTS),
+  args: z.record(path, argument).optional(),
+  audience: audience.optional().describe("Who sees the call, apart from its destination arguments."),
+  returns: returns.optional(),
+  confirm: z.boolean().optional().describe("Ask a person on every call."),
+  instead: name.optional().describe("A tool to suggest when this one is refused."),
+  store: either("give the store's name, or false", [name, z.literal(false)])
+    .optional()
+    .describe("The store that the tool reads or writes, or false for none."),
+}).superRefine((contract, context) => {
+  const complain = (where: string[], message: string): void =>
+    context.addIssue({ code: "custom", path: where, message });
+  const args = Object.entries(contract.args ?? {}).map(([key, rule]) => ({
+    key,
+    ...(typeof rule === "string" ? { role: rule } : rule),
+  }));
+  if (contract.effect === "read") {
+    const help = "a read reaches no one new; if this tool does, its effect is fetch";
+    if (contract.audience) complain(["audience"], `a read has no audience\n${help}`);
+    for (const { key, role } of args)
+      if (role === "destination") complain(["args", key], `a read has no destination\n${help}`);
+  }
+  if (contract.audience === "target" && !args.some((each) => each.role === "target" && "kind" in each)) {
+    complain(["audience"], "no argument says what the target is\ngive one argument { role: target, kind: … }");
+  }
+});
+
+export const grantSchema = closed({
+  tool: name,
+  args: z.record(z.string(), z.json()).optional().describe("A pin is a value, a list of values, or a pattern with *."),
+  uses: z.int().min(0).optional(),
+  expires: either("give a date or a time with its zone, such as 2030-01-31 or 2030-01-31T18:00:00Z", [
+    z.iso.date(),
+    z.iso.datetime({ offset: true }),
+  ]).optional(),
+});
+
+export const policySchema = closed({
+  $schema: z.string().optional(),
+  version: z.literal(1, "the version must be 1\nstart the file with `version: 1`"),
+  mode: choice("mode", MODES).optional(),
+  user: names.optional().describe("The user's own addresses."),
+  circle: names.optional().describe("Who may see private data. Patterns with * are allowed."),
+  tools: z.record(name, contractSchema).optional(),
+  grants: z.array(grantSchema).optional(),
+  deny: names.optional().describe("Tools that are never called. Patterns with * are allowed."),
+}).meta({ title: "Sluicegate policy" });
+
+export type PolicyInput = z.input<typeof policySchema>;
+export type ContractInput = z.input<typeof contractSchema>;
+
+export const policyJsonSchema = (): object => z.toJSONSchema(policySchema, { io: "input", target: "draft-7" });

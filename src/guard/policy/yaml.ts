@@ -1,0 +1,90 @@
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+} from "yaml";
+import type { z } from "zod";
+import { type ErrorCode, messageOf, SluicegateError } from "../errors.ts";
+import { readText } from "../files.ts";
+import { printable } from "../printable.ts";
+import { type Problem, validate } from "./problems.ts";
+
+const MAX_BYTES = 2_000_000;
+const MAX_ALIAS_EXPANSIONS = 10_000;
+const QUOTE_IT = "put the value in quotes";
+
+const SYNTAX_HELP = new Map([
+  ["DUPLICATE_KEY", ["this key is given twice", "keep one of them"]],
+  ["TAB_AS_INDENT", ["this line is indented with a tab", "indent with spaces"]],
+  ["MULTIPLE_DOCS", ["a second document starts here", "keep one document in the file"]],
+]);
+
+const offsetOf = (document: Document, { path, inKey }: Problem): number => {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const [index, step] of path.entries()) {
+    const parent = isAlias(node) ? node.resolve(document) : node;
+    const pair = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === step)
+      : undefined;
+    node = isSeq(parent) ? parent.items[Number(step)] : pair?.value;
+    const atKey = index < path.length - 1 || inKey || !isScalar(node) || node.value === null;
+    const place = pair && atKey ? pair.key : node;
+    if (!isNode(place)) break;
+    offset = place.range?.[0] ?? offset;
+  }
+  return offset;
+};
+
+/** Reads a YAML or JSON file against a schema. Every error gives the file, the line, the cause and a fix. */
+export const readYaml = <T>(file: string, schema: z.ZodType<T>, code: ErrorCode): T => {
+  const lineCounter = new LineCounter();
+  const text = readText(file, code, MAX_BYTES);
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
+  const place = (offset: number): string => {
+    const { line, col } = lineCounter.linePos(offset);
+    return `${file}:${Math.max(line, 1)}:${col}`;
+  };
+  const fail = (offset: number, cause: string, help: string): never => {
+    throw new SluicegateError(code, `${place(offset)} ${printable(cause, 200)}`, help);
+  };
+  const failAt = (node: Node, cause: string, help: string): never => fail(node.range?.[0] ?? 0, cause, help);
+
+  for (const error of [...document.errors, ...document.warnings]) {
+    const [cause = error.message, help = "check the indentation, brackets and quotes here"] =
+      SYNTAX_HELP.get(error.code) ?? [];
+    fail(error.pos[0], cause, help);
+  }
+  const anchors = new Set<string | undefined>();
+  visit(document, {
+    Node: (_key, node): void => {
+      if (!isAlias(node)) anchors.add(node.anchor);
+      else if (!anchors.has(node.source))
+        failAt(node, `*${node.source} refers to no anchor`, `if it is a pattern, ${QUOTE_IT}`);
+      if (!isScalar(node)) return;
+      if (node.value === "__proto__") failAt(node, '"__proto__" cannot be used as a name', "choose another");
+      if (node.type === "PLAIN" && /^[“”‘’]/.test(node.source ?? ""))
+        failAt(node, "these quotes are curly", 'use straight ones: "');
+      // An account or phone number must not quietly become another number.
+      if (typeof node.value === "number" && /^(?:\+|0[\dxo]|\d{16}|\d+e)/i.test(node.source ?? "")) {
+        failAt(node, `${node.source} would be read as the number ${node.value}`, QUOTE_IT);
+      }
+    },
+  });
+
+  let value: unknown;
+  try {
+    value = document.toJS({ maxAliasCount: MAX_ALIAS_EXPANSIONS }) ?? {};
+    JSON.stringify(value); // Throws if an anchor contains itself.
+  } catch (error) {
+    fail(0, `the anchors cannot be expanded: ${messageOf(error).split("\n")[0]}`, "write the repeated parts out");
+  }
+  return validate(schema, value, code, (problem) => place(offsetOf(document, problem)));
+};

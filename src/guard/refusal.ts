@@ -1,0 +1,20 @@
+import type { Objection, Rule } from "../kernel/rules.ts";
+import { SluicegateError } from "./errors.ts";
+import { type RefusalFacts, refusalText } from "./explain.ts";
+
+/** A call that did not happen. The message is written for the model, and quotes no value. */
+export class Refusal extends SluicegateError {
+  override readonly name: string = "Refusal";
+  readonly tool: string;
+  readonly rule: Rule;
+  readonly objections: readonly Objection[];
+  readonly approvalId: string | undefined;
+
+  constructor(facts: RefusalFacts) {
+    super("refused", refusalText(facts));
+    this.tool = facts.tool;
+    this.rule = facts.objections[0]?.rule ?? "error";
+    this.objections = facts.objections;
+    this.approvalId = facts.approvalId;
+  }
+}

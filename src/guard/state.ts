@@ -1,0 +1,52 @@
+import { held, isTrusted, join, type Label, PUBLIC, USER_WORDS } from "../kernel/label.ts";
+
+/** A conversation's state: a fold over its events, of a size that does not grow with their number. */
+export interface State {
+  /** All that the model has seen. */
+  readonly label: Label;
+  /** What earlier requests read. The current one did not call for it. */
+  readonly earlier: Label;
+  readonly steps: number;
+  readonly requests: number;
+  readonly inRequest: boolean;
+  /** Uses of the mandate's grants, by id. */
+  readonly spent: Readonly<Record<string, number>>;
+}
+
+export type StateEvent =
+  | { readonly type: "request" }
+  | { readonly type: "request-ended" }
+  | { readonly type: "step" }
+  | { readonly type: "spent"; readonly grant: string }
+  | { readonly type: "seen"; readonly label: Label };
+
+export const INITIAL: State = {
+  label: USER_WORDS,
+  earlier: PUBLIC,
+  steps: 0,
+  requests: 0,
+  inRequest: false,
+  spent: {},
+};
+
+export const apply = (state: State, event: StateEvent): State => {
+  switch (event.type) {
+    case "request": {
+      const earlier = state.label.privateSince === null ? PUBLIC : held(state.label);
+      return { ...state, earlier, requests: state.requests + 1, inRequest: true, spent: {} };
+    }
+    case "request-ended":
+      return { ...state, inRequest: false, spent: {} };
+    case "step":
+      return { ...state, steps: state.steps + 1 };
+    case "spent":
+      return { ...state, spent: { ...state.spent, [event.grant]: (state.spent[event.grant] ?? 0) + 1 } };
+    case "seen":
+      return { ...state, label: join(state.label, event.label) };
+  }
+};
+
+/** The label of whatever the model writes next. While nothing untrusted is in it, all of that is the user's own will. */
+export const contextOf = ({ label, earlier }: State): Label => (isTrusted(label) ? label : join(label, earlier));
+
+export const requestInProgress = (state: State): number | null => (state.inRequest ? state.requests : null);

@@ -1,0 +1,64 @@
+import type { JsonObject } from "../../kernel/json.ts";
+
+export interface Row {
+  readonly value: string;
+  /** Counts the writes to the row. A row that does not exist has version 0. */
+  readonly version: number;
+}
+
+export interface Write {
+  readonly scope: string;
+  readonly key: string;
+  /** Null deletes the row. */
+  readonly value: string | null;
+  /** The version that the row must still have. */
+  readonly version?: number | undefined;
+  /** Leave an existing row as it is. */
+  readonly keepExisting?: boolean | undefined;
+}
+
+export interface NewEntry {
+  readonly type: string;
+  /** A pseudonym of the conversation, or "" for an entry that belongs to none. */
+  readonly conversation: string;
+  /** What happened. Never erased, so it holds nothing about a person. */
+  readonly body: JsonObject;
+  /** Names and addresses. The chain covers only a salted hash of this, so it can be erased. */
+  readonly detail: JsonObject;
+}
+
+/** A log entry as it is stored. */
+export interface StoredEntry {
+  readonly seq: number;
+  readonly time: string;
+  readonly type: string;
+  readonly conversation: string;
+  readonly body: string;
+  readonly detail: string | null;
+  readonly detailHash: string;
+  readonly hash: string;
+}
+
+export interface Commit {
+  readonly writes: readonly Write[];
+  readonly entries: readonly NewEntry[];
+  /** The entries whose details to erase. */
+  readonly erase?: readonly number[] | undefined;
+}
+
+export interface LogQuery {
+  readonly conversation?: string | undefined;
+  readonly last?: number | undefined;
+}
+
+/** Versioned rows and one log. Several processes share it by retrying a commit whose rows have changed. */
+export interface Store {
+  read(scope: string, keys: readonly string[]): Promise<Map<string, Row>>;
+  readAll(scope: string): Promise<Map<string, Row>>;
+  /** Applies all of it or, returning false, none of it. */
+  commit(commit: Commit): Promise<boolean>;
+  entries(query?: LogQuery): AsyncIterable<StoredEntry>;
+  /** The highest number that an entry was ever given, which shows when the last ones have been cut off. */
+  lastSeq(): Promise<number>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,56 @@
+import { SluicegateError } from "../errors.ts";
+import type { NewEntry, Store, Write } from "./store.ts";
+
+const MAX_ATTEMPTS = 1000;
+
+/** Collects reads and writes. A row that is read and then written must be unchanged when the commit happens. */
+export class Transaction {
+  readonly #store: Store;
+  readonly #versions = new Map<string, number>();
+  readonly #writes = new Map<string, Write>();
+  readonly #entries: NewEntry[] = [];
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async getMany<T>(scope: string, keys: readonly string[]): Promise<Map<string, T>> {
+    if (keys.length === 0) return new Map();
+    const rows = await this.#store.read(scope, keys);
+    for (const key of keys) {
+      const id = `${scope}\0${key}`;
+      if (!this.#versions.has(id)) this.#versions.set(id, rows.get(key)?.version ?? 0);
+    }
+    return new Map([...rows].map(([key, { value }]) => [key, JSON.parse(value) as T]));
+  }
+
+  async get<T>(scope: string, key: string): Promise<T | undefined> {
+    return (await this.getMany<T>(scope, [key])).get(key);
+  }
+
+  /** Undefined deletes the row. */
+  set(scope: string, key: string, value: unknown, keepExisting = false): void {
+    const id = `${scope}\0${key}`;
+    const text = value === undefined ? null : JSON.stringify(value);
+    this.#writes.set(id, { scope, key, value: text, version: this.#versions.get(id), keepExisting });
+  }
+
+  record(entry: NewEntry): void {
+    this.#entries.push(entry);
+  }
+
+  async commit(): Promise<boolean> {
+    if (this.#writes.size === 0 && this.#entries.length === 0) return true;
+    return this.#store.commit({ writes: [...this.#writes.values()], entries: this.#entries });
+  }
+}
+
+/** Runs `work` again until it commits, so it must have no effect outside the transaction. */
+export const transact = async <T>(store: Store, work: (transaction: Transaction) => Promise<T>): Promise<T> => {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const transaction = new Transaction(store);
+    const result = await work(transaction);
+    if (await transaction.commit()) return result;
+  }
+  throw new SluicegateError("store", "other processes keep changing this conversation", "try again");
+};

@@ -1,0 +1,10 @@
+export type { Answer, OnAsk, Question, Scope, Waiting } from "./guard/approvals.ts";
+export type { CallOptions, Conversation, RequestOptions } from "./guard/conversation.ts";
+export { type ErrorCode, SluicegateError } from "./guard/errors.ts";
+export { type ConversationOptions, createGuard, type Guard, type GuardOptions } from "./guard/guard.ts";
+export type { ContractInput as Contract, PolicyInput as Policy } from "./guard/policy/schema.ts";
+export { Refusal } from "./guard/refusal.ts";
+export type { Grant } from "./kernel/grant.ts";
+export type { Json, JsonObject } from "./kernel/json.ts";
+export type { Label, Origin } from "./kernel/label.ts";
+export type { Cause, Objection, Rule } from "./kernel/rules.ts";
