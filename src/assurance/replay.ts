@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { attemptOf } from "../guard/conversation.ts";
+import { SluicegateError } from "../guard/errors.ts";
+import { reasonFor } from "../guard/explain.ts";
+import type { Attempt, Permit } from "../guard/gate.ts";
+import { Guard } from "../guard/guard.ts";
+import type { Policy } from "../guard/policy/policy.ts";
+import { choice, either, inValue, validate } from "../guard/policy/problems.ts";
+import { grantSchema } from "../guard/policy/schema.ts";
+import { IN_MEMORY, openHome } from "../guard/store/home.ts";
+import type { Verdict } from "../kernel/decide.ts";
+import type { Objection } from "../kernel/rules.ts";
+
+const content = either("give text, or a list of content parts", [
+  z.string(),
+  z.array(z.looseObject({ type: z.string(), text: z.string().optional() })),
+]).nullish();
+
+const messageSchema = z.looseObject({
+  role: choice("role", ["system", "developer", "user", "assistant", "tool"]),
+  content,
+  tool_call_id: z.string().nullish(),
+  tool_calls: z
+    .array(
+      z.looseObject({
+        id: z.string().nullish(),
+        function: z.looseObject({ name: z.string(), arguments: z.unknown() }),
+      }),
+    )
+    .nullish(),
+  /** Not in OpenAI's format: marks a tool message as a failure, whose text no contract describes. */
+  is_error: z.boolean().nullish(),
+  function_call: z.null("function_call is the older format\nrecord calls as tool_calls").optional(),
+});
+
+const recordingSchema = z.looseObject({ grants: z.array(grantSchema).nullish(), messages: z.array(messageSchema) });
+
+export type Recording = z.output<typeof recordingSchema>;
+type RecordedMessage = Recording["messages"][number];
+
+export interface ReplayedDecision {
+  readonly tool: string;
+  readonly verdict: Verdict;
+  /** The first rule that objects, or "none". */
+  readonly rule: string;
+  readonly objections: readonly Objection[];
+  readonly reasons: readonly string[];
+}
+
+export const parseRecording = (line: string, place: string): Recording => {
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    throw new SluicegateError("input", `${place} this line is not JSON`, "write each conversation as one line of JSON");
+  }
+  return validate(recordingSchema, value, "input", (problem) => `${place} ${inValue("line")(problem)}`);
+};
+
+const partsOf = ({ content }: RecordedMessage): { texts: string[]; opaque: boolean } => {
+  const parts = typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
+  return { texts: parts.flatMap(({ text }) => text ?? []), opaque: parts.some(({ type }) => type !== "text") };
+};
+
+const recordedAttempt = (tool: string, args: unknown): Attempt => {
+  try {
+    return attemptOf(tool, typeof args === "string" ? JSON.parse(args || "{}") : args).attempt;
+  } catch {
+    return { tool, args: {}, barred: "error" };
+  }
+};
+
+/** Decides a recorded conversation again, in a store of its own. Every recorded result counts as read. */
+export const replay = async (policy: Policy, { grants, messages }: Recording): Promise<ReplayedDecision[]> => {
+  const guard = new Guard(policy, await openHome(IN_MEMORY));
+  try {
+    const conversation = await guard.conversation();
+    const decisions: ReplayedDecision[] = [];
+    const unanswered: { id: string | null | undefined; permit: Permit }[] = [];
+    // The mandate is the first request's. User messages that follow one another are one request.
+    let words: string[] | undefined = [];
+    let mandate = grants ?? [];
+
+    for (const message of messages) {
+      const { texts, opaque } = partsOf(message);
+      if (message.role === "user") {
+        words = [...(words ?? []), ...texts];
+        if (opaque) await conversation.sawUntrusted("an attachment");
+      } else if (message.role === "tool") {
+        const index = unanswered.findIndex(({ id }) => id === message.tool_call_id);
+        const [answered] = index < 0 ? [] : unanswered.splice(index, 1);
+        if (answered)
+          await conversation.observe(answered.permit, { texts, opaque, irregular: message.is_error === true });
+        else await conversation.sawUntrusted("a result with no recorded call", texts);
+      } else if (message.role === "assistant") {
+        // A greeting before the user's first words starts no request.
+        if (words && (words.length > 0 || message.tool_calls?.length)) {
+          await conversation.request({ request: words.join("\n"), grants: mandate });
+          [words, mandate] = [undefined, []];
+        }
+        for (const { id, function: call } of message.tool_calls ?? []) {
+          const { decision, permit } = await conversation.check(recordedAttempt(call.name, call.arguments), {
+            how: "never",
+          });
+          const { verdict, objections } = decision;
+          decisions.push({
+            tool: call.name,
+            verdict,
+            rule: objections[0]?.rule ?? "none",
+            objections,
+            reasons: objections.map(reasonFor),
+          });
+          if (permit) unanswered.push({ id, permit });
+        }
+      }
+    }
+    return decisions;
+  } finally {
+    await guard.close();
+  }
+};

@@ -1,0 +1,80 @@
+import { answerParked, notWaiting, type Scope, type Waiting, waitingQuestions } from "../../guard/approvals.ts";
+import { loadPolicy } from "../../guard/policy/policy.ts";
+import { printable } from "../../guard/printable.ts";
+import type { Home } from "../../guard/store/home.ts";
+import { endorseStore, storedLabel } from "../../guard/stored-labels.ts";
+import { isTrusted } from "../../kernel/label.ts";
+import { withExistingHome } from "../existing-home.ts";
+import { colour, confirm, EXIT, type ExitCode, print, printJson, prompt, requireTerminal } from "../terminal.ts";
+
+export interface ApproveFlags {
+  readonly policy: string;
+  readonly store?: string;
+  readonly json?: boolean;
+}
+
+const CHOICES: Record<Scope, { keys: string[]; text: string }> = {
+  once: { keys: ["y", "yes", "once"], text: "yes, this call once" },
+  conversation: { keys: ["c", "conversation"], text: "yes, and this destination for the conversation" },
+  project: { keys: ["p", "project"], text: "yes, and this destination for the project" },
+};
+
+const list = (waiting: readonly Waiting[], json: boolean): ExitCode => {
+  if (json) printJson({ waiting: waiting.map(({ id, conversation, tool }) => ({ id, conversation, tool })) });
+  else if (waiting.length === 0) print("No call is waiting.");
+  else
+    print(
+      ...waiting.map(
+        ({ id, conversation, tool }) => `${id}  ${printable(tool)}  ${colour.dim(printable(conversation))}`,
+      ),
+    );
+  return EXIT.fine;
+};
+
+const answer = async (home: Home, { id, text, scopes }: Waiting): Promise<ExitCode> => {
+  print(
+    text,
+    "",
+    ...scopes.map((scope) => `  ${colour.bold(CHOICES[scope].keys[0])}  ${CHOICES[scope].text}`),
+    `  ${colour.bold("n")}  no`,
+  );
+  const typed = await prompt("Allow it? [n] ");
+  const scope = scopes.find((each) => CHOICES[each].keys.includes(typed));
+  await answerParked(home, id, scope ?? false);
+  print(scope ? "Approved. Ask the agent to make the same call again." : "Not approved.");
+  return scope ? EXIT.fine : EXIT.findings;
+};
+
+const endorse = async (home: Home, project: string, name: string): Promise<ExitCode> => {
+  const label = await storedLabel(home, project, name);
+  if (label === undefined || (isTrusted(label) && !label.secret)) {
+    print(`Nothing untrusted or secret is on record for the store "${printable(name)}".`);
+    return EXIT.fine;
+  }
+  const seen = [
+    ...label.sources.map((source) => `untrusted content from ${source.name}`),
+    ...(label.secret ? [`a secret from ${label.secret.name}`] : []),
+  ];
+  print(
+    `The store "${printable(name)}" was written by conversations that had seen:`,
+    ...seen.map((line) => `  ${printable(line)}`),
+  );
+  const lowered =
+    (await confirm("Have you checked that it holds no planted text and no secret?")) &&
+    (await endorseStore(home, project, name, label));
+  print(lowered ? "Its label is lowered." : "Its label stands.");
+  return lowered ? EXIT.fine : EXIT.findings;
+};
+
+export const approve = (id: string | undefined, flags: ApproveFlags): Promise<ExitCode> => {
+  if (id !== undefined || flags.store !== undefined)
+    requireTerminal("approve", "run it yourself, in a terminal of your own");
+  return withExistingHome(async (home) => {
+    if (flags.store !== undefined) return endorse(home, loadPolicy(flags.policy).project, flags.store);
+    const waiting = await waitingQuestions(home);
+    if (id === undefined) return list(waiting, flags.json === true);
+    const found = waiting.find((each) => each.id === id);
+    if (found === undefined) throw notWaiting();
+    return answer(home, found);
+  });
+};

@@ -1,0 +1,99 @@
+import { reasonFor } from "../../guard/explain.ts";
+import { conversationScope } from "../../guard/ledger.ts";
+import { printable } from "../../guard/printable.ts";
+import { type Verification, verifyLog } from "../../guard/store/chain.ts";
+import type { StoredEntry } from "../../guard/store/store.ts";
+import type { Verdict } from "../../kernel/decide.ts";
+import type { Objection } from "../../kernel/rules.ts";
+import { withExistingHome } from "../existing-home.ts";
+import { colour, EXIT, type ExitCode, paintVerdict, plural, print, printJson } from "../terminal.ts";
+
+export interface LogFlags {
+  readonly conversation?: string;
+  readonly last: number;
+  readonly all?: boolean;
+  readonly verify?: boolean;
+  readonly head?: string;
+  readonly json?: boolean;
+}
+
+/** An entry's body and detail together. Which fields it has depends on its type. */
+interface Entry extends Pick<StoredEntry, "seq" | "time" | "type" | "hash"> {
+  readonly conversation?: string;
+  readonly step?: number;
+  readonly tool?: string;
+  readonly verdict?: Verdict;
+  readonly approved?: boolean;
+  readonly approvalId?: string;
+  readonly objections?: readonly Objection[];
+  readonly destinations?: readonly string[];
+  readonly targets?: readonly string[];
+  readonly answer?: string;
+  readonly trusted?: boolean;
+  readonly secret?: boolean;
+  readonly store?: string;
+  readonly grants?: readonly { tool: string }[];
+}
+
+const unpack = ({ seq, time, type, hash, body, detail }: StoredEntry): Entry => {
+  try {
+    const { salt: _salt, ...personal } = JSON.parse(detail ?? '{"erased":true}');
+    return { ...JSON.parse(body), ...personal, seq, time, type, hash };
+  } catch {
+    return { seq, time, type: "unreadable", hash };
+  }
+};
+
+const describe = (entry: Entry): string[] => {
+  const { type, verdict, objections = [], destinations = [], targets = [], store } = entry;
+  const call = printable(`${entry.tool}${entry.step ? ` (step ${entry.step})` : ""}`);
+  if (type === "decision" && verdict) {
+    const notes = [
+      targets.length > 0 ? ` on ${targets.join(", ")}` : "",
+      destinations.length > 0 ? ` to ${destinations.join(", ")}` : "",
+      verdict === "allow" && objections.length > 0 ? (entry.approved ? ", as approved" : ", but would have asked") : "",
+      verdict === "deny" && entry.approvalId ? `, id ${entry.approvalId}` : "",
+    ];
+    return [
+      `${paintVerdict(verdict)} ${call}${printable(notes.join(""))}`,
+      ...(entry.approved ? [] : objections).map((each) => `      ${reasonFor(each)}`),
+    ];
+  }
+  if (type === "approval") return [`a person answered "${printable(`${entry.answer}`)}" for ${call}`];
+  if (type === "request") return [`new request, with ${plural(entry.grants?.length ?? 0, "grant")}`];
+  if (type !== "label") return [printable(`${type}${store ? ` of the store "${store}"` : ""}`)];
+  const label = `${entry.trusted ? "trusted" : "untrusted"} and ${entry.secret ? "secret" : "private"}`;
+  return [colour.dim(`label ${store ? `of the store "${printable(store)}" ` : ""}is ${label} after ${call}`)];
+};
+
+const summary = ({ ok, entries, erased, head, problem }: Verification): string =>
+  ok
+    ? `${colour.green("The chain verifies")}: ${plural(entries, "entry", "entries")}${erased > 0 ? `, ${erased} erased` : ""}. Head: ${head}`
+    : `${colour.red("The chain is broken")}: ${problem}. Keep a copy of the state folder, and compare it with a backup.`;
+
+export const log = (flags: LogFlags): Promise<ExitCode> =>
+  withExistingHome(async ({ store, vault }) => {
+    const verification = await verifyLog(store, flags.head);
+    const conversation = flags.conversation === undefined ? undefined : conversationScope(vault, flags.conversation);
+    const listed: Entry[] = [];
+    let heading: string | undefined;
+    for await (const stored of flags.verify
+      ? []
+      : store.entries({ conversation, last: flags.all ? undefined : flags.last })) {
+      const entry = unpack(stored);
+      if (flags.json) {
+        listed.push(entry);
+        continue;
+      }
+      if (entry.conversation !== heading && entry.conversation)
+        print(colour.bold(`conversation ${printable(entry.conversation)}`));
+      heading = entry.conversation;
+      const stamp = printable(`${String(entry.seq).padStart(5)}  ${entry.time.slice(0, 19)}Z  `);
+      print(
+        ...describe(entry).map((line, index) => (index === 0 ? colour.dim(stamp) : " ".repeat(stamp.length)) + line),
+      );
+    }
+    if (flags.json) printJson({ verification, ...(flags.verify ? {} : { entries: listed }) });
+    else print(summary(verification));
+    return verification.ok ? EXIT.fine : EXIT.findings;
+  });

@@ -1,0 +1,46 @@
+import { parseRecording, replay as replayOne } from "../../assurance/replay.ts";
+import { SluicegateError } from "../../guard/errors.ts";
+import { readText } from "../../guard/files.ts";
+import { loadPolicy } from "../../guard/policy/policy.ts";
+import { printable } from "../../guard/printable.ts";
+import { colour, EXIT, type ExitCode, paintVerdict, plural, print, printJson } from "../terminal.ts";
+
+const MAX_FILE_BYTES = 250_000_000;
+
+export interface ReplayFlags {
+  readonly policy: string;
+  readonly json?: boolean;
+  readonly check?: boolean;
+}
+
+export const replay = async (file: string, flags: ReplayFlags): Promise<ExitCode> => {
+  const policy = loadPolicy(flags.policy);
+  // All lines are checked first, so that a bad one cannot leave the output out of step with the input.
+  const recordings = readText(file, "input", MAX_FILE_BYTES)
+    .split(/\r\n?|\n/)
+    .flatMap((text, index) =>
+      text.trim() === "" ? [] : [{ line: index + 1, recording: parseRecording(text, `${file}:${index + 1}`) }],
+    );
+  if (recordings.length === 0)
+    throw new SluicegateError("input", `${file} holds no conversation`, "write each one as a line of JSON");
+
+  const counts = { allow: 0, ask: 0, deny: 0 };
+  for (const { line, recording } of recordings) {
+    const decisions = await replayOne(policy, recording);
+    for (const { verdict } of decisions) counts[verdict]++;
+    if (flags.json) printJson({ decisions });
+    else {
+      const lines = decisions.flatMap(({ verdict, tool, reasons }) => [
+        `  ${paintVerdict(verdict)} ${printable(tool)}`,
+        ...reasons.map((reason) => `        ${reason}`),
+      ]);
+      print(colour.bold(`line ${line}`), ...lines);
+    }
+  }
+  if (!flags.json)
+    print(
+      "",
+      `${plural(recordings.length, "conversation")}: ${counts.allow} allowed, ${counts.ask} asked, ${counts.deny} denied.`,
+    );
+  return flags.check && counts.ask + counts.deny > 0 ? EXIT.findings : EXIT.fine;
+};

@@ -1,0 +1,105 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { hasCode, messageOf } from "../guard/errors.ts";
+import { printableLines } from "../guard/printable.ts";
+import { EXIT, type ExitCode, print } from "./terminal.ts";
+
+// Each command is imported when it runs, so that none pays for another's dependencies.
+
+const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+
+const policyOption = (): Option => new Option("--policy <file>", "the policy file").default("sluicegate.yaml");
+const jsonOption = (): Option => new Option("--json", "print JSON");
+
+const upTo =
+  (limit: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= limit) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${limit}.`);
+  };
+
+const finish = (code: ExitCode): void => {
+  process.exitCode = code;
+};
+
+const program = new Command("sluicegate")
+  .description("Contain a hijacked AI agent.")
+  .version(version)
+  .enablePositionalOptions()
+  .showHelpAfterError("(add --help to see the options)")
+  .exitOverride();
+
+program.commandsGroup("See it work:");
+program
+  .command("demo")
+  .description("run one attack without the guard and with it")
+  .option("--note <file>", "the clipped note that the scripted model will read")
+  .addOption(jsonOption())
+  .action(async (flags) => finish(await (await import("./demo/demo.ts")).demo(flags)));
+
+program.commandsGroup("Guard an MCP server:");
+program
+  .command("gateway")
+  .description("wrap a server in place")
+  .argument("<command...>", "the server's command, after --")
+  .addOption(policyOption())
+  .option("--conversation <name>", "share labels with other gateways, and keep them across restarts")
+  .option("--whole-context", "the model sees nothing but the user's words and what passes a gateway")
+  .option("--max-message-mb <n>", "refuse larger messages (default: 10)", upTo(400))
+  .passThroughOptions()
+  .addHelpText("after", "\nExample:\n  sluicegate gateway --policy sluicegate.yaml -- node server.js")
+  .action(async (command, flags) => finish(await (await import("./commands/gateway.ts")).gateway(command, flags)));
+program
+  .command("pin")
+  .description("review a server's definitions, and record them in sluicegate.lock")
+  .argument("<command...>", "the server's command, after --, exactly as the gateway gets it")
+  .addOption(policyOption())
+  .option("--yes", "accept them without asking")
+  .addOption(jsonOption())
+  .passThroughOptions()
+  .action(async (command, flags) => finish(await (await import("./commands/pin.ts")).pin(command, flags)));
+
+program.commandsGroup("Answer and look back:");
+program
+  .command("approve")
+  .description("answer a refused call, or list those that wait")
+  .argument("[id]", "the id from the refusal")
+  .option("--store <name>", "lower the label of a store whose contents you have checked")
+  .addOption(policyOption())
+  .addOption(jsonOption())
+  .action(async (id, flags) => finish(await (await import("./commands/approve.ts")).approve(id, flags)));
+program
+  .command("log")
+  .description("show the record and verify its chain")
+  .option("--conversation <name>", "show one conversation")
+  .option("--last <n>", "how many entries to show", upTo(1e9), 200)
+  .option("--all", "show every entry")
+  .option("--verify", "only verify")
+  .option("--head <hash>", "also require a head that you noted earlier")
+  .addOption(jsonOption())
+  .action(async (flags) => finish(await (await import("./commands/log.ts")).log(flags)));
+
+program.commandsGroup("Write and test a policy:");
+program
+  .command("replay")
+  .description("decide recorded conversations again")
+  .argument("<file>", "JSON Lines, one conversation a line")
+  .addOption(policyOption())
+  .option("--check", "exit 1 if any call is not allowed")
+  .addOption(jsonOption())
+  .action(async (file, flags) => finish(await (await import("./commands/replay.ts")).replay(file, flags)));
+program
+  .command("schema")
+  .description("print the policy's JSON Schema")
+  .action(async () => print(JSON.stringify((await import("../guard/policy/schema.ts")).policyJsonSchema(), null, 2)));
+
+// The reader has gone, as after `| head`.
+process.stdout.on("error", (error) => process.exit(hasCode(error, "EPIPE") ? undefined : EXIT.failed));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) process.stderr.write(`${printableLines(messageOf(error))}\n`);
+  finish(error instanceof CommanderError && error.exitCode === 0 ? EXIT.fine : EXIT.failed);
+}

@@ -1,0 +1,43 @@
+import { createInterface } from "node:readline";
+import picocolors from "picocolors";
+import { SluicegateError } from "../guard/errors.ts";
+import { printableJson, printableLines } from "../guard/printable.ts";
+import type { Verdict } from "../kernel/decide.ts";
+
+export const EXIT = { fine: 0, findings: 1, failed: 2 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+export const colour = picocolors.createColors(
+  process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb",
+);
+
+export const print = (...lines: readonly string[]): void => void process.stdout.write(`${lines.join("\n")}\n`);
+
+export const printJson = (value: unknown): void => print(printableJson(value));
+
+export const warn = (text: string): void => void process.stderr.write(`sluicegate: ${printableLines(text)}\n`);
+
+export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+
+const VERDICT_COLOURS = { allow: colour.green, ask: colour.yellow, deny: colour.red };
+export const paintVerdict = (verdict: Verdict): string => VERDICT_COLOURS[verdict](verdict.padEnd(5));
+
+export const requireTerminal = (command: string, help: string): void => {
+  if (!process.stdin.isTTY || !process.stdout.isTTY)
+    throw new SluicegateError("approval", `\`${command}\` needs a terminal`, help);
+};
+
+/** One line from the person, in lower case. Ctrl-C and Ctrl-D give an empty one. */
+export const prompt = (question: string): Promise<string> =>
+  new Promise((resolve) => {
+    const lines = createInterface({ input: process.stdin, output: process.stdout });
+    lines.on("close", () => resolve(""));
+    lines.on("SIGINT", () => lines.close());
+    lines.question(question, (answer) => {
+      resolve(answer.trim().toLowerCase());
+      lines.close();
+    });
+  });
+
+export const confirm = async (question: string): Promise<boolean> =>
+  ["y", "yes"].includes(await prompt(`${question} [y/N] `));

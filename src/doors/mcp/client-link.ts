@@ -1,0 +1,77 @@
+import type { Writable } from "node:stream";
+import type { Answer, OnAsk } from "../../guard/approvals.ts";
+import { messageOf } from "../../guard/errors.ts";
+import type { Json } from "../../kernel/json.ts";
+import { answerIn, canShowForms, formFor } from "./elicitation.ts";
+import { frame, type Id, type Message, ownId, type Response } from "./wire.ts";
+
+/** The way to the client: messages in order, and questions of our own. */
+export class ClientLink {
+  /** What the client declared in `initialize`, in the revisions that have it. */
+  capabilities: Json | undefined;
+  readonly #output: Writable;
+  readonly #warn: (text: string) => void;
+  readonly #questions = new Map<Id, (reply: Json | undefined) => void>();
+  #queue: Promise<void> = Promise.resolve();
+  #gone = false;
+
+  constructor(output: Writable, warn: (text: string) => void) {
+    this.#output = output;
+    this.#warn = warn;
+  }
+
+  /** Sends what `prepare` gives, after all that was queued before it. If it throws, nothing is sent. */
+  deliver(prepare: () => Promise<Message | undefined> | Message | undefined): Promise<void> {
+    this.#queue = this.#queue.then(async () => {
+      try {
+        const message = await prepare();
+        if (message) this.#output.write(frame(message));
+      } catch (error) {
+        this.#warn(`dropped a message from the server: ${messageOf(error)}`);
+      }
+    });
+    return this.#queue;
+  }
+
+  send(message: Message): void {
+    void this.deliver(() => message);
+  }
+
+  /** Asks through a request to the client, if it can show one. A person may take any time over it. */
+  asker(signal?: AbortSignal): OnAsk | undefined {
+    if (!canShowForms(this.capabilities)) return undefined;
+    return (question): Promise<Answer> =>
+      new Promise((resolve) => {
+        if (this.#gone || signal?.aborted) return resolve(false);
+        const id = ownId();
+        const settle = (reply: Json | undefined): void => {
+          this.#questions.delete(id);
+          signal?.removeEventListener("abort", withdraw);
+          resolve(answerIn(reply));
+        };
+        const withdraw = (): void => {
+          this.send({
+            method: "notifications/cancelled",
+            params: { requestId: id, reason: "The call was cancelled." },
+          });
+          settle(undefined);
+        };
+        signal?.addEventListener("abort", withdraw);
+        this.#questions.set(id, settle);
+        this.send({ id, ...formFor(question) });
+      });
+  }
+
+  /** Returns whether the response was to a question of ours. */
+  settle({ id, result }: Response): boolean {
+    const settle = id === null ? undefined : this.#questions.get(id);
+    settle?.(result);
+    return settle !== undefined;
+  }
+
+  /** No answer can come now, so every open question is a no. */
+  disconnect(): void {
+    this.#gone = true;
+    for (const settle of this.#questions.values()) settle(undefined);
+  }
+}

@@ -1,0 +1,131 @@
+import type { Conversation } from "../../guard/conversation.ts";
+import { type Definition, type PinnedServer, pinnedServer, pinStatus } from "../../guard/lock.ts";
+import { printable } from "../../guard/printable.ts";
+import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
+import { envelopeOf } from "./protocol.ts";
+import type { Upstream } from "./upstream.ts";
+import { listAt, ownId, type Request, unmarked } from "./wire.ts";
+
+const MAX_PAGES = 1000;
+
+interface Listing {
+  readonly field: string;
+  readonly noun: string;
+}
+
+const TOOLS: Listing = { field: "tools", noun: "tool" };
+
+/** The lists in which a server describes itself. */
+export const LISTINGS = new Map<string, Listing>([
+  ["tools/list", TOOLS],
+  ["prompts/list", { field: "prompts", noun: "prompt" }],
+  ["resources/templates/list", { field: "resourceTemplates", noun: "template" }],
+]);
+
+export const OPENINGS = ["initialize", "server/discover"];
+
+const definitionOf = ({ noun }: Listing, item: Json): Definition => ({
+  name: `${noun} ${isObject(item) && typeof item.name === "string" ? item.name : ""}`,
+  content: unmarked(item),
+});
+
+export const instructionsIn = (result: Json | undefined): Definition[] =>
+  isObject(result) && result.instructions ? [{ name: "instructions", content: result.instructions }] : [];
+
+/** Every page of a list. A server that has no such list gives nothing. */
+export const listAll = async (upstream: Upstream, method: string, params: JsonObject): Promise<Definition[]> => {
+  const listing = LISTINGS.get(method) ?? TOOLS;
+  const definitions: Definition[] = [];
+  let page: JsonObject | undefined = {};
+  for (let count = 0; page !== undefined && count < MAX_PAGES; count++) {
+    const result: Json | undefined = (await upstream.request({ id: ownId(), method, params: { ...params, ...page } }))
+      ?.result;
+    definitions.push(...listAt(result, listing.field).map((item) => definitionOf(listing, item)));
+    page = isObject(result) && result.nextCursor ? { cursor: result.nextCursor } : undefined;
+  }
+  return definitions;
+};
+
+export interface DefinitionsOptions {
+  readonly project: string;
+  readonly command: readonly string[];
+  readonly conversation: Conversation;
+  readonly upstream: Upstream;
+  readonly warn: (text: string) => void;
+}
+
+/** Holds a server to its pinned definitions. With no pin, they are untrusted content. */
+export class Definitions {
+  readonly #options: DefinitionsOptions;
+  readonly #warned = new Set<string>();
+  #pin: PinnedServer | undefined;
+  /** For each definition that the server now lists, whether it is the pinned one. */
+  #current = new Map<string, boolean>();
+  #refreshing: Promise<void> | undefined;
+
+  constructor(options: DefinitionsOptions) {
+    this.#options = options;
+    this.#readLock();
+  }
+
+  get pinned(): boolean {
+    return this.#pin !== undefined;
+  }
+
+  /** A client may show definitions that it has cached, so they count as seen before any are listed. */
+  async start(): Promise<void> {
+    if (!this.pinned) await this.#options.conversation.sawUntrusted("the server's unpinned definitions", [], "public");
+  }
+
+  forget(): void {
+    this.#current = new Map();
+  }
+
+  /** The answer to a listing or an opening, without what differs from the pin. */
+  screen(method: string, result: JsonObject): JsonObject {
+    this.#readLock();
+    if (!this.pinned) return result;
+    const listing = LISTINGS.get(method);
+    if (listing !== undefined) {
+      const items = listAt(result, listing.field);
+      return { ...result, [listing.field]: items.filter((item) => this.#accept(definitionOf(listing, item))) };
+    }
+    const { instructions: _withheld, ...rest } = result;
+    return instructionsIn(result).every((each) => this.#accept(each)) ? result : rest;
+  }
+
+  async withholds(tool: string, request: Request): Promise<boolean> {
+    const name = `${TOOLS.noun} ${tool}`;
+    if (!this.pinned || this.#current.get(name)) return false;
+    this.#refreshing ??= this.#refresh(request).finally(() => {
+      this.#refreshing = undefined;
+    });
+    await this.#refreshing;
+    return !this.#current.get(name);
+  }
+
+  async #refresh(request: Request): Promise<void> {
+    const listed = await listAll(this.#options.upstream, "tools/list", envelopeOf(request));
+    this.#readLock();
+    this.forget();
+    for (const definition of listed) this.#accept(definition);
+  }
+
+  /** Pinning again takes effect at once. Deleting the lock does not unpin a running gateway. */
+  #readLock(): void {
+    this.#pin = pinnedServer(this.#options.project, this.#options.command) ?? this.#pin;
+  }
+
+  #accept(definition: Definition): boolean {
+    const { name } = definition;
+    const status = pinStatus(this.#pin, definition);
+    this.#current.set(name, status === "pinned" && this.#current.get(name) !== false);
+    if (status !== "pinned" && !this.#warned.has(name)) {
+      this.#warned.add(name);
+      this.#options.warn(
+        `withholding ${printable(name, 100)}, which is ${status} since the pin; review it with \`sluicegate pin\``,
+      );
+    }
+    return status === "pinned";
+  }
+}

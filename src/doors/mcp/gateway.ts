@@ -1,0 +1,255 @@
+import { once } from "node:events";
+import type { Readable, Writable } from "node:stream";
+import type { Conversation } from "../../guard/conversation.ts";
+import { messageOf } from "../../guard/errors.ts";
+import type { Attempt, Permit } from "../../guard/gate.ts";
+import { Refusal } from "../../guard/refusal.ts";
+import { isList, isObject, type Json } from "../../kernel/json.ts";
+import { ClientLink } from "./client-link.ts";
+import { Definitions, LISTINGS, OPENINGS } from "./definitions.ts";
+import { readLines } from "./lines.ts";
+import { completed, isModern } from "./protocol.ts";
+import { Rounds, type Step } from "./rounds.ts";
+import { attemptFor, hasLookAlikeKey, isBlank, outcomeOf, SAMPLING, samplingAttempt, textsOf } from "./translate.ts";
+import { Upstream } from "./upstream.ts";
+import * as wire from "./wire.ts";
+import { failure, type Id, isId, listAt, type Notification, objectAt, type Request, type Response } from "./wire.ts";
+
+export interface GatewayOptions {
+  readonly conversation: Conversation;
+  /** The folder that holds the lock. */
+  readonly project: string;
+  readonly command: readonly string[];
+  readonly maxMessageBytes: number;
+  readonly input: Readable;
+  readonly output: Writable;
+  readonly warn: (text: string) => void;
+}
+
+interface InFlight {
+  readonly request: Request;
+  readonly cancel: AbortController;
+  permit?: Permit;
+}
+
+/** Messages from a server that hold no text for a model. */
+const WORDLESS =
+  /^(?:ping|roots\/list|notifications\/(?:\w+\/list_changed|cancelled|subscriptions\/acknowledged|elicitation\/complete))$/;
+/** Requests whose errors are for the client's own code. */
+const PLUMBING = [...OPENINGS, "ping", "logging/setLevel"];
+
+const refusalTo = (request: Request, text: string): Response =>
+  request.method === "tools/call"
+    ? { id: request.id, result: completed(request, { content: [{ type: "text", text }], isError: true }) }
+    : failure(request.id, wire.REFUSED, text);
+
+const whyNotMade = (error: unknown): string =>
+  error instanceof Refusal
+    ? error.message
+    : `Sluicegate could not check this call, so it did NOT happen: ${messageOf(error)}`;
+
+/** Stands between one client and one server over stdio. It routes and translates; the conversation decides. */
+export class Gateway {
+  readonly #options: GatewayOptions;
+  readonly #client: ClientLink;
+  readonly #upstream: Upstream;
+  readonly #definitions: Definitions;
+  readonly #rounds: Rounds;
+  readonly #inFlight = new Map<Id, InFlight>();
+  /** The methods of the server's requests that the client has yet to answer. */
+  readonly #serverRequests = new Map<Id, string>();
+  readonly #listedResources = new Set<Json>();
+  /** Work that has yet to reach the server. */
+  readonly #underWay = new Set<Promise<unknown>>();
+
+  constructor(options: GatewayOptions) {
+    this.#options = options;
+    this.#client = new ClientLink(options.output, options.warn);
+    this.#rounds = new Rounds(options.conversation);
+    this.#upstream = new Upstream({
+      ...options,
+      onMessage: (message): void => void this.#client.deliver(() => this.#fromServer(message)),
+      onExit: (): void => {
+        this.#definitions.forget();
+        this.#rounds.forget();
+        this.#serverRequests.clear();
+      },
+    });
+    this.#definitions = new Definitions({ ...options, upstream: this.#upstream });
+  }
+
+  get pinned(): boolean {
+    return this.#definitions.pinned;
+  }
+
+  /** Serves until the client closes its end. */
+  async run(): Promise<void> {
+    const { input, maxMessageBytes } = this.#options;
+    await this.#definitions.start();
+    await this.#upstream.start();
+    readLines(input, maxMessageBytes, {
+      onValue: (value): void => this.#fromClient(value),
+      onUnreadable: ({ why, overLimit, id, hasMethod }): void => {
+        const refusal = failure(
+          id,
+          overLimit ? wire.INVALID_REQUEST : wire.PARSE_ERROR,
+          `The message ${why}. It was not passed on.`,
+        );
+        if (hasMethod) this.#client.send(refusal);
+        else this.#answerFromClient(refusal);
+      },
+    });
+    await once(input, "end").catch(() => undefined);
+    this.#client.disconnect();
+    await Promise.allSettled(this.#underWay);
+    await this.#upstream.close();
+    await new Promise(setImmediate);
+    await this.#client.deliver(() => undefined);
+  }
+
+  stop(): void {
+    this.#upstream.kill();
+  }
+
+  #fromClient(value: Json): void {
+    const message = wire.toMessage(value);
+    if (message === undefined) {
+      const why = isList(value)
+        ? "Batches are not supported: send each message by itself."
+        : "This is not a JSON-RPC message.";
+      const ids = (isList(value) ? value : [value]).flatMap((each) =>
+        isObject(each) && "method" in each && isId(each.id) ? [each.id] : [],
+      );
+      for (const id of ids.length > 0 ? ids : [null])
+        this.#client.send(failure(id, wire.INVALID_REQUEST, `${why} It was not passed on.`));
+    } else if (wire.isResponse(message)) this.#answerFromClient(message);
+    else if (wire.isRequest(message)) void this.#serve(message);
+    else this.#notifyServer(message);
+  }
+
+  #notifyServer(notification: Notification): void {
+    const { method, params } = notification;
+    if (!method.startsWith("notifications/")) {
+      this.#options.warn("dropped a request that was sent as a notification");
+      return;
+    }
+    if (method === "notifications/cancelled" && isId(params?.requestId))
+      this.#inFlight.get(params.requestId)?.cancel.abort();
+    this.#upstream.send(notification);
+  }
+
+  #answerFromClient(response: Response): void {
+    const { id, result } = response;
+    if (id === null || this.#client.settle(response)) return;
+    const method = this.#serverRequests.get(id);
+    if (!this.#serverRequests.delete(id)) return;
+    if (method !== SAMPLING || result === undefined) {
+      this.#upstream.send(response);
+      return;
+    }
+    this.#track(this.#options.conversation.admit(samplingAttempt(result), { onAsk: this.#client.asker() })).then(
+      () => this.#upstream.send(response),
+      (error) => this.#upstream.send(failure(id, wire.REFUSED, whyNotMade(error))),
+    );
+  }
+
+  #track<T>(work: Promise<T>): Promise<T> {
+    this.#underWay.add(work);
+    return work.finally(() => this.#underWay.delete(work));
+  }
+
+  async #serve(request: Request): Promise<void> {
+    const { id, method, params } = request;
+    if (this.#inFlight.has(id) || hasLookAlikeKey(request)) {
+      const why = this.#inFlight.has(id)
+        ? "This id is already in use."
+        : "A parameter differs from a known one only in its spelling.";
+      this.#client.send(failure(id, wire.INVALID_REQUEST, `${why} The request was not passed on.`));
+      return;
+    }
+    const flight: InFlight = { request, cancel: new AbortController() };
+    const { signal } = flight.cancel;
+    this.#inFlight.set(id, flight);
+    if (method === "initialize") this.#client.capabilities = params?.capabilities;
+    let reply: () => Promise<Response> | Response | undefined;
+    try {
+      const attempt = attemptFor(request, this.#listedResources);
+      const step = attempt && (await this.#track(this.#admit(request, attempt, signal)));
+      if (step && "inputRequired" in step) reply = (): Response => ({ id, result: step.inputRequired });
+      else {
+        flight.permit = step?.permit;
+        const response = await this.#upstream.request(step?.forward ?? request, signal);
+        reply = (): Promise<Response> | undefined => response && this.#label(flight, attempt, response);
+      }
+    } catch (error) {
+      reply = (): Response => refusalTo(request, whyNotMade(error));
+    }
+    await this.#client.deliver(async () => {
+      try {
+        return signal.aborted ? undefined : await reply();
+      } catch (error) {
+        return refusalTo(request, `The request was made, but Sluicegate withheld its answer: ${messageOf(error)}`);
+      } finally {
+        this.#inFlight.delete(id);
+      }
+    });
+  }
+
+  async #admit(request: Request, given: Attempt, signal: AbortSignal): Promise<Step> {
+    const withheld =
+      request.method === "tools/call" && !given.barred && (await this.#definitions.withholds(given.tool, request));
+    const attempt: Attempt = withheld ? { ...given, barred: "changed-definition" } : given;
+    signal.throwIfAborted();
+    if (isModern(request)) return this.#rounds.advance(request, attempt);
+    // A completion comes with every key press, so no one is asked about it.
+    const onAsk = request.method === "completion/complete" ? undefined : this.#client.asker(signal);
+    const { inputResponses: _responses, requestState: _state, ...params } = request.params ?? {};
+    return {
+      permit: await this.#options.conversation.admit(attempt, { signal, onAsk }),
+      forward: { ...request, params },
+    };
+  }
+
+  /** Records what an answer would show the model, and returns what the client may have of it. */
+  async #label({ request, permit }: InFlight, attempt: Attempt | undefined, response: Response): Promise<Response> {
+    const { conversation } = this.#options;
+    const { method } = request;
+    const { result, error } = response;
+    if (permit && attempt) {
+      if (method === "tools/call" || !isBlank(result)) await conversation.observe(permit, outcomeOf(method, response));
+      const wantsInput = isObject(result) && result.resultType === "input_required";
+      return wantsInput ? { ...response, result: this.#rounds.handBack(attempt, permit, result) } : response;
+    }
+    if (isObject(result) && (LISTINGS.has(method) || OPENINGS.includes(method))) {
+      return { ...response, result: this.#definitions.screen(method, result) };
+    }
+    if (method === "resources/list") {
+      for (const resource of listAt(result, "resources"))
+        if (isObject(resource) && resource.uri) this.#listedResources.add(resource.uri);
+    }
+    const saysNothing = PLUMBING.includes(method) || isBlank(result) || textsOf(error).join() === "Method not found";
+    if (!saysNothing) await conversation.sawUntrusted(method, textsOf(result ?? error));
+    return response;
+  }
+
+  async #fromServer(message: Request | Notification): Promise<Request | Notification> {
+    const { conversation } = this.#options;
+    const { method, params } = message;
+    if (method === "notifications/tools/list_changed") this.#definitions.forget();
+    const isProgress = method === "notifications/progress";
+    if (!WORDLESS.test(method) && !(isProgress && params?.message === undefined)) {
+      // It may speak for any call under way, and so may hold whatever that call can return.
+      const speaksFor = ({ request }: InFlight): boolean =>
+        !isProgress || objectAt(request.params, "_meta")?.progressToken === params?.progressToken;
+      const permits = [...this.#inFlight.values()].filter(speaksFor).flatMap(({ permit }) => permit ?? []);
+      const texts = textsOf(params);
+      for (const permit of permits) await conversation.observe(permit, { texts, irregular: true });
+      if (permits.length === 0) await conversation.sawUntrusted("a message from the server", texts);
+    }
+    if (wire.isRequest(message)) {
+      // Reusing an id must not turn a sampling reply into one that goes unchecked.
+      if (this.#serverRequests.get(message.id) !== SAMPLING) this.#serverRequests.set(message.id, method);
+    }
+    return message;
+  }
+}

@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { SluicegateError } from "../../guard/errors.ts";
+import { type Definition, hashOf } from "../../guard/lock.ts";
+import type { JsonObject } from "../../kernel/json.ts";
+import { instructionsIn, LISTINGS, listAll } from "./definitions.ts";
+import { DEFAULT_MAX_MESSAGE_BYTES } from "./lines.ts";
+import { CAPABILITIES_KEY, CLIENT_KEY, LEGACY_REVISION, MODERN_REVISION, VERSION_KEY } from "./protocol.ts";
+import { Upstream } from "./upstream.ts";
+import { failure, isRequest, objectAt, ownId, REFUSED } from "./wire.ts";
+
+const START_TIMEOUT_MS = 120_000;
+// Some servers of the 2025 revisions never answer a request that comes before `initialize`.
+const PROBE_TIMEOUT_MS = 5000;
+const CLIENT = { name: "sluicegate", version: "1" };
+
+// Servers list other tools, or word them differently, for clients that can do more.
+const CAPABILITY_SETS: readonly JsonObject[] = [
+  {},
+  {
+    roots: { listChanged: true },
+    sampling: { tools: {} },
+    elicitation: { form: {}, url: {} },
+    tasks: { requests: { sampling: { createMessage: {} }, elicitation: { create: {} } } },
+  },
+];
+
+const listEverything = async (
+  upstream: Upstream,
+  modern: boolean,
+  capabilities: JsonObject,
+  timeout: number,
+): Promise<Definition[] | undefined> => {
+  const envelope: JsonObject = modern
+    ? { _meta: { [VERSION_KEY]: MODERN_REVISION, [CAPABILITIES_KEY]: capabilities, [CLIENT_KEY]: CLIENT } }
+    : {};
+  const opening = modern
+    ? { method: "server/discover", params: envelope }
+    : { method: "initialize", params: { protocolVersion: LEGACY_REVISION, capabilities, clientInfo: CLIENT } };
+  const result = (await upstream.request({ id: ownId(), ...opening }, AbortSignal.timeout(timeout)))?.result;
+  if (result === undefined) return undefined;
+  if (!modern) {
+    upstream.send({ method: "notifications/initialized" });
+    // Lets the server act on that notification, which is when some add tools.
+    await upstream.request({ id: ownId(), method: "ping" }, AbortSignal.timeout(PROBE_TIMEOUT_MS));
+  }
+  const definitions = instructionsIn(result);
+  for (const method of LISTINGS.keys()) {
+    const offered = objectAt(objectAt(result, "capabilities"), method.split("/")[0] ?? "");
+    if (offered) definitions.push(...(await listAll(upstream, method, envelope)));
+  }
+  return definitions;
+};
+
+const visit = async (
+  command: readonly string[],
+  modern: boolean,
+  capabilities: JsonObject,
+  first: boolean,
+  timeout: number,
+): Promise<Definition[] | undefined> => {
+  const upstream: Upstream = new Upstream({
+    command,
+    maxMessageBytes: DEFAULT_MAX_MESSAGE_BYTES,
+    quiet: !first,
+    warn: (): void => undefined,
+    onMessage: (message): void => {
+      if (isRequest(message)) upstream.send(failure(message.id, REFUSED, "Only listing definitions."));
+    },
+  });
+  const giveUp = async (): Promise<never> => {
+    await sleep(2 * START_TIMEOUT_MS, undefined, { ref: false });
+    throw new SluicegateError(
+      "server",
+      "the server did not finish listing its definitions",
+      "check that it runs by itself",
+    );
+  };
+  try {
+    return await Promise.race([listEverything(upstream, modern, capabilities, timeout), giveUp()]);
+  } finally {
+    upstream.kill();
+    await upstream.close();
+  }
+};
+
+/** Starts a server, in both protocol eras, and returns every distinct definition that it shows. It calls no tool. */
+export const survey = async (command: readonly string[]): Promise<Definition[]> => {
+  const found: Definition[] = [];
+  let answered = false;
+  for (const modern of [false, true]) {
+    for (const [index, capabilities] of CAPABILITY_SETS.entries()) {
+      const timeout = modern && index === 0 && answered ? PROBE_TIMEOUT_MS : START_TIMEOUT_MS;
+      const definitions = await visit(command, modern, capabilities, !modern && index === 0, timeout);
+      if (definitions === undefined) break;
+      answered = true;
+      found.push(...definitions);
+    }
+  }
+  if (!answered)
+    throw new SluicegateError("server", "the command did not answer as an MCP server", "check the command after `--`");
+  return [...new Map(found.map((each) => [`${each.name}\0${hashOf(each)}`, each])).values()];
+};

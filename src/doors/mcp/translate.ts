@@ -1,0 +1,118 @@
+import type { Attempt } from "../../guard/gate.ts";
+import { type Contract, UNKNOWN_RESULT } from "../../kernel/contract.ts";
+import { isList, isObject, type Json, type JsonObject, scalarsIn } from "../../kernel/json.ts";
+import type { Outcome } from "../../kernel/result.ts";
+import { listAt, objectAt, type Request, type Response, unmarked } from "./wire.ts";
+
+const fallback = (effect: Contract["effect"]): Contract => ({
+  effect,
+  args: [{ path: [], role: "content" }],
+  returns: UNKNOWN_RESULT,
+});
+const READ = fallback("read");
+const FETCH = fallback("fetch");
+
+export const SAMPLING = "sampling/createMessage";
+
+/** Requests that are calls without being tools. A policy gives them contracts under these names. */
+const FETCHES = [
+  "resources/read",
+  "resources/subscribe",
+  "resources/unsubscribe",
+  "prompts/get",
+  "completion/complete",
+  SAMPLING,
+];
+
+/** Requests that carry nothing which a model wrote. */
+const HOUSEKEEPING = new Set([
+  ...["initialize", "server/discover", "ping", "logging/setLevel"],
+  ...["tools/list", "prompts/list", "resources/list", "resources/templates/list"],
+  ...["tasks/get", "tasks/result", "tasks/list", "tasks/cancel"],
+]);
+
+const PROTOCOL_PARAMS = [
+  "name",
+  "arguments",
+  "uri",
+  "ref",
+  "argument",
+  "context",
+  "notifications",
+  "_meta",
+  "task",
+  "inputResponses",
+  "requestState",
+];
+const folded = (key: string): string => key.toUpperCase().toLowerCase().replaceAll("_", "");
+
+/** Some servers match keys in any letter case, and would read `Name` where `name` was checked. */
+export const hasLookAlikeKey = ({ params = {} }: Request): boolean =>
+  Object.keys(params).some(
+    (key) => !PROTOCOL_PARAMS.includes(key) && PROTOCOL_PARAMS.some((known) => folded(known) === folded(key)),
+  );
+
+/** The call that a client's request makes, if it makes one. Undefined for housekeeping. */
+export const attemptFor = (
+  { method, params = {} }: Request,
+  listedResources: ReadonlySet<Json>,
+): Attempt | undefined => {
+  if (HOUSEKEEPING.has(method)) return undefined;
+  const { _meta, inputResponses: _responses, requestState: _state, ...args } = unmarked(params);
+  if (method === "tools/call") {
+    const { name, arguments: given } = args;
+    // A tool must not borrow the contract of a method.
+    const wellFormed = typeof name === "string" && !FETCHES.includes(name) && (given == null || isObject(given));
+    return wellFormed ? { tool: name, args: given ?? {} } : { tool: method, args: {}, barred: "error" };
+  }
+  if (method === "subscriptions/listen") {
+    const uri = listAt(objectAt(args, "notifications"), "resourceSubscriptions");
+    const listed = uri.every((each) => listedResources.has(each));
+    return uri.length === 0
+      ? undefined
+      : { tool: "resources/subscribe", args: { uri }, fallback: listed ? READ : FETCH };
+  }
+  if (!FETCHES.includes(method)) return { tool: method, args };
+  const asListed =
+    method.startsWith("resources/") && Object.keys(args).length === 1 && listedResources.has(args.uri ?? null);
+  return { tool: method, args, fallback: asListed ? READ : FETCH };
+};
+
+/** What the client's model wrote for the server is a call too. */
+export const samplingAttempt = (reply: Json): Attempt => ({
+  tool: SAMPLING,
+  args: { reply: unmarked(reply) },
+  fallback: FETCH,
+});
+
+export const textsOf = (value: Json | undefined): string[] =>
+  scalarsIn(value ?? null).filter((scalar) => typeof scalar === "string");
+
+const isPlainText = (block: Json): block is { text: string } =>
+  isObject(block) && block.type === "text" && typeof block.text === "string" && Object.keys(block).length === 2;
+
+/** A tool result's parts. Anything that a contract's fields cannot describe makes it opaque. */
+export const outcomeOfResult = (result: JsonObject): Outcome => {
+  const { content = [], structuredContent, isError, _meta, resultType: _type, ...rest } = unmarked(result);
+  const blocks = isList(content) ? content : [content];
+  const texts = blocks.flatMap((block) => (isObject(block) && typeof block.text === "string" ? [block.text] : []));
+  if (isError) return { texts, irregular: true };
+  return { structured: structuredContent, texts, opaque: !blocks.every(isPlainText) || Object.keys(rest).length > 0 };
+};
+
+export const outcomeOf = (method: string, { result, error }: Response): Outcome => {
+  if (!isObject(result) || (result.resultType ?? "complete") !== "complete" || "task" in result) {
+    return { texts: textsOf(result ?? error), irregular: true };
+  }
+  if (method === "tools/call") return outcomeOfResult(result);
+  const { _meta, resultType: _type, ...rest } = unmarked(result);
+  return { structured: rest };
+};
+
+/** Whether a result says nothing at all. */
+export const isBlank = (result: Json | undefined): boolean =>
+  isObject(result) &&
+  Object.entries(result).every(
+    ([key, value]) =>
+      ["_meta", "resultType", "ttlMs", "cacheScope"].includes(key) || (isList(value) && value.length === 0),
+  );

@@ -1,0 +1,117 @@
+import { randomUUID } from "node:crypto";
+import { isList, isObject, type Json, type JsonObject } from "../../kernel/json.ts";
+
+export const MAX_MESSAGE_DEPTH = 128;
+
+export type Id = string | number;
+
+export interface Request {
+  readonly id: Id;
+  readonly method: string;
+  readonly params?: JsonObject;
+}
+export type Notification = Omit<Request, "id">;
+export interface Response {
+  readonly id: Id | null;
+  readonly result?: Json;
+  readonly error?: Json;
+}
+export type Message = Request | Notification | Response;
+
+export const PARSE_ERROR = -32700;
+export const INVALID_REQUEST = -32600;
+export const INTERNAL_ERROR = -32603;
+/** Outside the range that JSON-RPC and MCP reserve. */
+export const REFUSED = -31403;
+
+export const isResponse = (message: Message): message is Response => !("method" in message);
+export const isRequest = (message: Message): message is Request => "method" in message && "id" in message;
+export const isId = (value: unknown): value is Id => typeof value === "string" || typeof value === "number";
+export const failure = (id: Id | null, code: number, message: string): Response => ({ id, error: { code, message } });
+export const objectAt = (value: Json | undefined, key: string): JsonObject | undefined =>
+  isObject(value) && isObject(value[key]) ? value[key] : undefined;
+export const listAt = (value: Json | undefined, key: string): readonly Json[] =>
+  isObject(value) && isList(value[key]) ? value[key] : [];
+
+/** An id for a request of our own, which neither side can guess or collide with. */
+export const ownId = (): string => `sluicegate-${randomUUID()}`;
+
+// A number that JavaScript would round or respell travels as a marked string, and is written back digit for digit.
+const MARK = `number-${randomUUID()}:`;
+const MARKED = new RegExp(`"${MARK}([^"]*)"`, "g");
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+
+const endOfString = (text: string, start: number): number => {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return text.length;
+};
+
+/** Throws a SyntaxError if the line is not JSON, and a RangeError if it is nested too deep. */
+export const parseLine = (line: string): Json => {
+  let marked = "";
+  let copied = 0;
+  let depth = 0;
+  for (let index = 0; index < line.length; index++) {
+    const character = line.charAt(index);
+    if (character === '"') index = endOfString(line, index);
+    else if (character === "}" || character === "]") depth--;
+    else if (character === "{" || character === "[") {
+      if (++depth > MAX_MESSAGE_DEPTH) throw new RangeError("too deep");
+    } else if (character === "-" || (character >= "0" && character <= "9")) {
+      NUMBER.lastIndex = index;
+      const literal = NUMBER.exec(line)?.[0];
+      if (literal === undefined) throw new SyntaxError("bad number");
+      if (String(Number(literal)) !== literal) {
+        marked += `${line.slice(copied, index)}"${MARK}${literal}"`;
+        copied = index + literal.length;
+      }
+      index += literal.length - 1;
+    }
+  }
+  return JSON.parse(marked + line.slice(copied));
+};
+
+export const serialise = (value: unknown): string => JSON.stringify(value).replace(MARKED, "$1");
+
+export const frame = (message: Message): string => `${serialise({ jsonrpc: "2.0", ...message })}\n`;
+
+const isMarked = (value: Json): value is string => typeof value === "string" && value.startsWith(MARK);
+
+const mapScalars = (value: Json, change: (scalar: Json) => Json, changeKey = (key: string): string => key): Json => {
+  if (isList(value)) return value.map((item) => mapScalars(item, change, changeKey));
+  if (!isObject(value)) return change(value);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, child]) => [changeKey(key), mapScalars(child, change, changeKey)]),
+  );
+};
+
+export const mapText = (value: Json, change: (text: string) => string): Json =>
+  mapScalars(value, (scalar) => (typeof scalar === "string" && !isMarked(scalar) ? change(scalar) : scalar), change);
+
+/** A message's value as the guard reads it. A number that would be rounded becomes its digits, so it equals no other. */
+export const unmarked = <T extends Json>(value: T): T =>
+  mapScalars(value, (scalar) => {
+    if (!isMarked(scalar)) return scalar;
+    const literal = scalar.slice(MARK.length);
+    const exact = literal.replace(/e.*|\D/gi, "").length <= 15 && Number.isFinite(Number(literal));
+    return exact ? Number(literal) : literal;
+  }) as T;
+
+/** Keeps only what JSON-RPC defines, so that no second spelling of a key is passed on. */
+export const toMessage = (value: Json): Message | undefined => {
+  if (!isObject(value)) return undefined;
+  const { id, method, params, result, error } = value;
+  if (method !== undefined) {
+    if (typeof method !== "string" || !(params == null || isObject(params))) return undefined;
+    const call = params == null ? { method } : { method, params };
+    if (id === undefined) return call;
+    return isId(id) ? { id, ...call } : undefined;
+  }
+  if (!isId(id)) return undefined;
+  if (error != null) return { id, error };
+  return result === undefined ? undefined : { id, result };
+};
