@@ -35,6 +35,7 @@ describe("a policy as people save it", () => {
   test.each([
     ["a BOM", `\ufeff${CLEAN}`],
     ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
+    ["CR", CLEAN.replaceAll("\n", "\r")],
     ["no last line break", CLEAN.trimEnd()],
     ["a document marker and comments", `# mine\n---\n${CLEAN}`],
     ["anchors", ANCHORED],
@@ -80,7 +81,7 @@ describe("an error gives the file, the line, the cause and a fix", () => {
     [`${CLEAN}    returns: { fields: { "[0].id": trusted } }`, ":10:26 this is not a path"],
     [CLEAN.replace("  mail", "\tmail"), ":4:1 this line is indented with a tab"],
     [`${CLEAN}---\nversion: 1`, ":10:1 a second document starts here"],
-    ["", ":1:1 the version must be 1"],
+    ["", ":1:1 the version must be the number 1"],
     [`a0: &a0 x\n${bomb}`, ":1:1 the anchors cannot be expanded"],
     [Buffer.from(`\ufeff${CLEAN}`, "utf16le"), " is not UTF-8 text\n  help: save it as UTF-8"],
     ["#".repeat(2_000_001), " is larger than 2 MB"],

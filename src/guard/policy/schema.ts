@@ -83,7 +83,7 @@ export const grantSchema = closed({
 
 export const policySchema = closed({
   $schema: z.string().optional(),
-  version: z.literal(1, "the version must be 1\nstart the file with `version: 1`"),
+  version: z.literal(1, "the version must be the number 1\nstart the file with `version: 1`"),
   mode: choice("mode", MODES).optional(),
   user: names.optional().describe("The user's own addresses."),
   circle: names.optional().describe("Who may see private data. Patterns with * are allowed."),

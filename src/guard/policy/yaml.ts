@@ -46,7 +46,7 @@ const offsetOf = (document: Document, { path, inKey }: Problem): number => {
 /** Reads a YAML or JSON file against a schema. Every error gives the file, the line, the cause and a fix. */
 export const readYaml = <T>(file: string, schema: z.ZodType<T>, code: ErrorCode): T => {
   const lineCounter = new LineCounter();
-  const text = readText(file, code, MAX_BYTES);
+  const text = readText(file, code, MAX_BYTES).replace(/\r\n?/g, "\n");
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
   const place = (offset: number): string => {
     const { line, col } = lineCounter.linePos(offset);
