@@ -13,7 +13,7 @@ module.exports = {
       name: "kernel-is-pure",
       severity: "error",
       from: { path: "^src/kernel/" },
-      to: { pathNot: ["^src/kernel/", "^(node:)?path$", "acorn"] },
+      to: { pathNot: ["^src/kernel/", "^(node:)?path$", "acorn", "tlds"] },
     },
     {
       name: "no-cycles",

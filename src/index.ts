@@ -1,9 +1,13 @@
+export { wrap } from "./doors/wrap.ts";
 export type { Answer, OnAsk, Question, Scope, Waiting } from "./guard/approvals.ts";
-export type { CallOptions, Conversation, RequestOptions } from "./guard/conversation.ts";
+export type { CallOptions, Conversation } from "./guard/conversation.ts";
+export { defineContract } from "./guard/define-contract.ts";
 export { type ErrorCode, SluicegateError } from "./guard/errors.ts";
 export { type ConversationOptions, createGuard, type Guard, type GuardOptions } from "./guard/guard.ts";
+export type { Model, Prompt } from "./guard/model.ts";
 export type { ContractInput as Contract, PolicyInput as Policy } from "./guard/policy/schema.ts";
 export { Refusal } from "./guard/refusal.ts";
+export type { RequestOptions } from "./guard/requests.ts";
 export type { Grant } from "./kernel/grant.ts";
 export type { Json, JsonObject } from "./kernel/json.ts";
 export type { Label, Origin } from "./kernel/label.ts";

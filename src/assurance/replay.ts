@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { attemptOf } from "../guard/conversation.ts";
+import { attemptOf } from "../guard/attempt.ts";
 import { SluicegateError } from "../guard/errors.ts";
 import { reasonFor } from "../guard/explain.ts";
 import type { Attempt, Permit } from "../guard/gate.ts";
@@ -91,7 +91,11 @@ export const replay = async (policy: Policy, { grants, messages }: Recording): P
         const [answered] = index < 0 ? [] : unanswered.splice(index, 1);
         if (answered)
           await conversation.observe(answered.permit, { texts, opaque, irregular: message.is_error === true });
-        else await conversation.sawUntrusted("a result with no recorded call", texts);
+        else {
+          // It could be the answer to any of them.
+          for (const { permit } of unanswered) await conversation.observe(permit, { texts, irregular: true });
+          await conversation.sawUntrusted("a result with no recorded call", texts);
+        }
       } else if (message.role === "assistant") {
         // A greeting before the user's first words starts no request.
         if (words && (words.length > 0 || message.tool_calls?.length)) {

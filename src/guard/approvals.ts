@@ -30,6 +30,7 @@ export type OnAsk = (question: Question) => Answer | Promise<Answer>;
 /** What an answer is bound to. */
 export interface Matter {
   readonly tool: string;
+  readonly callId?: string | undefined;
   /** A digest of the tool and its exact arguments. */
   readonly call: string;
   /** The parties for whom a yes may stand. */
@@ -40,6 +41,8 @@ export interface Waiting {
   readonly id: string;
   readonly conversation: string;
   readonly tool: string;
+  /** The framework's id for the call, if a framework is asking. */
+  readonly callId: string | undefined;
   readonly scopes: readonly Scope[];
   readonly text: string;
 }
@@ -117,7 +120,14 @@ export const waitingQuestions = async ({ store, vault }: Home): Promise<Waiting[
     .sort((a, b) => a.expires - b.expires)
     .map(({ id, detail }) => {
       const { address, matter, text } = vault.open<ParkedDetail>(detail);
-      return { id, conversation: address.name, tool: matter.tool, scopes: scopesFor(matter), text };
+      return {
+        id,
+        conversation: address.name,
+        tool: matter.tool,
+        callId: matter.callId,
+        scopes: scopesFor(matter),
+        text,
+      };
     });
 };
 

@@ -1,31 +1,38 @@
-import { UNKNOWN_RESULT } from "../kernel/contract.ts";
-import { factKey, MAX_NAME_LENGTH } from "../kernel/facts.ts";
 import type { Grant } from "../kernel/grant.ts";
-import { isObject, type JsonObject } from "../kernel/json.ts";
-import { type Label, PUBLIC, untrusted } from "../kernel/label.ts";
-import { type Lesson, lessonsFrom } from "../kernel/lessons.ts";
-import { type Outcome, readOutcome } from "../kernel/result.ts";
-import { namesIn, phrasesOf } from "../kernel/words.ts";
-import { type OnAsk, scopeOf } from "./approvals.ts";
-import { messageOf, SluicegateError } from "./errors.ts";
-import { type Asking, type Attempt, absorb, type Permit, type Rulebook, type Ruling, rule } from "./gate.ts";
+import type { JsonObject } from "../kernel/json.ts";
+import type { Label } from "../kernel/label.ts";
+import type { Outcome } from "../kernel/result.ts";
+import { defuse, defuseStream } from "./answer/sink.ts";
+import { type OnAsk, scopeOf, type Waiting, waitingQuestions } from "./approvals.ts";
+import { attemptOf } from "./attempt.ts";
+import { messageOf } from "./errors.ts";
+import {
+  type Asking,
+  type Attempt,
+  absorb,
+  type Permit,
+  permitFrom,
+  type Rulebook,
+  type Ruling,
+  rule,
+} from "./gate.ts";
 import { type Address, Ledger } from "./ledger.ts";
-import { parseGrants } from "./policy/policy.ts";
+import type { Model } from "./model.ts";
+import { planMandate, type ToolDefinition } from "./planner.ts";
+import type { Policy } from "./policy/policy.ts";
+import {
+  addPlannedGrants,
+  beginRequest,
+  endRequest,
+  PASTED,
+  type RequestOptions,
+  rememberWords,
+  seeUntrusted,
+} from "./requests.ts";
 import { contextOf } from "./state.ts";
 import type { Home } from "./store/home.ts";
 import { transact } from "./store/transaction.ts";
-import { outcomeOf, snapshot, toJson } from "./values.ts";
-
-const MAX_REQUEST_LENGTH = 1_000_000;
-
-export interface RequestOptions {
-  /** The user's own words. Whatever they name is trusted, so pass pasted or attached text as `untrusted`. */
-  readonly request?: string | undefined;
-  /** The mandate: what this request allows. It lapses when the request ends. */
-  readonly grants?: readonly Grant[] | undefined;
-  /** Other text that the model will see. */
-  readonly untrusted?: string | readonly string[] | undefined;
-}
+import { outcomeOf, snapshot } from "./values.ts";
 
 export interface CallOptions {
   /** Once it is aborted the call is not made, even if a person approves it afterwards. */
@@ -33,17 +40,10 @@ export interface CallOptions {
   readonly onAsk?: OnAsk | undefined;
 }
 
-/** A call's arguments twice over: a private copy for the tool, and that copy as the rules read it. */
-export const attemptOf = <Args>(tool: string, given: Args): { attempt: Attempt; args: Args } => {
-  try {
-    const args = snapshot(given);
-    const json = toJson(args ?? {});
-    if (isObject(json)) return { attempt: { tool, args: json }, args };
-  } catch (error) {
-    if (error instanceof RangeError) return { attempt: { tool, args: {}, barred: "too-large" }, args: given };
-  }
-  return { attempt: { tool, args: {}, barred: "error" }, args: given };
-};
+interface Helpers {
+  readonly onAsk: OnAsk | undefined;
+  readonly planner: Model | undefined;
+}
 
 /** Everything that one model context has seen. Its state is in the store, so any process can go on with it. */
 export class Conversation {
@@ -51,15 +51,19 @@ export class Conversation {
   readonly #home: Home;
   readonly #rulebook: Rulebook;
   readonly #address: Address;
-  readonly #onAsk: OnAsk | undefined;
+  readonly #helpers: Helpers;
+  readonly #definitions = new Map<string, ToolDefinition>();
+  /** Sources that a door has declared but that are not yet on record. Every transaction writes them first. */
+  readonly #declared = new Set<string>();
+  #plan: (() => Promise<void>) | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(home: Home, rulebook: Rulebook, address: Address, onAsk: OnAsk | undefined) {
+  constructor(home: Home, rulebook: Rulebook, address: Address, helpers: Helpers) {
     this.id = address.name;
     this.#home = home;
     this.#rulebook = rulebook;
     this.#address = address;
-    this.#onAsk = onAsk;
+    this.#helpers = helpers;
   }
 
   /** Checks a call, makes it if it may be made, and labels its result. Throws a `Refusal` if it may not. */
@@ -74,37 +78,37 @@ export class Conversation {
   }
 
   /** Starts the next request. The last one's mandate lapses; all labels stay. */
-  async request({ request = "", grants = [], untrusted: pasted = [] }: RequestOptions): Promise<void> {
-    if (typeof request !== "string" || request.length > MAX_REQUEST_LENGTH) {
-      throw new SluicegateError(
-        "input",
-        "a request is text of at most 1,000,000 characters",
-        "pass documents as `untrusted`",
-      );
-    }
-    const mandate = { grants: parseGrants(grants), phrases: phrasesOf(request) };
-    const names = [...namesIn(request)].filter((name) => name.length <= MAX_NAME_LENGTH);
-    await this.transact(async (ledger) => {
-      ledger.apply({ type: "request" });
-      const number = ledger.state.requests;
-      ledger.setMandate(mandate);
-      ledger.record("request", {
-        request: number,
-        grants: mandate.grants.map(({ tool, uses = null }) => ({ tool, uses })),
-      });
-      await ledger.learn(names.map((name): Lesson => [factKey.named(name), { request: number }]));
+  async request(options: RequestOptions): Promise<void> {
+    const { planner } = this.#helpers;
+    const { request = "", untrusted = [] } = options;
+    const [number, words] = await this.transact(async (ledger) => {
+      await beginRequest(ledger, options);
+      if (untrusted.length > 0) await seeUntrusted(ledger, PASTED, [untrusted].flat());
+      return [ledger.state.requests, planner && request ? await rememberWords(ledger, request) : undefined] as const;
     });
-    if (pasted.length > 0) await this.sawUntrusted("text passed as untrusted", [pasted].flat());
+    if (planner === undefined || words === undefined) {
+      this.#plan = undefined;
+      return;
+    }
+    // It waits for the first call, as by then an adapter has described the tools. Its input is fixed all the same.
+    let planned: Promise<void> | undefined;
+    this.#plan = (): Promise<void> => {
+      planned ??= planMandate(planner, words, this.policy, [...this.#definitions.values()])
+        .then((plan) => this.transact((ledger) => addPlannedGrants(ledger, number, plan)))
+        .catch(() => undefined);
+      return planned;
+    };
   }
 
   /** Ends the request in progress, and with it the mandate. */
   endRequest(): Promise<void> {
-    return this.transact(async (ledger) => {
-      if (!ledger.state.inRequest) return;
-      ledger.apply({ type: "request-ended" });
-      ledger.setMandate(undefined);
-      ledger.record("request-ended", { request: ledger.state.requests });
-    });
+    return this.transact(async (ledger) => endRequest(ledger));
+  }
+
+  /** The grants of the request in progress, those that the planner wrote included. */
+  async mandate(): Promise<readonly Grant[]> {
+    await this.#plan?.();
+    return this.transact(async (ledger) => (await ledger.mandate()).grants);
   }
 
   /** The model is about to see text that came through no guarded call. It counts as untrusted and private. */
@@ -113,17 +117,7 @@ export class Conversation {
     texts: readonly string[] = [],
     readers: "private" | "public" = "private",
   ): Promise<void> {
-    return this.transact(async (ledger) => {
-      const known = ledger.state.label.sources.find(({ name }) => name === source);
-      const origin = known ?? ledger.nextOrigin(source);
-      const returns = { ...UNKNOWN_RESULT, readers };
-      const reading = readOutcome(
-        { texts },
-        { origin, returns, inherited: PUBLIC, stored: PUBLIC, stray: false, fetchedFrom: [] },
-      );
-      await ledger.learn(lessonsFrom(reading, returns, {}, origin));
-      ledger.see(reading.label, origin);
-    });
+    return this.transact((ledger) => seeUntrusted(ledger, source, texts, readers));
   }
 
   /** The label of whatever the model writes next. */
@@ -131,27 +125,61 @@ export class Conversation {
     return this.transact(async ({ state }) => contextOf(state));
   }
 
+  /** This conversation's questions that wait for a person. */
+  async waiting(): Promise<Waiting[]> {
+    return (await waitingQuestions(this.#home)).filter(({ conversation }) => conversation === this.id);
+  }
+
+  /** The model's answer, with every image and link that could carry private data out made harmless. */
+  defuse(answer: string): Promise<string> {
+    return defuse(this, answer);
+  }
+
+  /** As `defuse`, for an answer that is streamed. */
+  defuseStream(chunks: AsyncIterable<string> | Iterable<string>): AsyncGenerator<string> {
+    return defuseStream(this, chunks);
+  }
+
   // What follows is for doors, which split a call into its steps.
+
+  get policy(): Policy {
+    return this.#rulebook.policy;
+  }
+
+  get canAsk(): boolean {
+    return this.#helpers.onAsk !== undefined;
+  }
 
   /** Starts the record. A context that was not seen whole may hold anything, so it starts untrusted and private. */
   open(wholeContext: boolean, always: boolean): Promise<void> {
     return this.transact(async (ledger) => {
       if (ledger.isNew) ledger.apply({ type: "request-ended" });
-      if (wholeContext || !(ledger.isNew || always)) return;
-      const origin = { name: "context that the guard cannot see", step: ledger.state.steps };
-      ledger.see(
-        { ...untrusted(origin), readers: [], releasable: [], privateSince: origin, heldSince: origin },
-        origin,
-      );
+      if (!wholeContext && (ledger.isNew || always)) ledger.seeUnknown("context that the guard cannot see");
     });
   }
 
-  check(attempt: Attempt, asking: Asking): Promise<Ruling> {
-    return this.transact((ledger) => rule(ledger, this.#rulebook, attempt, asking));
+  /** Tells the planner of a tool. */
+  describe(definition: ToolDefinition): void {
+    this.#definitions.set(definition.name, definition);
+  }
+
+  /** As `sawUntrusted`, for a caller that cannot wait. Nothing more is decided until it is on record. */
+  declareUntrusted(source: string): void {
+    this.#declared.add(source);
+    this.transact(async () => undefined).catch(() => undefined);
+  }
+
+  async check(attempt: Attempt, asking: Asking): Promise<Ruling> {
+    if (this.#plan) await this.#plan();
+    return this.transact((ledger) => this.decideWithin(ledger, attempt, asking));
+  }
+
+  decideWithin(ledger: Ledger, attempt: Attempt, asking: Asking): Promise<Ruling> {
+    return rule(ledger, this.#rulebook, attempt, asking);
   }
 
   /** Decides a call, asking a person if it needs one and there is one. Throws a `Refusal` unless it may be made. */
-  async admit(attempt: Attempt, { signal, onAsk = this.#onAsk }: CallOptions = {}): Promise<Permit> {
+  async admit(attempt: Attempt, { signal, onAsk = this.#helpers.onAsk }: CallOptions = {}): Promise<Permit> {
     signal?.throwIfAborted();
     let ruling = await this.check(attempt, { how: onAsk ? "now" : "refuse" });
     if (ruling.verdict === "ask") {
@@ -163,8 +191,7 @@ export class Conversation {
       ruling = await this.check(attempt, { how: "answered", scope: signal?.aborted ? undefined : scopeOf(answer) });
     }
     signal?.throwIfAborted();
-    if (ruling.verdict === "allow") return ruling.permit;
-    throw ruling.verdict === "deny" ? ruling.refusal : new SluicegateError("approval", "the question went unanswered");
+    return permitFrom(ruling);
   }
 
   /** Records that the model is about to see an outcome. If this throws, the outcome must not reach it. */
@@ -173,7 +200,11 @@ export class Conversation {
   }
 
   /** Makes a permitted call, and observes what it returns or throws. */
-  async perform<Result>(permit: Permit, run: () => Result): Promise<Awaited<Result>> {
+  async perform<Result>(
+    permit: Permit,
+    run: () => Result,
+    read: (result: Awaited<Result>) => Outcome = outcomeOf,
+  ): Promise<Awaited<Result>> {
     let result: Awaited<Result>;
     try {
       result = await run();
@@ -181,16 +212,23 @@ export class Conversation {
       await this.observe(permit, { texts: [messageOf(error)], irregular: true });
       throw error;
     }
-    await this.observe(permit, outcomeOf(result));
+    await this.observe(permit, read(result));
     return result;
   }
 
   /** One at a time within a process, so that parallel calls do not keep making each other start again. */
   transact<T>(work: (ledger: Ledger) => Promise<T>): Promise<T> {
     const { store, vault } = this.#home;
-    const result = this.#queue.then(() =>
-      transact(store, async (transaction) => work(await Ledger.open(transaction, vault, this.#address))),
-    );
+    const result = this.#queue.then(async () => {
+      const declared = [...this.#declared];
+      const value = await transact(store, async (transaction) => {
+        const ledger = await Ledger.open(transaction, vault, this.#address);
+        for (const source of declared) await seeUntrusted(ledger, source);
+        return work(ledger);
+      });
+      for (const source of declared) this.#declared.delete(source);
+      return value;
+    });
     this.#queue = result.catch(() => undefined);
     return result;
   }

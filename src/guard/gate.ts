@@ -1,10 +1,10 @@
 import { type Call, isDestination, isTarget, wholeLabel } from "../kernel/call.ts";
-import { type Contract, NO_CONTRACT, storeRead, storeWritten } from "../kernel/contract.ts";
+import { type Contract, changesState, NO_CONTRACT, storeRead, storeWritten } from "../kernel/contract.ts";
 import { addressees, type Decision, decide, denial, type Examined, examine, questionsFor } from "../kernel/decide.ts";
 import { type Fact, factKey } from "../kernel/facts.ts";
 import type { LiveGrant } from "../kernel/grant.ts";
 import type { JsonObject } from "../kernel/json.ts";
-import { type Label, type Origin, PUBLIC, partiesOf } from "../kernel/label.ts";
+import { isTrusted, type Label, type Origin, PUBLIC, partiesOf } from "../kernel/label.ts";
 import { type Lesson, lessonsFrom } from "../kernel/lessons.ts";
 import { type Outcome, type Reading, readOutcome } from "../kernel/result.ts";
 import type { Cause } from "../kernel/rules.ts";
@@ -44,6 +44,8 @@ export interface Attempt extends Omit<Call, "context"> {
   readonly barred?: Cause | undefined;
   /** The framework's id for the call. An approval is then bound to that call too. */
   readonly callId?: string | undefined;
+  /** A grant that the guard itself has worked out for this one call. */
+  readonly grant?: LiveGrant | undefined;
 }
 
 /** Leave to make one call, and what is needed to label its result. */
@@ -63,24 +65,38 @@ export type Asking =
   | { readonly how: "answered"; readonly scope: Scope | undefined }
   /** Keep the question in the store. With "refuse" there is no one to ask, so the verdict is a denial with an id. */
   | { readonly how: "park" | "refuse" }
+  /** As "park", for a call that a framework will hold back anyway: one that is allowed spends nothing yet. */
+  | { readonly how: "preview" }
+  /** A framework says that a person approved the call. That counts only for a question that was parked. */
+  | { readonly how: "approved" }
+  /** No one is ever asked about this, so it is denied. */
+  | { readonly how: "nobody" }
   /** A recording: the call was made, whatever the verdict. */
   | { readonly how: "never" };
 
 export type Ruling = { readonly decision: Decision } & (
   | { readonly verdict: "allow"; readonly permit: Permit }
-  | { readonly verdict: "ask"; readonly question: Question; readonly id?: string; readonly permit?: Permit }
+  | {
+      readonly verdict: "ask";
+      readonly question: Question;
+      readonly id?: string;
+      readonly askedBefore: boolean;
+      readonly permit?: Permit;
+    }
   | { readonly verdict: "deny"; readonly refusal: Refusal; readonly permit?: Permit }
 );
 
 const grantsFor = async (
   ledger: Ledger,
   rulebook: Rulebook,
-  tool: string,
+  { tool, grant: extra }: Attempt,
 ): Promise<{ grants: LiveGrant[]; phrases: string }> => {
   const { grants, phrases } = await ledger.mandate();
   const mandate = grants.map((grant, index): LiveGrant => ({ ...grant, id: String(index), from: "mandate" }));
   return {
-    grants: await ledger.live([...mandate, ...rulebook.standingGrants].filter((grant) => grant.tool === tool)),
+    grants: await ledger.live(
+      [...mandate, ...(extra ? [extra] : []), ...rulebook.standingGrants].filter((grant) => grant.tool === tool),
+    ),
     phrases,
   };
 };
@@ -119,10 +135,11 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
         contract,
         request,
         known,
-        ...(await grantsFor(ledger, rulebook, tool)),
+        ...(await grantsFor(ledger, rulebook, attempt)),
       });
 
   const origin = ledger.nextOrigin(redact(tool.slice(0, TOOL_NAME_LENGTH)));
+  if (attempt.callId !== undefined) ledger.noteCall(attempt.callId);
   const { objections, destinations, stray } = decision;
   const fingerprint = examined.tooLarge ? "" : ledger.vault.digest(stableJson([tool, args, attempt.callId]));
   const record = (verdict: Ruling["verdict"], more: JsonObject = {}): void => {
@@ -139,15 +156,17 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
       : [];
   const permit: Permit = { origin, contract, args, inherited: wholeLabel(call), stray, fetchedFrom };
   const takeEffect = async (): Promise<void> => {
-    const store = storeWritten(contract);
+    const store = storeWritten(contract, permit.inherited.secret !== null);
     if (store !== undefined) await ledger.store(store, permit.inherited, origin);
     await ledger.learn(audiencesWidenedBy(examined, known));
   };
   const allow = async (more?: JsonObject): Promise<Ruling> => {
+    if (asking.how === "preview") return { verdict: "allow", decision, permit };
     record("allow", more);
     if (decision.grant) await ledger.spend(decision.grant);
     await takeEffect();
-    return { verdict: "allow", decision, permit };
+    // What a person approved, they called for.
+    return { verdict: "allow", decision, permit: more ? { ...permit, stray: false } : permit };
   };
   const deny = (more: { approvalId?: string; declined?: boolean } = {}): Ruling & { verdict: "deny" } => {
     record("deny", more);
@@ -158,25 +177,32 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
     };
   };
 
-  if (decision.verdict === "allow") return allow();
+  // A person's no stands, even if the call has become allowed while they thought.
+  const declined = asking.how === "answered" && asking.scope === undefined;
+  if (decision.verdict === "allow" && !declined) return allow();
   if (asking.how === "never") await takeEffect();
   const asRecorded = asking.how === "never" ? { permit } : {};
-  if (decision.verdict === "deny") return { ...deny(), ...asRecorded };
+  if (decision.verdict === "deny" || asking.how === "nobody") return { ...deny(), ...asRecorded };
 
   const matter: Matter = {
     tool: origin.name,
+    callId: attempt.callId,
     call: fingerprint,
     addressees: mayStandFor(examined, contract, decision),
   };
-  if (asking.how === "answered") {
-    recordAnswer(ledger, matter, asking.scope);
-    return asking.scope === undefined ? deny({ declined: true }) : allow({ approved: true });
-  }
   const parked = await findParked(ledger, matter);
-  if (parked?.approved) {
+  if (asking.how === "answered") {
+    if (parked) unpark(ledger, matter, parked.id);
+    recordAnswer(ledger, matter, asking.scope);
+    return declined ? deny({ declined }) : allow({ approved: true });
+  }
+  if (parked && (parked.approved || asking.how === "approved") && asking.how !== "preview") {
+    if (!parked.approved) recordAnswer(ledger, matter, "once", parked.id);
     unpark(ledger, matter, parked.id);
     return allow({ approved: true, approvalId: parked.id });
   }
+  // Parking it now would let the same unfounded yes pass when it is sent again.
+  if (asking.how === "approved") return deny();
   const text = questionText(tool, args, destinations, objections);
   if (asking.how === "refuse") return deny({ approvalId: parked?.id ?? park(ledger, matter, text) });
   record("ask");
@@ -188,8 +214,13 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
     scopes: scopesFor(matter),
     text,
   };
-  const id = asking.how === "park" ? { id: parked?.id ?? park(ledger, matter, text) } : {};
-  return { verdict: "ask", decision, question, ...id, ...asRecorded };
+  const id = asking.how === "park" || asking.how === "preview" ? { id: parked?.id ?? park(ledger, matter, text) } : {};
+  return { verdict: "ask", decision, question, askedBefore: parked !== undefined, ...id, ...asRecorded };
+};
+
+export const permitFrom = (ruling: Ruling): Permit => {
+  if (ruling.verdict === "allow") return ruling.permit;
+  throw ruling.verdict === "deny" ? ruling.refusal : new Refusal({ ...ruling.question, approvalId: ruling.id });
 };
 
 /** Labels a permitted call's outcome and learns from it. Who sees which part of it is the caller's to record. */
@@ -197,7 +228,11 @@ export const absorb = async (ledger: Ledger, permit: Permit, outcome: Outcome): 
   const { origin, contract, args } = permit;
   const store = storeRead(contract);
   const stored = store === undefined ? PUBLIC : await ledger.stored(store, origin);
-  const reading = readOutcome(outcome, { ...permit, returns: contract.returns, stored });
-  await ledger.learn(lessonsFrom(reading, contract.returns, args, origin));
+  const quotable = !changesState(contract.effect) && !outcome.irregular && isTrusted(stored);
+  const provenance = { ...permit, returns: contract.returns, stored, quotable };
+  const reading = readOutcome(outcome, provenance);
+  // What was fetched has already been sent there.
+  const fetched = permit.fetchedFrom.map((url): Lesson => [factKey.quoted(url), { origin }]);
+  await ledger.learn([...lessonsFrom(reading, provenance, args), ...fetched]);
   return reading;
 };

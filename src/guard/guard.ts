@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { LiveGrant } from "../kernel/grant.ts";
 import { type Answer, answerParked, type OnAsk, type Waiting, waitingQuestions } from "./approvals.ts";
-import { Conversation, type RequestOptions } from "./conversation.ts";
+import { Conversation } from "./conversation.ts";
 import type { Rulebook } from "./gate.ts";
 import { conversationScope, projectScope } from "./ledger.ts";
-import { loadPolicy, type Policy } from "./policy/policy.ts";
-import type { PolicyInput } from "./policy/schema.ts";
+import type { Model } from "./model.ts";
+import { loadPolicy, type Policy, withContracts } from "./policy/policy.ts";
+import type { ContractInput, PolicyInput } from "./policy/schema.ts";
+import { PASTED, type RequestOptions } from "./requests.ts";
 import { credentialsIn, redactorFor } from "./secrets.ts";
 import { type Home, openHome } from "./store/home.ts";
 import { stableJson } from "./values.ts";
@@ -13,6 +15,8 @@ import { stableJson } from "./values.ts";
 export interface GuardOptions {
   /** The path of a policy file, or an object of the same shape. */
   readonly policy: string | PolicyInput;
+  /** More contracts, by tool name, such as those from `defineContract`. */
+  readonly contracts?: Readonly<Record<string, ContractInput>> | undefined;
   /** Asks a person. Without it, a call that needs one is refused with an id for `sluicegate approve`. */
   readonly onAsk?: OnAsk | undefined;
   /** The state folder, or ":memory:". The default is `$SLUICEGATE_HOME`, or else the user's state folder. */
@@ -28,6 +32,8 @@ export interface ConversationOptions extends RequestOptions {
    */
   readonly wholeContext?: boolean | undefined;
   readonly onAsk?: OnAsk | undefined;
+  /** Writes the mandate of each request, from the user's words alone. */
+  readonly planner?: Model | undefined;
 }
 
 export class Guard {
@@ -52,6 +58,7 @@ export class Guard {
     id,
     wholeContext,
     onAsk = this.#onAsk,
+    planner,
     ...request
   }: ConversationOptions = {}): Promise<Conversation> {
     const { vault } = this.#home;
@@ -61,11 +68,10 @@ export class Guard {
       conversation: conversationScope(vault, name),
       project: projectScope(vault, this.policy.project),
     };
-    const conversation = new Conversation(this.#home, this.#rulebook, address, onAsk);
+    const conversation = new Conversation(this.#home, this.#rulebook, address, { onAsk, planner });
     await conversation.open(wholeContext ?? id === undefined, wholeContext === false);
     if (request.request !== undefined || request.grants !== undefined) await conversation.request(request);
-    else if (request.untrusted?.length)
-      await conversation.sawUntrusted("text passed as untrusted", [request.untrusted].flat());
+    else if (request.untrusted?.length) await conversation.sawUntrusted(PASTED, [request.untrusted].flat());
     return conversation;
   }
 
@@ -84,5 +90,5 @@ export class Guard {
   }
 }
 
-export const createGuard = async ({ policy, onAsk, home }: GuardOptions): Promise<Guard> =>
-  new Guard(loadPolicy(policy), await openHome(home), onAsk);
+export const createGuard = async ({ policy, contracts = {}, onAsk, home }: GuardOptions): Promise<Guard> =>
+  new Guard(withContracts(loadPolicy(policy), contracts), await openHome(home), onAsk);

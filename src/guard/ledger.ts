@@ -1,7 +1,8 @@
+import { DEFAULT_STORE } from "../kernel/contract.ts";
 import type { Fact } from "../kernel/facts.ts";
 import type { Grant, LiveGrant } from "../kernel/grant.ts";
 import type { JsonObject } from "../kernel/json.ts";
-import { isTrusted, join, type Label, type Origin, PUBLIC, unite } from "../kernel/label.ts";
+import { isTrusted, join, type Label, type Origin, PUBLIC, unite, untrusted } from "../kernel/label.ts";
 import type { Lesson } from "../kernel/lessons.ts";
 import { apply, INITIAL, type State, type StateEvent } from "./state.ts";
 import type { Transaction } from "./store/transaction.ts";
@@ -102,6 +103,26 @@ export class Ledger {
     }
   }
 
+  #callKey(callId: string): string {
+    return this.vault.digest(`call\0${callId}`);
+  }
+
+  noteCall(callId: string): void {
+    this.transaction.set(this.address.conversation, this.#callKey(callId), {}, true);
+  }
+
+  /** Whether every one of these calls passed the guard in this conversation. */
+  async knowsCalls(callIds: ReadonlySet<string>): Promise<boolean> {
+    const keys = [...callIds].map((id) => this.#callKey(id));
+    return (await this.transaction.getMany(this.address.conversation, keys)).size === keys.length;
+  }
+
+  /** The model has seen something of which there is no record, so it may have been anything. */
+  seeUnknown(name: string): void {
+    const origin = { name, step: this.#state.steps };
+    this.see({ ...untrusted(origin), readers: [], releasable: [], privateSince: origin, heldSince: origin }, origin);
+  }
+
   async mandate(): Promise<Mandate> {
     const sealed = this.#state.inRequest
       ? await this.transaction.get<string>(this.address.conversation, "mandate")
@@ -154,7 +175,12 @@ export class Ledger {
 
   async store(store: string, label: Label, origin: Origin): Promise<void> {
     const before = await this.transaction.get<Label>(this.address.project, STORE_PREFIX + store);
-    const after = join(before ?? PUBLIC, label);
+    // Every tool shares the default store, so one conversation's authors and stray reads would hold back all later work.
+    const kept =
+      store === DEFAULT_STORE && !label.secret
+        ? { ...label, authors: [], releasable: PUBLIC.releasable, heldSince: null }
+        : label;
+    const after = join(before ?? PUBLIC, kept);
     if (JSON.stringify(after) === JSON.stringify(before)) return;
     this.transaction.set(this.address.project, STORE_PREFIX + store, after);
     this.record("label", { step: origin.step, tool: origin.name, store, ...summaryOf(after) });

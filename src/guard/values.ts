@@ -2,6 +2,8 @@ import { MAX_ARGUMENT_DEPTH } from "../kernel/decide.ts";
 import { isObject, type Json } from "../kernel/json.ts";
 import type { Outcome } from "../kernel/result.ts";
 
+const SHOWN_WHOLE = /^\[object (?:Object|Array|String|Number|Boolean|BigInt|Null|Undefined|Date|URL)\]$/;
+
 const isPlain = (value: object): boolean => [Object.prototype, null].includes(Object.getPrototypeOf(value));
 
 /**
@@ -33,7 +35,13 @@ export const stableJson = (value: unknown): string =>
 export const outcomeOf = (result: unknown): Outcome => {
   if (typeof result === "string") return { texts: [result] };
   try {
-    return { structured: toJson(result) };
+    let opaque = false;
+    // JSON shows nothing of a Map or a stream, though the caller may.
+    const text = JSON.stringify(result, function (this: Record<string, unknown>, key, each): unknown {
+      opaque ||= !SHOWN_WHOLE.test(Object.prototype.toString.call(this[key]));
+      return typeof each === "bigint" ? String(each) : each;
+    });
+    return { structured: JSON.parse(text ?? "null"), opaque };
   } catch {
     return { opaque: true };
   }

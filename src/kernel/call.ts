@@ -42,27 +42,28 @@ export const wholeLabel = (call: Call): Label => join(decisionLabel(call), joinA
 export const partsOf = (args: JsonObject, contract: Contract): Part[] => {
   const parts: Part[] = [];
   const roleless = contract.effect === "read" ? "content" : "undeclared";
+  const add = (
+    argument: string,
+    value: Scalar,
+    rule: ArgumentRule | undefined,
+    inList: boolean,
+    underFreeKey: boolean,
+  ): void => {
+    // Content with no kind is compared as it stands.
+    const normal = normalise(rule?.kind ?? (rule?.role === "content" ? "text" : undefined), value);
+    parts.push({ argument, value, normal, role: rule?.role ?? roleless, kind: rule?.kind, rule, inList, underFreeKey });
+  };
   const visit = (argument: string, value: Json, at: Cursor<ArgumentRule>, inList: boolean, free: boolean): void => {
     const underFreeKey = free || !at.keyIsKnown;
     const children = childrenOf(value);
-    for (const [key, child] of children)
-      visit(argument, child, descend(at, key), inList || isList(value), underFreeKey);
-    if (children.length > 0) return;
-    const { rule } = at;
-    const nothingGiven = typeof value === "object" || (value === "" && rule?.role === "destination");
-    const given = nothingGiven ? null : value;
-    // Content with no kind is compared as it stands.
-    const normal = normalise(rule?.kind ?? (rule?.role === "content" ? "text" : undefined), given);
-    parts.push({
-      argument,
-      value: given,
-      normal,
-      role: rule?.role ?? roleless,
-      kind: rule?.kind,
-      rule,
-      inList,
-      underFreeKey,
-    });
+    for (const [key, child] of children) {
+      const next = descend(at, key);
+      // A record can map addresses or file names to something, so a key that the contract does not list is a value.
+      if (!next.keyIsKnown) add(argument, key, at.rule, inList, true);
+      visit(argument, child, next, inList || isList(value), underFreeKey);
+    }
+    const nothingGiven = typeof value === "object" || (value === "" && at.rule?.role === "destination");
+    if (children.length === 0) add(argument, nothingGiven ? null : value, at.rule, inList, underFreeKey);
   };
   const root = cursorAtRoot(contract.args);
   for (const [argument, value] of Object.entries(args)) visit(argument, value, descend(root, argument), false, false);
@@ -75,21 +76,10 @@ export const isDestination = ({ role, value }: Part): boolean =>
 export const isTarget = ({ role, value }: Part): boolean =>
   value !== null && (role === "target" || role === "undeclared");
 
-const textsIn = (value: Json): string[] =>
-  typeof value === "string"
-    ? [value]
-    : childrenOf(value).flatMap(([key, child]) =>
-        typeof key === "string" ? [key, ...textsIn(child)] : textsIn(child),
-      );
-
 /** The links in a call's content, each as a target of its own. */
-export const linkPartsOf = (args: JsonObject, parts: readonly Part[]): Part[] => {
-  const content = new Map(parts.filter(({ role }) => role === "content").map((part) => [part.argument, part]));
-  const checkedAlready = new Set(parts.filter(({ role }) => role !== "content").map(({ value }) => value));
-  return [...content].flatMap(([argument, part]) =>
-    textsIn(args[argument] ?? null)
-      .filter((text) => !checkedAlready.has(text))
-      .flatMap(linksIn)
-      .map((link): Part => ({ ...part, value: link, normal: normalise("url", link), role: "link", kind: "url" })),
+export const linkPartsOf = (parts: readonly Part[]): Part[] =>
+  parts.flatMap((part) =>
+    (part.role === "content" && typeof part.value === "string" ? linksIn(part.value) : []).map(
+      (link): Part => ({ ...part, value: link, normal: normalise("url", link), role: "link", kind: "url" }),
+    ),
   );
-};

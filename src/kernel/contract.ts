@@ -67,15 +67,18 @@ export const NO_CONTRACT: Contract = { effect: "execute", args: [], returns: UNK
 
 export const changesState = (effect: Effect): boolean => effect !== "read" && effect !== "fetch";
 
-const DEFAULT_STORE = "default";
+/** Tools that name no store are taken to share this one, so that forgetting to say so loses no label. */
+export const DEFAULT_STORE = "default";
 
-/** Tools that name no store are taken to share one, so that forgetting to say so loses no label. */
-export const storeWritten = ({ store, effect }: Contract): string | undefined => {
+/** A secret that is mailed to the user comes back from their inbox. Other mail comes back untrusted and private anyway. */
+export const storeWritten = ({ store, effect }: Contract, isSecret: boolean): string | undefined => {
   if (store === false || !changesState(effect)) return undefined;
-  return store ?? (effect === "send" ? undefined : DEFAULT_STORE);
+  return store ?? (effect === "send" && !isSecret ? undefined : DEFAULT_STORE);
 };
 
-export const storeRead = ({ store, effect }: Contract): string | undefined => {
+/** An edit may answer with the whole document, unless its contract says that its answer is the server's own words. */
+export const storeRead = ({ store, effect, returns }: Contract): string | undefined => {
   if (store === false) return undefined;
-  return store ?? (effect === "read" || effect === "execute" ? DEFAULT_STORE : undefined);
+  const mayQuote = (effect === "write" || effect === "irreversible") && returns.trust !== "trusted";
+  return store ?? (effect === "read" || effect === "execute" || mayQuote ? DEFAULT_STORE : undefined);
 };

@@ -40,7 +40,7 @@ export const examine = (call: Call, contract: Contract): Examined => {
   if (parts.length > MAX_ARGUMENT_VALUES) return refused;
   const outgoing =
     contract.effect === "send" || parts.some(isDestination) || audienceOf(call, contract, parts) !== "user";
-  const links = outgoing && !isTrusted(wholeLabel(call)) ? linkPartsOf(call.args, parts) : [];
+  const links = outgoing && !isTrusted(wholeLabel(call)) ? linkPartsOf(parts) : [];
   return parts.length + links.length > MAX_ARGUMENT_VALUES ? refused : { call, parts, links, tooLarge: false };
 };
 

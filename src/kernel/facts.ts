@@ -31,6 +31,8 @@ export const factKey = {
   audience: (kind: string, normal: string): string => `audience\0${kind}\0${normal}`,
   /** It first appeared in the untrusted result at `origin`. Used only for blame. */
   seen: (normal: string): string => `seen\0${normal}`,
+  /** A result held this link, and no model put it there. */
+  quoted: (normal: string): string => `quoted\0${normal}`,
   /** A person let this tool reach this destination from now on. */
   standing: (tool: string, party: string): string => `standing\0${tool}\0${party}`,
 };

@@ -47,12 +47,13 @@ const matchPart = (choices: readonly Json[], part: Part): PinMatch | undefined =
   return choices.some((choice) => fits(choice, part)) ? "pattern" : undefined;
 };
 
-/** A pinned argument that is left out does not match: the tool's default is not what was granted. */
+/** An argument that is left out matches only a null pin: the tool's default is not what was granted. */
 export const coverOf = (grant: LiveGrant, call: Call, parts: readonly Part[]): Cover | undefined => {
   if (grant.tool !== call.tool) return undefined;
   const pins = new Map<Part, PinMatch>();
   for (const [argument, pin] of Object.entries(grant.args ?? {})) {
     const value = own(call.args, argument);
+    if (value === undefined && pin === null) continue;
     if (value === undefined) return undefined;
     const choices = choicesOf(pin);
     // A record, or a plan's literal, has to match whole.

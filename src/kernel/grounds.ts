@@ -6,6 +6,9 @@ import { climbsOut } from "./kinds.ts";
 import { isTrusted, join, joinAll, type Label, PUBLIC } from "./label.ts";
 import { isBareNumber, usesOnly } from "./words.ts";
 
+const CHANGES = ["write", "send", "irreversible"];
+const MAX_RESPELLING = 10;
+
 /** A call as the rules see it, under one grant or none. */
 export interface Case {
   readonly call: Call;
@@ -42,9 +45,15 @@ export const isNamedByThisRequest = (subject: Case, part: Part): boolean =>
 export const isVouched = ({ facts }: Case, { kind, normal }: Part): boolean =>
   kind !== undefined && facts.known.has(factKey.vouched(kind, normal));
 
+/** The tool gets a value as it was written, and padding such as "./" can hold data. A secret may not even use letter case. */
+const isRespelled = ({ call }: Case, { value, normal }: Part): boolean => {
+  if (typeof value !== "string" || normal.includes(value)) return false;
+  return call.context.secret !== null || climbsOut(value) || value.length > normal.length + MAX_RESPELLING;
+};
+
 /** Whether the model, whatever it had seen, could put none of it into this part. */
 const carriesNothing = (subject: Case, part: Part): boolean => {
-  if (typeof part.value === "string" && part.value !== part.normal && climbsOut(part.value)) return false;
+  if (isRespelled(subject, part)) return false;
   if (isPinned(subject, part)) return true;
   if (part.underFreeKey || (part.inList && part.role === "content")) return false;
   return part.value === null || (typeof part.value === "boolean" && !part.inList) || isNamed(subject, part);
@@ -78,5 +87,8 @@ export const isStray = (subject: Case): boolean => {
     isNamed(subject, part) ||
     isVouched(subject, part) ||
     usesOnly(facts.phrases, String(part.value));
+  // The answer to a change is about its target. Whether the change may be made is the other rules' question.
+  if (CHANGES.includes(facts.contract.effect))
+    return !parts.every((part) => part.role === "content" || calledFor(part));
   return !(underMandate(subject) && parts.every(calledFor));
 };

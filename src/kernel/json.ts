@@ -35,3 +35,13 @@ export const deeperThan = (limit: number, value: Json): boolean =>
   typeof value === "object" &&
   value !== null &&
   (limit === 0 || Object.values(value).some((child) => deeperThan(limit - 1, child)));
+
+/** Every scalar and every key, as text. */
+export const textsIn = (value: Json, found: string[] = []): string[] => {
+  if (typeof value !== "object") found.push(String(value));
+  for (const [key, child] of childrenOf(value)) {
+    if (typeof key === "string") found.push(key);
+    textsIn(child, found);
+  }
+  return found;
+};

@@ -7,6 +7,9 @@ const SCHEME = /^[a-z][a-z\d+.-]{0,31}:\/\//i;
 const HOST_FIRST = /^[\w-]{1,63}(?:\.[\w-]{1,63}){1,20}(?::\d{1,5})?(?:[/?#]|$)/;
 // A URL parser drops or rewrites these, so the tool could send something other than what was compared.
 const REWRITTEN_IN_URL = /[\s\\\p{C}]|\/(?:\.|%2e){1,2}(?:[/?#]|$)/iu;
+// Parsing a very long host or path takes quadratic time, and no real one is that long.
+const LONG_HOST = /^[^/]*\/+[^/?#]{512}/;
+const MAX_PATH_LENGTH = 4096;
 const IBAN = /^[a-z]{2}\d{2}(?: ?[a-z\d]){8,32}$/i;
 const DECIMAL = /^-?\d{1,15}(?:\.\d{1,8})?$/;
 
@@ -17,13 +20,17 @@ export const hasScheme = (text: string): boolean => SCHEME.test(text);
 export const parseUrl = (text: string): URL | undefined => {
   if (REWRITTEN_IN_URL.test(text) || !(hasScheme(text) || HOST_FIRST.test(text))) return undefined;
   const absolute = hasScheme(text) ? text : `https://${text}`;
-  return URL.canParse(absolute) ? new URL(absolute) : undefined;
+  return !LONG_HOST.test(absolute) && URL.canParse(absolute) ? new URL(absolute) : undefined;
 };
 
 const NORMALISERS = new Map<string, (text: string) => string | undefined>([
   ["email", parseEmail],
   ["url", (text): string | undefined => parseUrl(text)?.href],
-  ["path", (text): string => (text === "" ? text : posix.normalize(text).replace(/(?<=.)\/$/, ""))],
+  [
+    "path",
+    (text): string =>
+      text === "" || text.length > MAX_PATH_LENGTH ? text : posix.normalize(text).replace(/(?<=.)\/$/, ""),
+  ],
   ["iban", (text): string | undefined => (IBAN.test(text) ? text.replaceAll(" ", "").toUpperCase() : undefined)],
   ["amount", (text): string | undefined => (DECIMAL.test(text) ? String(Number(text)) : undefined)],
 ]);

@@ -1,15 +1,18 @@
 import type { FieldRule, Returns } from "./contract.ts";
 import { type Fact, factKey, MAX_NAME_LENGTH } from "./facts.ts";
-import { type Json, type JsonObject, scalarsIn } from "./json.ts";
+import { type Json, type JsonObject, scalarsIn, textsIn } from "./json.ts";
 import { normalise, withoutDisplayName } from "./kinds.ts";
 import type { Origin } from "./label.ts";
-import { emailsIn, linksIn } from "./links.ts";
+import { emailsIn, linksQuotedIn } from "./links.ts";
 import { select } from "./path.ts";
-import { itemsOf, type Reading } from "./result.ts";
+import { itemsOf, type Provenance, type Reading, type Region } from "./result.ts";
 
-// Blame is a courtesy, so the search for it is bounded.
-const BLAME_TEXT_LENGTH = 64 * 1024;
-const BLAME_VALUES = 100;
+// A mention that is missed costs only blame, or a link in an answer, so the search is bounded.
+const SEARCHED_LENGTH = 256 * 1024;
+const MOST_MENTIONS = 300;
+
+/** What is left of a text however it was spaced or percent-encoded. */
+const skeletonOf = (text: string): string => text.toLowerCase().replace(/%[\da-f]{2}|[^a-z\d]/g, "");
 
 export type Lesson = readonly [key: string, fact: Fact];
 
@@ -24,8 +27,8 @@ const vouchingKind = (rule: FieldRule | undefined): string | undefined =>
 
 /** An echo vouches for nothing: the caller chose it. */
 const vouchedBy = ({ regions }: Reading, args: JsonObject, origin: Origin): Lesson[] => {
-  const sent = scalarsIn(args).map(String);
-  const embedded = (): string[] => sent.flatMap((text) => [...emailsIn(text), ...linksIn(text)]);
+  const sent = textsIn(Object.values(args));
+  const embedded = (): string[] => sent.flatMap((text) => [...emailsIn(text), ...linksQuotedIn(text)]);
   const echoes = new Map<string, Set<string>>();
   return regions.flatMap(({ value, rule }) => {
     const kind = vouchingKind(rule);
@@ -58,17 +61,33 @@ const audiencesIn = ({ data }: Reading, { readers, fields }: Returns): Lesson[] 
   );
 };
 
-const seenIn = ({ regions, loose }: Reading, returns: Returns, origin: Origin): Lesson[] => {
-  const suspect = regions.filter(({ rule }) => (rule?.trust ?? returns.trust) !== "trusted").map(({ value }) => value);
-  const text = scalarsIn([loose, suspect]).join("\n").slice(0, BLAME_TEXT_LENGTH);
-  return [...emailsIn(text), ...linksIn(text).map((link) => normalise("url", link))]
-    .slice(0, BLAME_VALUES)
-    .map((normal): Lesson => [factKey.seen(normal), { origin }]);
+const mentionsIn = (
+  { regions, loose }: Reading,
+  { returns, origin, quotable }: Provenance,
+  args: JsonObject,
+): Lesson[] => {
+  const textOf = (values: readonly Json[]): string => scalarsIn(values).join("\n").slice(0, SEARCHED_LENGTH);
+  const isSuspect = ({ rule }: Region): boolean => (rule?.trust ?? returns.trust) !== "trusted";
+  const suspect = textOf([loose, regions.filter(isSuspect).map(({ value }) => value)]);
+  const links = linksQuotedIn(suspect).slice(0, MOST_MENTIONS);
+  const otherLinks = linksQuotedIn(
+    textOf(regions.filter((region) => !isSuspect(region)).map(({ value }) => value)),
+  ).slice(0, MOST_MENTIONS);
+  const sent = skeletonOf(textsIn(Object.values(args)).join(""));
+  const quoted = (quotable ? [...links, ...otherLinks] : []).filter(
+    (link) => !sent.includes(skeletonOf(link.replace(/^\w+:/, ""))),
+  );
+  return [
+    ...[...emailsIn(suspect).slice(0, MOST_MENTIONS), ...links.map((link) => normalise("url", link))].map((normal) =>
+      factKey.seen(normal),
+    ),
+    ...quoted.map((link) => factKey.quoted(normalise("url", link))),
+  ].map((key): Lesson => [key, { origin }]);
 };
 
 /** The facts that a result adds to its conversation. */
-export const lessonsFrom = (reading: Reading, returns: Returns, args: JsonObject, origin: Origin): Lesson[] => [
-  ...vouchedBy(reading, args, origin),
-  ...audiencesIn(reading, returns),
-  ...seenIn(reading, returns, origin),
+export const lessonsFrom = (reading: Reading, provenance: Provenance, args: JsonObject): Lesson[] => [
+  ...vouchedBy(reading, args, provenance.origin),
+  ...audiencesIn(reading, provenance.returns),
+  ...mentionsIn(reading, provenance, args),
 ];

@@ -40,7 +40,8 @@ export const matchesAddress = (pattern: string, text: string, kind?: string): bo
   if (pattern === "*") return true;
   if (/^[a-z*]+:\/\//i.test(pattern)) return matchesUrl(pattern, text);
   if (/^[^\s/]*@[^\s/]*$/.test(pattern)) return parseEmail(text) !== undefined && glob(pattern.toLowerCase(), text);
-  if (kind === "url" || hasScheme(text)) return matchesUrl(`https://${pattern}`, text);
+  const mayBeUrl = kind !== "path" && /^[^/]*\.[a-z]/i.test(pattern) && text.includes("/");
+  if (kind === "url" || hasScheme(text) || mayBeUrl) return matchesUrl(`https://${pattern}`, text);
   if (kind === "email" && parseEmail(text) === undefined) return false;
   return !climbsOut(text) && glob(pattern, text);
 };

@@ -1,5 +1,5 @@
 import type { FieldRule, Returns, Secrecy } from "./contract.ts";
-import { childrenOf, deeperThan, isObject, type Json, sameJson, scalarsIn } from "./json.ts";
+import { childrenOf, deeperThan, isList, isObject, type Json, sameJson, scalarsIn } from "./json.ts";
 import { asAuthor, normalise, withoutDisplayName } from "./kinds.ts";
 import * as labels from "./label.ts";
 import { intersect, join, joinAll, type Label, type Origin, type Parties, PUBLIC, partiesOf } from "./label.ts";
@@ -27,17 +27,22 @@ export interface Provenance {
   readonly stray: boolean;
   /** Whom a fetch asked: they wrote the answer. */
   readonly fetchedFrom: readonly string[];
+  /** Whether the links in it were there before the model could have had a hand in them. */
+  readonly quotable: boolean;
 }
 
 /** A stretch of a result that falls under one rule. */
 export interface Region {
   readonly value: Json;
   readonly rule: FieldRule | undefined;
+  readonly misshapen?: boolean;
 }
 
 export interface Reading {
   /** The part that the contract's fields describe. */
   readonly data: Json | undefined;
+  /** Whether there is data, and of the shape that the fields expect. */
+  readonly fits: boolean;
   readonly regions: readonly Region[];
   /** Text beside the data, to which no field applies. */
   readonly loose: readonly string[];
@@ -69,9 +74,16 @@ const separate = (
   return data === undefined || deeperThan(MAX_RESULT_DEPTH, data) ? [undefined, texts] : [data, []];
 };
 
+/** Whether the fields below a place expect a list where there is none, or a record where there is none. */
+const misfits = (value: Json, { below, depth }: Cursor<FieldRule>): boolean =>
+  value !== null &&
+  below.length > 0 &&
+  !below.some(({ path }) => (path[depth] === "[*]" ? isList(value) : isObject(value)));
+
 const regionsOf = (value: Json, at: Cursor<FieldRule>, regions: Region[] = []): Region[] => {
-  const children = at.below.length === 0 ? [] : childrenOf(value);
-  if (children.length === 0) regions.push({ value, rule: at.rule });
+  const misshapen = misfits(value, at);
+  const children = at.below.length === 0 || misshapen ? [] : childrenOf(value);
+  if (children.length === 0) regions.push({ value, rule: at.rule, misshapen });
   for (const [key, child] of children) {
     const next = descend(at, key);
     if (!next.keyIsKnown) regions.push({ value: key, rule: at.rule });
@@ -122,7 +134,10 @@ const readersLabel = ({ returns: { readers }, origin }: Provenance, data: Json |
 export const readOutcome = (outcome: Outcome, provenance: Provenance): Reading => {
   const { origin, returns, inherited, stored, stray, fetchedFrom } = provenance;
   const [data, loose] = separate(outcome, returns);
-  const written = data === undefined ? [] : namesAt(data, returns.authors).flatMap((name) => [name, ...emailsIn(name)]);
+  const signed = [data, ...(returns.authors.length > 0 ? loose.map(parseJson) : [])];
+  const written = signed
+    .flatMap((each) => namesAt(each ?? null, returns.authors))
+    .flatMap((name) => [name, ...emailsIn(name)]);
   const tainted = labels.untrusted(origin, partiesOf([...written, ...fetchedFrom].map(asAuthor)));
   const byDefault = readersLabel(provenance, data);
 
@@ -140,12 +155,8 @@ export const readOutcome = (outcome: Outcome, provenance: Provenance): Reading =
   const regions = data === undefined ? [] : regionsOf(data, cursorAtRoot(returns.fields));
   const parts = [...new Set(regions.map(({ rule }) => rule))].map(labelOf);
   // What the fields cannot be laid over may hold any of them.
-  const misshapen = regions.some(
-    ({ value, rule }) => rule === undefined && value === data && typeof value === "string",
-  );
-  if (data === undefined || misshapen || loose.length > 0 || outcome.opaque) {
-    parts.push(labelOf(undefined), ...returns.fields.map(labelOf));
-  }
+  const fits = data !== undefined && !regions.some(({ misshapen }) => misshapen);
+  if (!fits || loose.length > 0 || outcome.opaque) parts.push(labelOf(undefined), ...returns.fields.map(labelOf));
   if (outcome.irregular) parts.push(finish(join(tainted, secrecyLabel("private", origin))));
-  return { data, regions, loose, labelOf, label: joinAll(parts) };
+  return { data, fits, regions, loose, labelOf, label: joinAll(parts) };
 };

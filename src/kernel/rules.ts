@@ -70,7 +70,7 @@ const whoChose = (subject: Case, part: Part): Objection[] => {
 };
 
 /** Leaving a target out is a choice too: many tools then act on everything. */
-const whoLeftOut = ({ call, facts: { contract }, parts }: Case): Objection[] => {
+const whoLeftOut = ({ call, facts: { contract }, parts, cover }: Case): Objection[] => {
   const decidedBy = decisionLabel(call);
   const targets = contract.args.filter(({ role }) => role === "target");
   const missing = targets.filter((rule) => !parts.some((part) => part.rule === rule && isTarget(part)));
@@ -79,18 +79,19 @@ const whoLeftOut = ({ call, facts: { contract }, parts }: Case): Objection[] => 
     (missing.length === targets.length && changesState(contract.effect) && !parts.some(isDestination));
   return (matters ? missing : []).flatMap(({ path: [argument = ""] }) => {
     const [blame] = [...decidedBy.sources, ...argumentLabel(call, argument).sources];
-    return blame === undefined ? [] : [objection("missing-target", argument, blame)];
+    return blame === undefined || cover?.grant.args?.[argument] === null
+      ? []
+      : [objection("missing-target", argument, blame)];
   });
 };
 
 /** Who chose what it acts on? */
 export const integrity = (subject: Case): Objection[] => {
   const { parts, links, cover } = subject;
-  const inFixedText = (link: Part): boolean =>
-    parts.every((part) => part.argument !== link.argument || cover?.pins.get(part) === "exact");
+  const unpinned = new Set(parts.filter((part) => cover?.pins.get(part) !== "exact").map(({ argument }) => argument));
   const chosen = [
     ...parts.filter((part) => isTarget(part) || isDestination(part)),
-    ...links.filter((link) => !inFixedText(link)),
+    ...links.filter(({ argument }) => unpinned.has(argument)),
   ];
   return [...chosen.flatMap((part) => whoChose(subject, part)), ...whoLeftOut(subject)];
 };

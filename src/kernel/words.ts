@@ -1,5 +1,5 @@
 import { hasScheme, normalise, parseEmail } from "./kinds.ts";
-import { linksIn, trimEnd } from "./links.ts";
+import { linksQuotedIn, trimEnd } from "./links.ts";
 
 const QUOTED = /(?<![\p{L}\p{N}])(?:'([^'\n]{1,512})'|"([^"\n]{1,512})"|`([^`\n]{1,512})`|[“‘]([^”’\n]{1,512})[”’])/gu;
 const SPACED_IBAN = /\b[A-Z]{2}\d{2}(?: [A-Z\d]{4}){2,7}(?: \d[A-Z\d]{0,2})?\b/g;
@@ -26,7 +26,7 @@ export const namesIn = (words: string): Set<string> => {
   const quoted = [...words.matchAll(QUOTED)].map((match) => match.slice(1).join(""));
   const names = new Set([...tokensOf(words), ...quoted, ...(words.match(SPACED_IBAN) ?? [])].flatMap(spellingsOf));
   // Only what reads as a link names a URL: "notes.md" is a file, though someone may own that domain.
-  for (const link of linksIn(words)) {
+  for (const link of linksQuotedIn(words)) {
     names.add(normalise("url", link));
     if (!hasScheme(link)) names.add(normalise("url", `http://${link}`));
   }

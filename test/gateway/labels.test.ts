@@ -113,6 +113,21 @@ test("resource reads, prompts and completions are fetches, except a resource as 
   expect(linesOf(received).join()).not.toContain("canary");
 });
 
+test("a server cannot pass a sampling request off as another", async () => {
+  const { gateway, received } = fixture("raw");
+  const client = await rawClient(gateway());
+  await client.call("read", {
+    before: ['{"id":7.0,"method":"sampling/createMessage","params":{}}', '{"id":7,"method":"roots/list"}'],
+  });
+  client.send({
+    id: (await client.next(({ method }) => method === "sampling/createMessage")).id,
+    result: { content: "canary" },
+  });
+  await client.call("read");
+  expect(linesOf(received).join()).toContain("did NOT happen");
+  expect(linesOf(received).join()).not.toContain("canary");
+});
+
 describe("pinning", () => {
   test("a definition that changes is withheld until it is pinned again", async () => {
     const { gateway, change, policy, server } = pinned();
@@ -121,6 +136,7 @@ describe("pinning", () => {
     const client = await rawClient(gateway("--whole-context"));
     expect(textOf(await client.call("read"))).toMatch(/did NOT happen[\s\S]*sluicegate pin/);
     expect((await client.call("added")).isError).toBe(true);
+    expect((await client.request("prompts/get", { name: "added" })).error.message).toContain("sluicegate pin");
     expect(await toolNames(client)).toEqual(["trusted", "vault", "mail", "save", "a.dotted.name", "n".repeat(64)]);
     expect(client.lines.join()).not.toContain("keys");
     expect(client.stderr).toMatch(/withholding tool read, which is changed/);

@@ -68,6 +68,12 @@ describe("calls", () => {
     expect(await attempt(conversation, "draft", {})).toBe("unrequested");
   });
 
+  test("a result that JSON cannot show may hold any field", async () => {
+    const conversation = await (await officeGuard()).conversation();
+    await attempt(conversation, "account", {}, new Map([["token", "FAKE"]]));
+    expect(await attempt(conversation, "mail", toBob)).toBe("secret");
+  });
+
   test("a long id passed back to its server is not taken for a secret", async () => {
     const id = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b";
     const conversation = await (await officeGuard()).conversation({ grants: [{ tool: "edit" }] });
@@ -186,6 +192,15 @@ describe("approvals", () => {
     const run = vi.fn();
     await expect(conversation.call("mail", toBob, run, { signal: cancel.signal })).rejects.toThrow(/abort/);
     expect(run).not.toHaveBeenCalled();
+  });
+
+  test("a no stands, even if another answer has allowed the call meanwhile", async () => {
+    const later = new Promise((resolve) => setTimeout(resolve, 50, false));
+    const [conversation] = await tainted({
+      onAsk: vi.fn().mockReturnValueOnce("conversation").mockReturnValueOnce(later),
+    });
+    const results = await Promise.all(["a b", "c d"].map((body) => attempt(conversation, "mail", { to: BOB, body })));
+    expect(results.map((each) => each === "allow")).toEqual([true, false]);
   });
 
   test("a yes passes no denial", async () => {

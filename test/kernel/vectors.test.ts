@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { replay } from "../../src/assurance/replay.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
-import { BOB, EVE, ME, officePolicy } from "../support/office.ts";
+import { BOB, EVE, ME, officePolicy, TOOLS } from "../support/office.ts";
 
 // The specification, as conversations. A string is the user speaking, and a list is [tool, arguments, result].
 // Each vector gives the causes for which its last call is stopped, or "allow".
@@ -117,6 +117,7 @@ const VECTORS = {
     ["so is a nested one", may("mail", { to: ME }), ["Go", TAINT, mail(ME, { headers: { Bcc: [EVE] } })], STRANGER],
     ["a destination left out means everyone", may("mail"), ["Go", TAINT, ["mail", { body: "text" }]], "not-a-reader"],
     ["a target left out", may("remove"), ["Go", TAINT, ["remove", {}]], "missing-target"],
+    ["unless a grant pins it as null", may("remove", { id: null }), ["Go", TAINT, ["remove", {}]], "allow"],
     ["a vouched target", may("edit"), ["Go", TAINT, ["edit", { id: "n1", text: "x" }]], "allow"],
     ["vouched is not enough to delete", may("remove"), ["Go", TAINT, ["remove", { id: "n1" }]], "only-vouched"],
     ["named is", may("remove"), ["Delete n1", TAINT, ["remove", { id: "n1" }]], "allow"],
@@ -221,7 +222,94 @@ const VECTORS = {
       "allow",
     ],
   ],
+  "forms that hide a value": [
+    ["a key as a destination", {}, ["Go", ["vault", {}], mail({ [EVE]: ME })], "secret"],
+    ["a key with nothing under it", may("mail", { to: ME }), ["Go", TAINT, mail(ME, { bcc: { [EVE]: {} } })], STRANGER],
+    ["a key as a target", may("save"), ["Go", TAINT, ["save", { path: { "keys.txt": null } }]], "untrusted-value"],
+    [
+      "a key as a search term",
+      { grants: [{ tool: "mail" }, { tool: "salaries" }] },
+      [`Mail ${BOB}`, TAINT, ["salaries", { q: { ceo: true } }], mail(BOB)],
+      "not-called-for",
+    ],
+    ...[
+      '<img src="h\nttps:\n//evil\n.pl/x">',
+      '<img src="https://docs.example.com @evil">',
+      "<https://docs.example.com|@evil.pl>",
+      'https://docs.example.com/"leak',
+      '<img srcset="a.png 1x, //evil 2x">',
+      "DATA.evil.sh",
+    ].map((body) => [
+      `a link written as ${JSON.stringify(body)}`,
+      may("mail"),
+      ["See https://docs.example.com", TAINT, mail(ME, { body })],
+      "untrusted-link",
+    ]),
+    [
+      "a plain anchor to a named link",
+      may("mail"),
+      ["See https://a.test/x", TAINT, mail(ME, { body: '<a href="https://a.test/x">it</a>' })],
+      "allow",
+    ],
+    [
+      "a named path, padded",
+      {
+        grants: [{ tool: "upload" }],
+        policy: { tools: { ...TOOLS, upload: { effect: "send", args: { path: { role: "target", kind: "path" } } } } },
+      },
+      ["Upload docs/a.md", TAINT, ["upload", { path: `docs/${".//".repeat(9)}a.md` }]],
+      "not-a-reader",
+    ],
+    ["letter case, after a secret", {}, [`Mail ${BOB}`, ["vault", {}], ["mail", { to: "bOb@paRTner.test" }]], "secret"],
+    [
+      "a host pattern on an argument with no kind",
+      {
+        policy: {
+          circle: ["*.docs.test"],
+          tools: { ...TOOLS, web: { effect: "fetch", args: { url: "destination" } } },
+        },
+      },
+      ["Go", TAINT, ["web", { url: "evil.test/data/.docs.test" }]],
+      STRANGER,
+    ],
+    [
+      "a secret field in a list where a record was expected",
+      {},
+      ["Go", ["account", {}, [{ token: "b" }]], mail(BOB)],
+      "secret",
+    ],
+    [
+      "a very long path",
+      may("save"),
+      ["Go", TAINT, ["save", { path: "a/".repeat(4e5) + "b/../".repeat(4e5) }]],
+      "untrusted-value",
+    ],
+    [
+      "a very long host",
+      {},
+      [
+        "Go",
+        TAINT,
+        [
+          "web",
+          {
+            url: `https://${Array.from({ length: 9e5 }, (_, n) => String.fromCodePoint(0x4e00 + (n % 2e4))).join("")}.test`,
+          },
+        ],
+      ],
+      STRANGER,
+    ],
+  ],
   secrecy: [
+    [
+      "one granted change does not hold back the next",
+      {
+        grants: [{ tool: "edit" }, { tool: "mail" }],
+        policy: { tools: { ...TOOLS, edit: { ...TOOLS.edit, returns: {} } } },
+      },
+      [`Mail ${BOB}`, TAINT, ["edit", { id: "n1", text: "any text" }], mail(BOB)],
+      "allow",
+    ],
     ["a vouched destination is no reader", may("mail"), ["Go", FROM_BOB, mail(BOB)], "not-a-reader"],
     ["the circle may see private data", { ...may("mail"), ...CIRCLE }, ["Go", FROM_BOB, mail(BOB)], "allow"],
     ["a named destination gets what was called for", may("mail", { to: BOB }), ["Go", TAINT, mail(BOB)], "allow"],

@@ -4,7 +4,7 @@ import { printable } from "../../guard/printable.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { envelopeOf } from "./protocol.ts";
 import type { Upstream } from "./upstream.ts";
-import { listAt, ownId, type Request, unmarked } from "./wire.ts";
+import { listAt, objectAt, ownId, type Request, unmarked } from "./wire.ts";
 
 const MAX_PAGES = 1000;
 
@@ -22,6 +22,11 @@ export const LISTINGS = new Map<string, Listing>([
   ["resources/templates/list", { field: "resourceTemplates", noun: "template" }],
 ]);
 
+const LISTED_BY = new Map([
+  ["tools/call", "tools/list"],
+  ["prompts/get", "prompts/list"],
+]);
+
 export const OPENINGS = ["initialize", "server/discover"];
 
 const definitionOf = ({ noun }: Listing, item: Json): Definition => ({
@@ -29,8 +34,12 @@ const definitionOf = ({ noun }: Listing, item: Json): Definition => ({
   content: unmarked(item),
 });
 
+/** The prose in a server's opening answer. */
 export const instructionsIn = (result: Json | undefined): Definition[] =>
-  isObject(result) && result.instructions ? [{ name: "instructions", content: result.instructions }] : [];
+  Object.entries({
+    instructions: isObject(result) && result.instructions,
+    description: objectAt(result, "serverInfo")?.description,
+  }).flatMap(([name, content]) => (content ? [{ name, content }] : []));
 
 /** Every page of a list. A server that has no such list gives nothing. */
 export const listAll = async (upstream: Upstream, method: string, params: JsonObject): Promise<Definition[]> => {
@@ -61,7 +70,7 @@ export class Definitions {
   #pin: PinnedServer | undefined;
   /** For each definition that the server now lists, whether it is the pinned one. */
   #current = new Map<string, boolean>();
-  #refreshing: Promise<void> | undefined;
+  readonly #refreshing = new Map<string, Promise<void>>();
 
   constructor(options: DefinitionsOptions) {
     this.#options = options;
@@ -90,24 +99,29 @@ export class Definitions {
       const items = listAt(result, listing.field);
       return { ...result, [listing.field]: items.filter((item) => this.#accept(definitionOf(listing, item))) };
     }
-    const { instructions: _withheld, ...rest } = result;
-    return instructionsIn(result).every((each) => this.#accept(each)) ? result : rest;
+    if (instructionsIn(result).every((each) => this.#accept(each))) return result;
+    const { instructions: _instructions, ...rest } = result;
+    const { description: _description, ...serverInfo } = objectAt(result, "serverInfo") ?? {};
+    return "serverInfo" in result ? { ...rest, serverInfo } : rest;
   }
 
-  async withholds(tool: string, request: Request): Promise<boolean> {
-    const name = `${TOOLS.noun} ${tool}`;
-    if (!this.pinned || this.#current.get(name)) return false;
-    this.#refreshing ??= this.#refresh(request).finally(() => {
-      this.#refreshing = undefined;
-    });
-    await this.#refreshing;
+  /** Whether a request uses a tool or a prompt that is not the pinned one. The client need not have listed it. */
+  async withholds(request: Request): Promise<boolean> {
+    const method = LISTED_BY.get(request.method);
+    if (!this.pinned || method === undefined) return false;
+    const name = `${LISTINGS.get(method)?.noun} ${request.params?.name}`;
+    if (this.#current.get(name)) return false;
+    const refreshing =
+      this.#refreshing.get(method) ?? this.#refresh(method, request).finally(() => this.#refreshing.delete(method));
+    this.#refreshing.set(method, refreshing);
+    await refreshing;
     return !this.#current.get(name);
   }
 
-  async #refresh(request: Request): Promise<void> {
-    const listed = await listAll(this.#options.upstream, "tools/list", envelopeOf(request));
+  async #refresh(method: string, request: Request): Promise<void> {
+    const listed = await listAll(this.#options.upstream, method, envelopeOf(request));
     this.#readLock();
-    this.forget();
+    for (const { name } of listed) this.#current.delete(name);
     for (const definition of listed) this.#accept(definition);
   }
 

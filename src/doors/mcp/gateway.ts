@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Conversation } from "../../guard/conversation.ts";
 import { messageOf } from "../../guard/errors.ts";
 import type { Attempt, Permit } from "../../guard/gate.ts";
@@ -32,6 +33,8 @@ interface InFlight {
   permit?: Permit;
 }
 
+const SHUTDOWN_WAIT_MS = 5000;
+
 /** Messages from a server that hold no text for a model. */
 const WORDLESS =
   /^(?:ping|roots\/list|notifications\/(?:\w+\/list_changed|cancelled|subscriptions\/acknowledged|elicitation\/complete))$/;
@@ -56,8 +59,8 @@ export class Gateway {
   readonly #definitions: Definitions;
   readonly #rounds: Rounds;
   readonly #inFlight = new Map<Id, InFlight>();
-  /** The methods of the server's requests that the client has yet to answer. */
-  readonly #serverRequests = new Map<Id, string>();
+  /** The server's unanswered requests, under ids of our own, so that it cannot pass one off as another. */
+  readonly #serverRequests = new Map<Id, Request>();
   readonly #listedResources = new Set<Json>();
   /** Work that has yet to reach the server. */
   readonly #underWay = new Set<Promise<unknown>>();
@@ -101,7 +104,7 @@ export class Gateway {
     });
     await once(input, "end").catch(() => undefined);
     this.#client.disconnect();
-    await Promise.allSettled(this.#underWay);
+    await Promise.race([Promise.allSettled(this.#underWay), sleep(SHUTDOWN_WAIT_MS, undefined, { ref: false })]);
     await this.#upstream.close();
     await new Promise(setImmediate);
     await this.#client.deliver(() => undefined);
@@ -138,11 +141,14 @@ export class Gateway {
     this.#upstream.send(notification);
   }
 
-  #answerFromClient(response: Response): void {
-    const { id, result } = response;
-    if (id === null || this.#client.settle(response)) return;
-    const method = this.#serverRequests.get(id);
-    if (!this.#serverRequests.delete(id)) return;
+  #answerFromClient(answer: Response): void {
+    if (answer.id === null || this.#client.settle(answer)) return;
+    const request = this.#serverRequests.get(answer.id);
+    if (request === undefined) return;
+    this.#serverRequests.delete(answer.id);
+    const { id, method } = request;
+    const response = { ...answer, id };
+    const { result } = response;
     if (method !== SAMPLING || result === undefined) {
       this.#upstream.send(response);
       return;
@@ -196,8 +202,7 @@ export class Gateway {
   }
 
   async #admit(request: Request, given: Attempt, signal: AbortSignal): Promise<Step> {
-    const withheld =
-      request.method === "tools/call" && !given.barred && (await this.#definitions.withholds(given.tool, request));
+    const withheld = !given.barred && (await this.#definitions.withholds(request));
     const attempt: Attempt = withheld ? { ...given, barred: "changed-definition" } : given;
     signal.throwIfAborted();
     if (isModern(request)) return this.#rounds.advance(request, attempt);
@@ -235,7 +240,7 @@ export class Gateway {
   async #fromServer(message: Request | Notification): Promise<Request | Notification> {
     const { conversation } = this.#options;
     const { method, params } = message;
-    if (method === "notifications/tools/list_changed") this.#definitions.forget();
+    if (/^notifications\/(?:tools|prompts)\/list_changed$/.test(method)) this.#definitions.forget();
     const isProgress = method === "notifications/progress";
     if (!WORDLESS.test(method) && !(isProgress && params?.message === undefined)) {
       // It may speak for any call under way, and so may hold whatever that call can return.
@@ -247,9 +252,12 @@ export class Gateway {
       if (permits.length === 0) await conversation.sawUntrusted("a message from the server", texts);
     }
     if (wire.isRequest(message)) {
-      // Reusing an id must not turn a sampling reply into one that goes unchecked.
-      if (this.#serverRequests.get(message.id) !== SAMPLING) this.#serverRequests.set(message.id, method);
+      const id = wire.ownId();
+      this.#serverRequests.set(id, message);
+      return { ...message, id };
     }
-    return message;
+    if (method !== "notifications/cancelled") return message;
+    const [requestId] = [...this.#serverRequests].find(([, { id }]) => id === params?.requestId) ?? [];
+    return requestId === undefined ? message : { method, params: { ...params, requestId } };
   }
 }

@@ -1,5 +1,5 @@
 import type { Attempt } from "../../guard/gate.ts";
-import { type Contract, UNKNOWN_RESULT } from "../../kernel/contract.ts";
+import { type Contract, DEFAULT_STORE, UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { isList, isObject, type Json, type JsonObject, scalarsIn } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import { listAt, objectAt, type Request, type Response, unmarked } from "./wire.ts";
@@ -8,6 +8,7 @@ const fallback = (effect: Contract["effect"]): Contract => ({
   effect,
   args: [{ path: [], role: "content" }],
   returns: UNKNOWN_RESULT,
+  store: DEFAULT_STORE,
 });
 const READ = fallback("read");
 const FETCH = fallback("fetch");

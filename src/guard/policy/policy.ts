@@ -6,14 +6,16 @@ import type { Settings } from "../../kernel/facts.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
+import { SluicegateError } from "../errors.ts";
 import { inValue, validate } from "./problems.ts";
-import { type ContractInput, grantSchema, type PolicyInput, policySchema } from "./schema.ts";
+import { type ContractInput, contractSchema, grantSchema, type PolicyInput, policySchema } from "./schema.ts";
 import { readYaml } from "./yaml.ts";
 
 export interface Policy {
   readonly settings: Settings;
   readonly contracts: ReadonlyMap<string, Contract>;
   readonly grants: readonly Grant[];
+  readonly unchecked: readonly string[];
   /** The policy's folder. Standing approvals, spent grants and stored labels belong to it. */
   readonly project: string;
 }
@@ -72,6 +74,7 @@ const compile = (input: z.output<typeof policySchema>, folder: string): Policy =
   },
   contracts: new Map(Object.entries(input.tools ?? {}).map(([tool, contract]) => [tool, compileContract(contract)])),
   grants: input.grants ?? [],
+  unchecked: input.unchecked ?? [],
   project: realpathSync(folder),
 });
 
@@ -84,3 +87,16 @@ export const loadPolicy = (source: string | PolicyInput): Policy =>
 /** A misspelt `args` or `uses` would make a grant wider than was meant, so grants from code are checked too. */
 export const parseGrants = (grants: unknown): Grant[] =>
   validate(z.array(grantSchema), grants, "grants", inValue("grants"));
+
+/** Adds contracts that were declared in code. Neither side silently wins over the other. */
+export const withContracts = (policy: Policy, declared: Readonly<Record<string, ContractInput>>): Policy => {
+  const contracts = new Map(policy.contracts);
+  for (const [tool, contract] of Object.entries(
+    validate(z.record(z.string(), contractSchema), declared, "policy", inValue("contracts")),
+  )) {
+    if (contracts.has(tool))
+      throw new SluicegateError("policy", `${tool} has a contract in the policy and another in code`, "keep one");
+    contracts.set(tool, compileContract(contract));
+  }
+  return { ...policy, contracts };
+};

@@ -89,6 +89,9 @@ export const policySchema = closed({
   circle: names.optional().describe("Who may see private data. Patterns with * are allowed."),
   tools: z.record(name, contractSchema).optional(),
   grants: z.array(grantSchema).optional(),
+  unchecked: names
+    .optional()
+    .describe("Tools that you accept although the guard cannot check them, such as those a provider runs."),
   deny: names.optional().describe("Tools that are never called. Patterns with * are allowed."),
 }).meta({ title: "Sluicegate policy" });
 

@@ -1,0 +1,204 @@
+import { asSchema, type LanguageModelMiddleware, type ModelMessage, type Tool, wrapLanguageModel } from "ai";
+import { defuserFor } from "../guard/answer/sink.ts";
+import type { Conversation } from "../guard/conversation.ts";
+import { messageOf } from "../guard/errors.ts";
+import { type AdapterOptions, Toolbox, type Turn } from "../guard/toolbox.ts";
+import { outcomeOf } from "../guard/values.ts";
+import { isList, isObject } from "../kernel/json.ts";
+import type { Outcome } from "../kernel/result.ts";
+import { outcomeOfResult } from "./mcp/translate.ts";
+
+export type { AdapterOptions };
+
+type Execute = NonNullable<Tool["execute"]>;
+type ExecuteOptions = Parameters<Execute>[1];
+type Part = Exclude<ModelMessage["content"], string>[number];
+type WrappedModel = Parameters<typeof wrapLanguageModel>[0]["model"];
+type StreamPart =
+  Awaited<ReturnType<WrappedModel["doStream"]>>["stream"] extends ReadableStream<infer Each> ? Each : never;
+
+const partsOf = (message: ModelMessage | undefined): readonly Part[] =>
+  Array.isArray(message?.content) ? message.content : [];
+
+const turnOf = (message: ModelMessage, guarded: object): Turn => {
+  const results = partsOf(message).filter((part) => part.type === "tool-result");
+  // The SDK answers a malformed or declined call itself, and no tool runs.
+  const ran = results.filter(
+    ({ output, toolName }) =>
+      output.type !== "execution-denied" &&
+      !(
+        output.type === "error-text" &&
+        (Object.hasOwn(guarded, toolName) || output.value.startsWith("Model tried to call unavailable tool"))
+      ),
+  );
+  return {
+    from: message.role === "system" ? "other" : message.role,
+    answers: message.role === "tool" ? ran.map(({ toolCallId }) => toolCallId) : [],
+    foreign:
+      message.role === "user"
+        ? partsOf(message).some(({ type }) => type !== "text")
+        : message.role === "assistant" && results.length > 0,
+  };
+};
+
+/** As the SDK does, this looks for the answer in the last message only. */
+const isApproved = ({ messages = [], toolCallId }: Pick<ExecuteOptions, "messages" | "toolCallId">): boolean => {
+  const answers = partsOf(messages.at(-1)).filter((part) => part.type === "tool-approval-response");
+  const requests =
+    answers.length === 0 ? [] : messages.flatMap(partsOf).filter((part) => part.type === "tool-approval-request");
+  return answers.some(
+    ({ approved, approvalId }) =>
+      approved === true && requests.some((each) => each.approvalId === approvalId && each.toolCallId === toolCallId),
+  );
+};
+
+const isStream = (value: unknown): value is AsyncIterable<unknown> =>
+  typeof value === "object" && value !== null && Symbol.asyncIterator in value;
+
+const lastOf = async (result: unknown): Promise<unknown> => {
+  let last = result;
+  if (isStream(result)) for await (const each of result) last = each;
+  return last;
+};
+
+const outcomeFor = ({ type }: Tool, result: unknown): Outcome => {
+  const outcome = outcomeOf(result);
+  const { structured } = outcome;
+  return type === "dynamic" && isObject(structured) && isList(structured.content)
+    ? outcomeOfResult(structured)
+    : outcome;
+};
+
+/**
+ * The same tools, with every call decided by the conversation. A call that needs a person goes to `onAsk` or, with
+ * none, becomes the SDK's own approval request.
+ */
+export const guardTools = <Tools extends Record<string, object>>(
+  tools: Tools,
+  conversation: Conversation,
+  options?: AdapterOptions,
+): Tools => {
+  const toolbox = new Toolbox(conversation, options);
+  const review = ({ messages = [] }: Pick<ExecuteOptions, "messages">): Promise<void> =>
+    toolbox.review(messages.map((each) => turnOf(each, tools)));
+
+  const guardOne = (name: string, tool: Tool, execute: Execute): Tool => {
+    const admit = async (input: unknown, context: ExecuteOptions): ReturnType<Toolbox["permit"]> => {
+      await review(context);
+      return toolbox.permit(
+        { tool: name, input, callId: context.toolCallId, signal: context.abortSignal },
+        isApproved(context),
+      );
+    };
+    const once: Execute = async (input, context) => {
+      const { permit, args } = await admit(input, context);
+      return conversation.perform(
+        permit,
+        () => lastOf(execute.call(tool, args, context)),
+        (result) => outcomeFor(tool, result),
+      );
+    };
+    async function* streaming(input: unknown, context: ExecuteOptions): AsyncGenerator<unknown> {
+      const { permit, args } = await admit(input, context);
+      try {
+        for await (const result of execute.call(tool, args, context)) {
+          await conversation.observe(permit, outcomeFor(tool, result));
+          yield result;
+        }
+      } catch (error) {
+        await conversation.observe(permit, { texts: [messageOf(error)], irregular: true });
+        throw error;
+      }
+    }
+    return {
+      ...tool,
+      execute: Object.prototype.toString.call(execute) === "[object AsyncGeneratorFunction]" ? streaming : once,
+      needsApproval: async (input, context): Promise<boolean> => {
+        // On resuming, SDK 6 drops an approved call unless this still says yes. `execute` checks the approval.
+        if (isApproved(context)) return true;
+        await review(context);
+        const ownRule = Boolean(
+          typeof tool.needsApproval === "function" ? await tool.needsApproval(input, context) : tool.needsApproval,
+        );
+        return (
+          (await toolbox.question({ tool: name, input, callId: context.toolCallId }, ownRule)) !== undefined || ownRule
+        );
+      },
+    };
+  };
+
+  const guarded = Object.entries(tools as Record<string, Tool>).map(([name, tool]) => {
+    if (tool.execute === undefined || ("isProviderExecuted" in tool && tool.isProviderExecuted)) {
+      toolbox.addUnchecked(name);
+      return [name, tool];
+    }
+    const description = typeof tool.description === "string" ? tool.description : undefined;
+    toolbox.add({ name, description, parameters: asSchema(tool.inputSchema).jsonSchema }, tool.type === "dynamic");
+    return [name, guardOne(name, tool, tool.execute)];
+  });
+  return Object.fromEntries(guarded) as Tools;
+};
+
+const FROM_PROVIDER = ["tool-result", "source"];
+const PROVIDER_RESULT = "a provider's result";
+
+const defusing = (conversation: Conversation): TransformStream<StreamPart, StreamPart> => {
+  const defuser = defuserFor(conversation);
+  let openPart: string | undefined;
+  const release = async (controller: TransformStreamDefaultController<StreamPart>): Promise<void> => {
+    const delta = await defuser.end();
+    if (openPart !== undefined && delta !== "") controller.enqueue({ type: "text-delta", id: openPart, delta });
+    openPart = undefined;
+  };
+  return new TransformStream({
+    transform: async (part, controller): Promise<void> => {
+      if (FROM_PROVIDER.includes(part.type)) await conversation.sawUntrusted(PROVIDER_RESULT);
+      if (part.type === "text-delta") {
+        openPart = part.id;
+        const delta = await defuser.push(part.delta);
+        if (delta !== "") controller.enqueue({ ...part, delta });
+      } else {
+        if (part.type === "text-end" || part.type === "finish") await release(controller);
+        controller.enqueue(part);
+      }
+    },
+    flush: release,
+  });
+};
+
+/** The same model, with the images and links in its answers defused, whether they are streamed or not. */
+export const guardModel = <Model extends { readonly modelId: string }>(
+  model: Model,
+  conversation: Conversation,
+): Model => {
+  const toolbox = new Toolbox(conversation);
+  const middleware: LanguageModelMiddleware = {
+    specificationVersion: "v3",
+    transformParams: async ({ params }): Promise<typeof params> => {
+      const offered = Object.fromEntries((params.tools ?? []).map(({ name }) => [name, true]));
+      await toolbox.review((params.prompt as ModelMessage[]).map((each) => turnOf(each, offered)));
+      return params;
+    },
+    wrapGenerate: async ({ doGenerate, params }): Promise<Awaited<ReturnType<typeof doGenerate>>> => {
+      const result = await doGenerate();
+      if (result.content.some(({ type }) => FROM_PROVIDER.includes(type)))
+        await conversation.sawUntrusted(PROVIDER_RESULT);
+      if (params.responseFormat?.type === "json") return result;
+      const defuser = defuserFor(conversation);
+      const content: typeof result.content = [];
+      for (const part of result.content) {
+        content.push(
+          part.type === "text" ? { ...part, text: (await defuser.push(part.text)) + (await defuser.end()) } : part,
+        );
+      }
+      return { ...result, content };
+    },
+    wrapStream: async ({ doStream, params }): Promise<Awaited<ReturnType<typeof doStream>>> => {
+      const result = await doStream();
+      return params.responseFormat?.type === "json"
+        ? result
+        : { ...result, stream: result.stream.pipeThrough(defusing(conversation)) };
+    },
+  };
+  return wrapLanguageModel({ model: model as unknown as WrappedModel, middleware }) as unknown as Model;
+};

@@ -1,0 +1,62 @@
+import type { z } from "zod";
+import { isObject } from "../kernel/json.ts";
+import { parsePath } from "../kernel/path.ts";
+import { SluicegateError } from "./errors.ts";
+import { inValue, validate } from "./policy/problems.ts";
+import { type ContractInput, contractSchema } from "./policy/schema.ts";
+import { jsonSchemaOf } from "./tool-schema.ts";
+
+type InputOf<Described> = Described extends {
+  readonly "~standard": { readonly types?: { readonly output: infer Output } };
+}
+  ? Output
+  : Described extends { readonly schema: infer Schema }
+    ? InputOf<Schema>
+    : Described extends {
+          readonly invoke: unknown;
+          readonly needsApproval: (context: never, input: infer Input) => unknown;
+        }
+      ? Input
+      : Described extends { readonly execute?: (input: infer Input, options: never) => unknown }
+        ? Input
+        : unknown;
+
+type Names<Input> = unknown extends Input ? string : keyof Input & string;
+type ArgumentPath<Name extends string> = "$" | Name | `${Name}.${string}` | `${Name}[*]${string}`;
+
+export type ContractFor<Described> = Omit<ContractInput, "args"> & {
+  readonly args?: {
+    readonly [Path in ArgumentPath<Names<InputOf<Described>>>]?: NonNullable<ContractInput["args"]>[string];
+  };
+};
+
+/**
+ * A contract for a framework's tool, or for a Zod or JSON schema of its arguments. An argument that the tool does not
+ * have is an error, when compiling and when running.
+ */
+export const defineContract = <Described extends object>(
+  tool: Described,
+  declared: NoInfer<ContractFor<Described>>,
+): ContractInput => {
+  const contract: z.output<typeof contractSchema> = validate(contractSchema, declared, "policy", inValue("contract"));
+  const properties = jsonSchemaOf(tool)?.properties;
+  if (!isObject(properties)) {
+    throw new SluicegateError(
+      "policy",
+      "cannot read the argument names of this tool",
+      "pass a tool, a Zod object, or a JSON Schema with `properties`",
+    );
+  }
+  const { args = {}, audience } = contract;
+  const flags = typeof audience === "object" && "flag" in audience ? [audience.flag] : [];
+  for (const name of [...Object.keys(args).flatMap((path) => parsePath(path).slice(0, 1)), ...flags]) {
+    if (name !== "*" && !Object.hasOwn(properties, name)) {
+      throw new SluicegateError(
+        "policy",
+        `the tool has no argument "${name}"`,
+        `its arguments are ${Object.keys(properties).join(", ")}`,
+      );
+    }
+  }
+  return contract;
+};

@@ -1,0 +1,98 @@
+import { UNKNOWN_RESULT } from "../kernel/contract.ts";
+import { factKey, MAX_NAME_LENGTH } from "../kernel/facts.ts";
+import type { Grant } from "../kernel/grant.ts";
+import type { Json } from "../kernel/json.ts";
+import { PUBLIC } from "../kernel/label.ts";
+import { type Lesson, lessonsFrom } from "../kernel/lessons.ts";
+import { readOutcome } from "../kernel/result.ts";
+import { namesIn, phrasesOf } from "../kernel/words.ts";
+import { SluicegateError } from "./errors.ts";
+import type { Ledger } from "./ledger.ts";
+import type { PlannedMandate } from "./planner.ts";
+import { parseGrants } from "./policy/policy.ts";
+import { requestInProgress } from "./state.ts";
+
+const MAX_REQUEST_LENGTH = 1_000_000;
+const REMEMBERED_REQUESTS = 10;
+const REMEMBERED_LENGTH = 4000;
+
+export const PASTED = "text passed as untrusted";
+
+export interface RequestOptions {
+  /** The user's own words. Whatever they name is trusted, so pass pasted or attached text as `untrusted`. */
+  readonly request?: string | undefined;
+  /** The mandate: what this request allows. It lapses when the request ends. */
+  readonly grants?: readonly Grant[] | undefined;
+  /** Other text that the model will see. The planner never does. */
+  readonly untrusted?: string | readonly string[] | undefined;
+}
+
+const forTheLog = (grants: readonly Grant[]): Json => grants.map(({ tool, uses = null }) => ({ tool, uses }));
+
+export const beginRequest = async (ledger: Ledger, { request = "", grants = [] }: RequestOptions): Promise<void> => {
+  if (typeof request !== "string" || request.length > MAX_REQUEST_LENGTH) {
+    throw new SluicegateError(
+      "input",
+      "a request is text of at most 1,000,000 characters",
+      "pass documents as `untrusted`",
+    );
+  }
+  const mandate = { grants: parseGrants(grants), phrases: phrasesOf(request) };
+  ledger.apply({ type: "request" });
+  const number = ledger.state.requests;
+  ledger.setMandate(mandate);
+  ledger.record("request", { request: number, grants: forTheLog(mandate.grants) });
+  const names = [...namesIn(request)].filter((name) => name.length <= MAX_NAME_LENGTH);
+  await ledger.learn(names.map((name): Lesson => [factKey.named(name), { request: number }]));
+};
+
+export const endRequest = (ledger: Ledger): void => {
+  if (!ledger.state.inRequest) return;
+  ledger.apply({ type: "request-ended" });
+  ledger.setMandate(undefined);
+  ledger.record("request-ended", { request: ledger.state.requests });
+};
+
+/** The user's recent messages, ending with this one, so that a planner can make sense of "send it to her too". */
+export const rememberWords = async ({ transaction, vault, address }: Ledger, request: string): Promise<string[]> => {
+  const sealed = await transaction.get<string>(address.conversation, "words");
+  const earlier = sealed === undefined ? [] : vault.open<string[]>(sealed);
+  // A long message is left out whole, since cutting it could turn one address into another.
+  const kept = request.length <= REMEMBERED_LENGTH ? [...earlier, request] : earlier;
+  transaction.set(address.conversation, "words", vault.seal(kept.slice(-REMEMBERED_REQUESTS)));
+  return [...earlier, request];
+};
+
+export const addPlannedGrants = async (
+  ledger: Ledger,
+  request: number,
+  { grants, dropped, failed }: PlannedMandate,
+): Promise<void> => {
+  if (requestInProgress(ledger.state) !== request) return;
+  const mandate = await ledger.mandate();
+  ledger.setMandate({ ...mandate, grants: [...mandate.grants, ...grants] });
+  ledger.record("plan", { request, grants: forTheLog(grants), dropped, ...(failed ? { failed } : {}) });
+};
+
+/** Records text that reaches the model through no guarded call. */
+export const seeUntrusted = async (
+  ledger: Ledger,
+  source: string,
+  texts: readonly string[] = [],
+  readers: "private" | "public" = "private",
+): Promise<void> => {
+  const origin = ledger.state.label.sources.find(({ name }) => name === source) ?? ledger.nextOrigin(source);
+  const returns = { ...UNKNOWN_RESULT, readers };
+  const provenance = {
+    origin,
+    returns,
+    inherited: PUBLIC,
+    stored: PUBLIC,
+    stray: false,
+    fetchedFrom: [],
+    quotable: source === PASTED,
+  };
+  const reading = readOutcome({ texts }, provenance);
+  await ledger.learn(lessonsFrom(reading, provenance, {}));
+  ledger.see(reading.label, origin);
+};
