@@ -92,6 +92,8 @@ export const guardMiddleware = (conversation: Conversation, options?: AdapterOpt
       const failed = (content: string): ToolMessage =>
         new ToolMessage({ name, tool_call_id: callId, status: "error", content });
       try {
+        // A graph that is resumed starts here, with no model call.
+        await toolbox.review(request.state.messages.map(turnOf));
         const question = await toolbox.question(call);
         const answer = question && askThroughGraph(question, callId);
         // A yes that was waiting for a question asked only now was given to other arguments.

@@ -23,6 +23,8 @@ const guardFunction = (tool: FunctionTool, toolbox: Toolbox, conversation: Conve
   const guarded: Pick<FunctionTool, "needsApproval" | "invoke"> = {
     needsApproval: async (context, input, callId): Promise<boolean> => {
       if (isApproved(context, callId)) return true;
+      // A run that is restored from its state skips the guardrail that reviews its history.
+      if (context.usage.requests > 1) await toolbox.notTheFirstTurn();
       const ownRule = await tool.needsApproval(context, input, callId);
       return (await toolbox.question({ tool: name, input, callId }, ownRule)) !== undefined || ownRule;
     },
@@ -100,7 +102,7 @@ export const guardAgent = <Guarded extends AnyAgent>(
       await toolbox.review(
         typeof input === "string" ? [] : input.map((item) => turnOf(item as AgentInputItem, handoffNames)),
       );
-      return { tripwireTriggered: false, outputInfo: undefined };
+      return { tripwireTriggered: false, outputInfo: null };
     },
   };
 

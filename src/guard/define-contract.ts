@@ -6,6 +6,8 @@ import { inValue, validate } from "./policy/problems.ts";
 import { type ContractInput, contractSchema } from "./policy/schema.ts";
 import { jsonSchemaOf } from "./tool-schema.ts";
 
+type FirstParameter<Run> = Run extends (input: infer Input, options: never) => unknown ? Input : never;
+
 type InputOf<Described> = Described extends {
   readonly "~standard": { readonly types?: { readonly output: infer Output } };
 }
@@ -17,11 +19,11 @@ type InputOf<Described> = Described extends {
           readonly needsApproval: (context: never, input: infer Input) => unknown;
         }
       ? Input
-      : Described extends { readonly execute?: (input: infer Input, options: never) => unknown }
-        ? Input
+      : Described extends { readonly inputSchema: unknown; readonly execute?: infer Execute }
+        ? FirstParameter<Execute>
         : unknown;
 
-type Names<Input> = unknown extends Input ? string : keyof Input & string;
+type Names<Input> = unknown extends Input ? string : [Input] extends [never] ? string : keyof Input & string;
 type ArgumentPath<Name extends string> = "$" | Name | `${Name}.${string}` | `${Name}[*]${string}`;
 
 export type ContractFor<Described> = Omit<ContractInput, "args"> & {

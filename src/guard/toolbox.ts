@@ -8,6 +8,7 @@ import { printable } from "./printable.ts";
 import { stableJson } from "./values.ts";
 
 const MAX_HELD = 1000;
+const UNRECORDED = "history that the guard has no record of";
 
 export interface AdapterOptions {
   /** False: with no `onAsk`, refuse a call that needs a person instead of pausing the framework's run for one. */
@@ -79,13 +80,19 @@ export class Toolbox {
       .slice(Math.max(speakers.indexOf("user"), 0), Math.max(speakers.lastIndexOf("user"), 0))
       .includes("assistant");
     if (history.some(({ foreign }) => foreign)) this.#declare("an attachment or a provider's result");
-    if (unseen.size === 0 && !hasEarlierTurn) return;
+    if (hasEarlierTurn) await this.notTheFirstTurn();
+    if (unseen.size === 0) return;
     await this.#conversation.transact(async (ledger) => {
-      const justStarted = ledger.state.requests <= 1 && ledger.state.steps === 0;
-      if ((hasEarlierTurn && justStarted) || !(await ledger.knowsCalls(unseen)))
-        ledger.seeUnknown("history that the guard has no record of");
+      if (!(await ledger.knowsCalls(unseen))) ledger.seeUnknown(UNRECORDED);
     });
     for (const id of unseen) this.#seenCalls.add(id);
+  }
+
+  /** The model has been called before. If the conversation has only just started, it has missed that. */
+  notTheFirstTurn(): Promise<void> {
+    return this.#conversation.transact(async (ledger) => {
+      if (ledger.state.requests <= 1 && ledger.state.steps === 0) ledger.seeUnknown(UNRECORDED);
+    });
   }
 
   /** The first step. It gives the question if the framework is to ask it. `pausedAnyway`: the tool's own rule asks. */
@@ -96,7 +103,11 @@ export class Toolbox {
     const { attempt } = this.#attempt(call);
     const { canAsk } = this.#conversation;
     const pauses = !canAsk && this.#options.pause !== false;
-    if (pausedAnyway && !pauses) return undefined;
+    if (pausedAnyway && !pauses) {
+      // Decided when the run goes on. The step shows then that this conversation is the one that was paused.
+      await this.#conversation.transact(async (ledger) => ledger.apply({ type: "step" }));
+      return undefined;
+    }
     if (canAsk) {
       const [admitted] = await Promise.allSettled([this.#conversation.admit(attempt, call)]);
       this.#hold(attempt, () => {
@@ -120,6 +131,7 @@ export class Toolbox {
     this.#held.delete(stableJson(attempt));
     call.signal?.throwIfAborted();
     if (held) return { permit: held(), args };
+    if (approved) await this.notTheFirstTurn();
     if (!approved || this.#conversation.canAsk) return { permit: await this.#conversation.admit(attempt, call), args };
     return { permit: permitFrom(await this.#conversation.check(attempt, { how: "approved" })), args };
   }

