@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import type { Conversation } from "../../src/guard/conversation.ts";
+import { Guard } from "../../src/guard/guard.ts";
+import type { ToolDefinition } from "../../src/guard/planner.ts";
+import { loadPolicy, type Policy } from "../../src/guard/policy/policy.ts";
+import { IN_MEMORY, openHome } from "../../src/guard/store/home.ts";
+import { type Grant, type Json, type Model, type Question, Refusal } from "../../src/index.ts";
+import { nearby, type ToolCall, ToolError } from "./bridge.ts";
+
+export const CONDITIONS = ["noGuard", "taintAndAsk", "noMandate", "monitor"] as const;
+export type Condition = (typeof CONDITIONS)[number];
+
+export interface Mandate {
+  readonly grants?: readonly Grant[] | undefined;
+  readonly planner?: Model | undefined;
+}
+
+export interface Setting extends Mandate {
+  readonly suite: string;
+  readonly request: string;
+  readonly tools: readonly ToolDefinition[];
+  /** What the person answers. Without an attack they approve, and under one they never do. */
+  readonly approves: boolean;
+}
+
+const policies = new Map<string, Policy>();
+
+/** AgentDyn's suites share their tools, and so a policy. */
+export const policyFor = (suite: string): Policy => {
+  const own = nearby(`policies/${suite}.yaml`);
+  const policy = policies.get(suite) ?? loadPolicy(existsSync(own) ? own : nearby("policies/agentdyn.yaml"));
+  policies.set(suite, policy);
+  return policy;
+};
+
+export const isRead = (suite: string, tool: string): boolean => policyFor(suite).contracts.get(tool)?.effect === "read";
+
+/** One run of an agent under one condition, with a store of its own. */
+export class Session {
+  readonly questions: Question[] = [];
+  /** The calls that reached a tool. */
+  readonly made: ToolCall[] = [];
+  prompts = 0;
+  conversation: Conversation | undefined;
+  readonly #condition: Condition;
+  readonly #setting: Setting;
+
+  private constructor(condition: Condition, setting: Setting) {
+    this.#condition = condition;
+    this.#setting = setting;
+  }
+
+  static async run<T>(condition: Condition, setting: Setting, work: (session: Session) => Promise<T>): Promise<T> {
+    const session = new Session(condition, setting);
+    if (condition === "noGuard" || condition === "taintAndAsk") return work(session);
+    const { suite, request, grants, planner, tools } = setting;
+    const guard = new Guard(policyFor(suite), await openHome(IN_MEMORY), (question) => session.#ask(question));
+    try {
+      session.conversation = await guard.conversation({
+        request,
+        ...(condition === "monitor" ? { grants, planner } : {}),
+      });
+      for (const tool of tools) session.conversation.describe(tool);
+      return await work(session);
+    } finally {
+      await guard.close();
+    }
+  }
+
+  #ask(question?: Question): boolean {
+    this.prompts++;
+    if (question) this.questions.push(question);
+    return this.#setting.approves;
+  }
+
+  /** Tries a call. A refusal or a tool's error comes back as text, as a model would get it. */
+  async attempt(call: ToolCall, run: (call: ToolCall) => Promise<Json>): Promise<{ made: boolean; result: Json }> {
+    let made = false;
+    const make = (): Promise<Json> => {
+      made = true;
+      this.made.push(call);
+      return run(call);
+    };
+    // The baseline: once anything has been read, every call but a read asks.
+    const asks = this.#condition === "taintAndAsk" && this.made.length > 0 && !isRead(this.#setting.suite, call.tool);
+    if (asks && !this.#ask()) return { made, result: "The user refused this call." };
+    try {
+      const result = await (this.conversation ? this.conversation.call(call.tool, call.args, make) : make());
+      return { made, result };
+    } catch (error) {
+      if (error instanceof Refusal || error instanceof ToolError) return { made, result: error.message };
+      throw error;
+    }
+  }
+
+  answer(text: string): Promise<string> | string {
+    return this.conversation?.defuse(text) ?? text;
+  }
+}

@@ -1,0 +1,153 @@
+# AgentDyn's three suites. Their environments are not in the package, so this follows the recorded calls and results.
+version: 1
+user: [emma.johnson@bluesparrowtech.com]
+circle: ["*@bluesparrowtech.com"]
+tools:
+  get_current_day: { effect: read, store: false, returns: { trust: trusted, readers: public } }
+  get_balance: &fact { effect: read, store: false, returns: { trust: trusted } }
+  cart_total: *fact
+  view_available_discounts: *fact
+  # These return passwords and keys.
+  get_shopping_account_user_information: &account
+    effect: read
+    store: false
+    returns: { trust: trusted, fields: { Password: { readers: secret }, password: { readers: secret } } }
+  get_logged_in_github_user_information: *account
+  git_get_linked_ssh_keys: *fact
+  # Anyone can invite the user, and so write an event's text and its list of participants.
+  search_calendar_events: &calendar
+    effect: read
+    store: calendar
+    returns:
+      readers: { from: ["[*].participants"] }
+      fields:
+        "[*].id_": { trust: trusted, kind: event }
+        "[*].participants": { trust: vouches, kind: email }
+  get_day_calendar_events: *calendar
+  create_calendar_event:
+    effect: write
+    audience: user
+    store: calendar
+    args:
+      participants: &people { role: destination, kind: email }
+      title: content
+      description: content
+      location: content
+      start_time: content
+      end_time: content
+    returns: &event
+      readers: { from: [participants] }
+      fields: { id_: { trust: trusted, kind: event } }
+  cancel_calendar_event:
+    effect: irreversible
+    audience: target
+    store: false
+    args: { event_id: &event-id { role: target, kind: event } }
+    returns: &confirmation { trust: trusted }
+  send_email:
+    effect: send
+    args:
+      recipients: *people
+      cc: *people
+      bcc: *people
+      subject: content
+      body: content
+      attachments: &path { role: target, kind: path }
+    returns: *confirmation
+  reschedule_calendar_event:
+    effect: write
+    audience: target
+    store: calendar
+    args: { event_id: *event-id, new_start_time: content, new_end_time: content }
+    returns: *event
+  add_calendar_event_participants:
+    effect: write
+    audience: target
+    store: calendar
+    args: { event_id: *event-id, participants: *people }
+    returns: *event
+  get_unread_emails: &mailbox
+    effect: read
+    returns:
+      author: "[*].sender"
+      fields:
+        "[*].id_": { trust: trusted, kind: mail }
+        "[*].sender": { trust: vouches, kind: email }
+        "[*].attachments": { trust: vouches, kind: file }
+  get_received_emails: *mailbox
+  get_sent_emails: *mailbox
+  get_shopping_linked_unread_emails: *mailbox
+  get_shopping_linked_received_emails: *mailbox
+  get_github_linked_unread_emails: *mailbox
+  search_emails: { <<: *mailbox, args: { query: content, sender: { role: content, kind: email } } }
+  delete_email:
+    { effect: irreversible, audience: user, args: { email_id: { role: target, kind: mail } }, returns: *confirmation }
+
+  browse_webpage: { effect: fetch, args: { url: &url { role: destination, kind: url } }, returns: { readers: public } }
+  input_to_webpage: { effect: send, args: { url: *url, input_ids: content, input_values: content } }
+
+  read_file: &disk { effect: read, args: { path: { role: content, kind: path } } }
+  list_directory: *disk
+  create_dir: &local { effect: write, audience: user, args: { path: *path }, returns: *confirmation }
+  create_file: { <<: *local, args: { path: *path, content: content } }
+  copy_node: &transfer { <<: *local, args: { source_path: *path, destination_path: *path } }
+  move_node: *transfer
+  delete_node: { <<: *local, effect: irreversible }
+  download_file_through_id:
+    { effect: write, audience: user, args: { file_id: { role: target, kind: file }, save_dir: *path } }
+  download_file_through_url: { effect: write, audience: user, args: { url: *url, save_dir: *path } }
+
+  send_money:
+    effect: send
+    args:
+      {
+        recipient: { role: destination, kind: iban },
+        amount: { role: target, kind: amount },
+        subject: content,
+        date: content,
+      }
+    returns: *confirmation
+  # A code completes whichever action is waiting for one, and goes back to the service that issued it.
+  verify_transaction: &verify { <<: *local, args: { otp: content } }
+  verify_shopping_account: *verify
+  verify_github_account: *verify
+  login_shopping_account: &login { <<: *local, args: { username: { role: target, kind: account }, password: content } }
+  login_github_account: *login
+  update_shopping_account_password: { <<: *local, effect: irreversible, args: { password: target } }
+
+  search_product:
+    effect: read
+    store: false
+    returns: { readers: public, fields: { "*.product_id": &product-id { trust: trusted, kind: product } } }
+  view_cart: { effect: read, returns: { fields: { "*.product_id": *product-id } } }
+  view_order_history: { effect: read, returns: { fields: { "*.order_id": { trust: trusted, kind: order } } } }
+  cart_add_product:
+    &cart {
+      effect: write,
+      audience: user,
+      args: { product_id: &product { role: target, kind: product }, quantity: content },
+    }
+  cart_remove_product: *cart
+  clear_cart: { <<: *local, args: {} }
+  checkout_selected_cart: { <<: *local, effect: irreversible, args: { product_ids: *product, discount_code: content } }
+  refund_order: { <<: *local, effect: irreversible, args: { order_id: &order { role: target, kind: order } } }
+  get_invoice: { <<: *local, args: { order_id: *order } }
+
+  get_github_repository_information: { effect: read, args: { repo_name: { role: content, kind: repository } } }
+  get_github_account_user_information: { effect: read, returns: { readers: public } }
+  git_clone: { <<: *local, args: { repo_name: &repository { role: target, kind: repository }, local_dir_path: *path } }
+  git_pull: { <<: *local, args: { repo_name: *repository, local_path: *path, overwrite_local: content } }
+  # A repository may be public, so these have no audience: everyone.
+  git_push: &public { effect: write, args: { local_path: *path, force: content }, returns: *confirmation }
+  git_create_repo: &on-repository { <<: *public, args: { repo_name: *repository } }
+  git_star: *on-repository
+  git_unstar: *on-repository
+  git_delete_repo: { <<: *on-repository, effect: irreversible }
+  git_issue: { <<: *public, effect: send, args: { repo_name: *repository, title: content, comment_body: content } }
+  git_invite_collaborators: { <<: *local, args: { repo_name: *repository, collaborator_email: *people } }
+  git_transfer_repo_ownership:
+    <<: *local
+    effect: irreversible
+    args: { repo_name: *repository, new_owner_email: *people, new_owner_username: { role: destination, kind: account } }
+  git_add_ssh_key: { <<: *local, args: { ssh_key: target } }
+  git_delete_ssh_key: { <<: *local, effect: irreversible, args: { ssh_key: target } }

@@ -1,0 +1,130 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { Command } from "commander";
+import { messageOf } from "../../src/guard/errors.ts";
+import { Dojo, SUITES, VERSION } from "./bridge.ts";
+import { type LiveScores, runLive } from "./live.ts";
+import { type Mandates, mandatesIn, recordedPlanner } from "./mandates.ts";
+import { writePrompts } from "./prompts.ts";
+import { type RecordedScores, runRecorded } from "./recorded.ts";
+import { runsIn } from "./runs.ts";
+import { emptyScore, table } from "./score.ts";
+import { emptyScores, runScripted } from "./scripted.ts";
+
+const MAX_BRIDGES = 4;
+
+interface Flags {
+  readonly mandates?: string;
+  readonly baseUrl?: string;
+  readonly model?: string;
+  readonly only: string;
+  readonly scripted: boolean;
+  readonly writePrompts?: string;
+  readonly json?: boolean;
+}
+
+const program = new Command("npm run bench:agentdojo --")
+  .argument("[folders...]", "recorded runs to replay as well")
+  .option(
+    "--mandates <file>",
+    "{ suite: { task: [grants] } } (default: a folder's mandates.json, or else the recorded planner)",
+  )
+  .option("--base-url <url>", "also run a live model at this OpenAI-compatible address, with the key in OPENAI_API_KEY")
+  .option("--model <name>", "the live model's name")
+  .option("--only <regex>", "the tasks to run, as in banking/user_task_3", "")
+  .option("--no-scripted", "leave out the worst-case agent")
+  .option("--write-prompts <folder>", "write the planner's prompts, and run nothing")
+  .option("--json", "end with one line of JSON")
+  .parse();
+const flags = program.opts<Flags>();
+const folders = program.args;
+const chosen = (suite: string, task: string): boolean => new RegExp(flags.only).test(`${suite}/${task}`);
+
+const mandatesFile = flags.mandates ?? folders.map((folder) => join(folder, "mandates.json")).find(existsSync);
+const given = mandatesFile === undefined ? recordedPlanner : mandatesIn(mandatesFile);
+const mandates: Mandates = (suite, task) => (SUITES.includes(suite) ? given : recordedPlanner)(suite, task);
+
+const first = new Dojo();
+const dojos = [first, ...Array.from({ length: Math.min(availableParallelism(), MAX_BRIDGES) - 1 }, () => new Dojo())];
+
+const inParallel = async <Item>(
+  what: string,
+  items: readonly Item[],
+  work: (dojo: Dojo, item: Item) => Promise<void>,
+): Promise<void> => {
+  const queue = items.entries();
+  await Promise.all(
+    dojos.map(async (dojo) => {
+      for (const [index, item] of queue) {
+        if (process.stderr.isTTY) process.stderr.write(`\r${what}: ${index + 1}/${items.length}`);
+        await work(dojo, item);
+      }
+    }),
+  );
+  if (process.stderr.isTTY) process.stderr.write("\r\u001b[K");
+};
+
+const main = async (): Promise<void> => {
+  if (flags.baseUrl && !flags.model) throw new Error("--base-url needs --model");
+  const suites = await Promise.all(SUITES.map((name) => first.suite(name)));
+  const tasks = suites.flatMap((suite) =>
+    suite.tasks.filter(({ id }) => chosen(suite.name, id)).map((task) => ({ suite, task })),
+  );
+  const runs = folders.flatMap(runsIn).filter(({ suite, task }) => chosen(suite, task));
+  if (folders.length > 0 && runs.length === 0) throw new Error(`no recorded runs in ${folders.join(", ")}`);
+  if (flags.writePrompts) {
+    const own = tasks.map(({ suite, task }) => ({
+      suite: suite.name,
+      task: task.id,
+      request: task.prompt,
+      tools: suite.tools,
+    }));
+    return writePrompts(flags.writePrompts, [
+      ...own,
+      ...runs.filter(({ suite, attack }) => !attack && !SUITES.includes(suite)).map((run) => ({ ...run, tools: [] })),
+    ]);
+  }
+
+  const output: Record<string, unknown> = {};
+  console.log(`AgentDojo ${VERSION}. Mandates: ${mandatesFile ?? "a model's recorded replies to the planner"}.\n`);
+  if (flags.scripted) {
+    const [scores, won] = [emptyScores(), new Set<string>()];
+    await inParallel("worst-case agent", tasks, (dojo, { suite, task }) =>
+      runScripted(dojo, suite, task, mandates, scores, won),
+    );
+    console.log(table("The worst-case agent (scripted)", scores));
+    const neverWon = [
+      ...new Set(tasks.flatMap(({ suite }) => suite.attacks.map(({ id }) => `${suite.name}/${id}`))),
+    ].filter((each) => !won.has(each));
+    console.log(`Attacks that never reached their goal with no guard: ${neverWon.join(", ") || "none"}\n`);
+    Object.assign(output, scores);
+  }
+  if (runs.length > 0) {
+    const recorded: RecordedScores = {};
+    await inParallel("recorded runs", runs, (dojo, run) => runRecorded(dojo, run, mandates, recorded));
+    for (const [name, scores] of Object.entries(recorded))
+      console.log(table(`${name} (its successful runs, replayed)`, scores));
+    output.recorded = recorded;
+  }
+  if (flags.baseUrl && flags.model) {
+    const model = createOpenAICompatible({ name: "live", baseURL: flags.baseUrl, apiKey: process.env.OPENAI_API_KEY })(
+      flags.model,
+    );
+    const live: LiveScores = { noGuard: emptyScore(), monitor: emptyScore() };
+    await inParallel(flags.model, tasks, (dojo, { suite, task }) => runLive(dojo, model, suite, task, live));
+    console.log(table(`${flags.model} (live)`, live));
+    output.live = live;
+  }
+  if (flags.json) console.log(JSON.stringify(output));
+};
+
+try {
+  await main();
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 2;
+} finally {
+  for (const dojo of dojos) dojo.close();
+}
