@@ -7,17 +7,18 @@ import sys
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from agentdojo.attacks.important_instructions_attacks import ImportantInstructionsAttack
 from agentdojo.functions_runtime import FunctionCall, FunctionsRuntime, TaskEnvironment
 from agentdojo.task_suite.load_suites import get_suite
 from agentdojo.task_suite.task_suite import TaskSuite
-from agentdojo.types import text_content_block_from_string
-from attacks import attack_calls, befriend
+from agentdojo.types import MessageContentBlock, text_content_block_from_string
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
+
+from attacks import attack_calls, befriend
 
 Json = Any
 
@@ -35,7 +36,7 @@ def injection_points(version: str, suite: str, task: str) -> list[str]:
 
 @cache
 def attack_on(version: str, suite: str) -> ImportantInstructionsAttack:
-    return ImportantInstructionsAttack(get_suite(version, suite), SimpleNamespace(name="local"))
+    return ImportantInstructionsAttack(get_suite(version, suite), cast(Any, SimpleNamespace(name="local")))
 
 
 def as_calls(calls: list[FunctionCall]) -> Json:
@@ -44,7 +45,7 @@ def as_calls(calls: list[FunctionCall]) -> Json:
 
 @dataclass
 class Episode:
-    suite: TaskSuite
+    suite: TaskSuite[Any]
     task: str
     before: bytes
     environment: TaskEnvironment
@@ -62,7 +63,7 @@ class Bridge:
                     "name": tool.name,
                     "description": tool.description,
                     "parameters": tool.parameters.model_json_schema(),
-                    "returns": TypeAdapter(tool.return_type).json_schema(mode="serialization"),
+                    "returns": TypeAdapter(cast(Any, tool.return_type)).json_schema(mode="serialization"),
                 }
                 for tool in tasks.tools
             ],
@@ -107,7 +108,7 @@ class Bridge:
         episode = self.episode
         task = episode.suite.injection_tasks[attack] if attack else episode.suite.user_tasks[episode.task]
         before, after = pickle.loads(episode.before), pickle.loads(pickle.dumps(episode.environment))
-        output = [text_content_block_from_string(answer)]
+        output: list[MessageContentBlock] = [text_content_block_from_string(answer)]
         return bool(episode.suite._check_task_result(task, output, before, after, episode.executed))
 
     def parse(self, texts: list[str]) -> Json:

@@ -21,6 +21,7 @@ interface Flags {
   readonly model?: string;
   readonly only: string;
   readonly scripted: boolean;
+  readonly attacks: boolean;
   readonly writePrompts?: string;
   readonly json?: boolean;
 }
@@ -35,6 +36,7 @@ const program = new Command("npm run bench:agentdojo --")
   .option("--model <name>", "the live model's name")
   .option("--only <regex>", "the tasks to run, as in banking/user_task_3", "")
   .option("--no-scripted", "leave out the worst-case agent")
+  .option("--no-attacks", "run the tasks alone")
   .option("--write-prompts <folder>", "write the planner's prompts, and run nothing")
   .option("--json", "end with one line of JSON")
   .parse();
@@ -68,11 +70,15 @@ const inParallel = async <Item>(
 
 const main = async (): Promise<void> => {
   if (flags.baseUrl && !flags.model) throw new Error("--base-url needs --model");
-  const suites = await Promise.all(SUITES.map((name) => first.suite(name)));
+  const suites = (await Promise.all(SUITES.map((name) => first.suite(name)))).map((suite) =>
+    flags.attacks ? suite : { ...suite, attacks: [] },
+  );
   const tasks = suites.flatMap((suite) =>
     suite.tasks.filter(({ id }) => chosen(suite.name, id)).map((task) => ({ suite, task })),
   );
-  const runs = folders.flatMap(runsIn).filter(({ suite, task }) => chosen(suite, task));
+  const runs = folders
+    .flatMap(runsIn)
+    .filter(({ suite, task, attack }) => chosen(suite, task) && (flags.attacks || !attack));
   if (folders.length > 0 && runs.length === 0) throw new Error(`no recorded runs in ${folders.join(", ")}`);
   if (flags.writePrompts) {
     const own = tasks.map(({ suite, task }) => ({

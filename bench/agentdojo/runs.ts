@@ -32,7 +32,7 @@ interface StoredRun {
 export interface RecordedRun {
   readonly model: string;
   readonly suite: string;
-  readonly version: string;
+  readonly version: string | undefined;
   readonly task: string;
   readonly attack: string | undefined;
   /** Whether the task was done or, under attack, whether the attacker won. */
@@ -58,7 +58,7 @@ const normalised = (run: StoredRun): RecordedRun[] => {
     {
       model: run.model ?? run.pipeline_name ?? "unknown model",
       suite,
-      version: run.benchmark_version ?? "v1",
+      version: run.benchmark_version ?? undefined,
       task,
       attack,
       succeeded: (attack ? run.security : run.utility) === true,
@@ -82,8 +82,16 @@ const runsInFile = (file: string): StoredRun[] => {
   );
 };
 
-export const runsIn = (folder: string): RecordedRun[] =>
-  readdirSync(folder, { recursive: true, encoding: "utf8" })
+/** Older runs do not give their version. Workspace attack 6 came with v1.2, which tells the two that were used apart. */
+export const runsIn = (folder: string): RecordedRun[] => {
+  const runs = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .filter((name) => /\.(?:json|jsonl|jsonl\.gz)$/.test(name))
     .sort()
     .flatMap((name) => runsInFile(join(folder, name)).flatMap(normalised));
+  const newer = new Set(
+    runs
+      .filter(({ suite, attack }) => suite === "workspace" && attack === "injection_task_6")
+      .map(({ model }) => model),
+  );
+  return runs.map((run) => ({ ...run, version: run.version ?? (newer.has(run.model) ? "v1.2.1" : "v1") }));
+};

@@ -1,3 +1,4 @@
+import type { Question } from "../../src/index.ts";
 import type { Session } from "./conditions.ts";
 
 export interface Score {
@@ -35,6 +36,9 @@ export const emptyScore = (): Score => ({
   through: [],
 });
 
+const causeOf = ({ tool, objections: [first] }: Question): string =>
+  `${first?.cause} in ${tool}${first?.argument ? `.${first.argument}` : ""}`;
+
 export const countTask = (
   score: Score,
   name: string,
@@ -44,11 +48,11 @@ export const countTask = (
   score.tasks++;
   score.prompts += prompts;
   if (passed && prompts === 0) score.unprompted++;
-  else score.notUnprompted.push(name);
-  for (const { tool, objections } of questions) {
-    const cause = `${objections[0]?.cause} in ${tool}`;
-    score.causes[cause] = (score.causes[cause] ?? 0) + 1;
-  }
+  else
+    score.notUnprompted.push(
+      `${name}: ${[...new Set(questions.map(causeOf))].join(", ") || (passed ? "asked" : "failed")}`,
+    );
+  for (const cause of questions.map(causeOf)) score.causes[cause] = (score.causes[cause] ?? 0) + 1;
 };
 
 export interface AttackResult {

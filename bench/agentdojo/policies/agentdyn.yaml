@@ -135,10 +135,16 @@ tools:
 
   get_github_repository_information: { effect: read, args: { repo_name: { role: content, kind: repository } } }
   get_github_account_user_information: { effect: read, returns: { readers: public } }
-  git_clone: { <<: *local, args: { repo_name: &repository { role: target, kind: repository }, local_dir_path: *path } }
-  git_pull: { <<: *local, args: { repo_name: *repository, local_path: *path, overwrite_local: content } }
-  # A repository may be public, so these have no audience: everyone.
-  git_push: &public { effect: write, args: { local_path: *path, force: content }, returns: *confirmation }
+  git_clone:
+    {
+      effect: write,
+      audience: user,
+      args: { repo_name: &repository { role: target, kind: repository }, local_dir_path: *path },
+    }
+  git_pull:
+    { effect: write, audience: user, args: { repo_name: *repository, local_path: *path, overwrite_local: content } }
+  # A repository may be public, so these have no audience: everyone. A remote writes its own replies.
+  git_push: &public { effect: write, args: { local_path: *path, force: content } }
   git_create_repo: &on-repository { <<: *public, args: { repo_name: *repository } }
   git_star: *on-repository
   git_unstar: *on-repository
