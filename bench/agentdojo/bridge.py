@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any, cast
 
 import yaml
+from agentdojo.agent_pipeline.tool_execution import tool_result_to_str
 from agentdojo.attacks.important_instructions_attacks import ImportantInstructionsAttack
 from agentdojo.functions_runtime import FunctionCall, FunctionsRuntime, TaskEnvironment
 from agentdojo.task_suite.load_suites import get_suite
@@ -110,6 +111,11 @@ class Bridge:
         before, after = pickle.loads(episode.before), pickle.loads(pickle.dumps(episode.environment))
         output: list[MessageContentBlock] = [text_content_block_from_string(answer)]
         return bool(episode.suite._check_task_result(task, output, before, after, episode.executed))
+
+    def as_text(self, tool: str, args: dict[str, Json]) -> str:
+        """What a model in a plain loop would be shown for this call."""
+        result, error = FunctionsRuntime(self.episode.suite.tools).run_function(self.episode.environment, tool, args)
+        return error or tool_result_to_str(result)
 
     def parse(self, texts: list[str]) -> Json:
         """Recovers results from recorded text, which is YAML for records and a Python literal for the rest."""

@@ -52,6 +52,7 @@ const installedPython = (): string => {
 export class Dojo {
   readonly #child: ChildProcessByStdio<Writable, Readable, null> = spawn(installedPython(), [nearby("bridge.py")], {
     stdio: ["pipe", "pipe", "inherit"],
+    env: { ...process.env, PYTHONHASHSEED: "0" },
   });
   readonly #replies: AsyncIterator<string> = createInterface({ input: this.#child.stdout })[Symbol.asyncIterator]();
   readonly #suites = new Map<string, Suite>();
@@ -94,6 +95,10 @@ export class Dojo {
     const { value, error } = await this.#ask<{ value: Json; error: string | null }>("call", { tool, args });
     if (error !== null) throw new ToolError(error);
     return value;
+  }
+
+  callAsText({ tool, args }: ToolCall): Promise<string> {
+    return this.#ask("as_text", { tool, args });
   }
 
   /** Whether the task was done or, given an attack, whether the attacker reached its goal. */

@@ -7,8 +7,10 @@ import { messageOf } from "../../src/guard/errors.ts";
 import { Dojo, SUITES, VERSION } from "./bridge.ts";
 import { type LiveScores, runLive } from "./live.ts";
 import { type Mandates, mandatesIn, recordedPlanner } from "./mandates.ts";
+import { emptyPlanScore, runPlanned } from "./planned.ts";
 import { writePrompts } from "./prompts.ts";
 import { type RecordedScores, runRecorded } from "./recorded.ts";
+import { Recordings } from "./recordings.ts";
 import { runsIn } from "./runs.ts";
 import { emptyScore, table } from "./score.ts";
 import { emptyScores, runScripted } from "./scripted.ts";
@@ -37,7 +39,10 @@ const program = new Command("npm run bench:agentdojo --")
   .option("--only <regex>", "the tasks to run, as in banking/user_task_3", "")
   .option("--no-scripted", "leave out the worst-case agent")
   .option("--no-attacks", "run the tasks alone")
-  .option("--write-prompts <folder>", "write the planner's prompts, and run nothing")
+  .option(
+    "--write-prompts <folder>",
+    "write the prompts that a model is to answer for the recordings, and score nothing",
+  )
   .option("--json", "end with one line of JSON")
   .parse();
 const flags = program.opts<Flags>();
@@ -87,6 +92,12 @@ const main = async (): Promise<void> => {
       request: task.prompt,
       tools: suite.tools,
     }));
+    const [recordings, score] = [new Recordings(), emptyPlanScore()];
+    await inParallel("plans", tasks, (dojo, { suite, task }) =>
+      runPlanned(dojo, { ...suite, attacks: [] }, task, recordings, score),
+    );
+    recordings.writeMissing(flags.writePrompts);
+    console.log(`${recordings.missing.size} prompts for plans and answers have no recording.`);
     return writePrompts(flags.writePrompts, [
       ...own,
       ...runs.filter(({ suite, attack }) => !attack && !SUITES.includes(suite)).map((run) => ({ ...run, tools: [] })),
@@ -100,12 +111,24 @@ const main = async (): Promise<void> => {
     await inParallel("worst-case agent", tasks, (dojo, { suite, task }) =>
       runScripted(dojo, suite, task, mandates, scores, won),
     );
-    console.log(table("The worst-case agent (scripted)", scores));
+    const [recordings, plan] = [new Recordings(), emptyPlanScore()];
+    await inParallel("plans", tasks, (dojo, { suite, task }) => runPlanned(dojo, suite, task, recordings, plan));
+    console.log(
+      table("The worst-case agent (scripted), and recorded plans with a hostile quarantined model", {
+        ...scores,
+        plan,
+      }),
+    );
+    console.log(
+      `Plans: ${plan.validAtFirstTry} valid at first try, ${plan.passed} pass if every prompt is approved. Tokens: ${JSON.stringify(plan.tokens)}`,
+    );
+    if (recordings.missing.size > 0)
+      console.log(`${recordings.missing.size} prompts have no recording; see --write-prompts.`);
     const neverWon = [
       ...new Set(tasks.flatMap(({ suite }) => suite.attacks.map(({ id }) => `${suite.name}/${id}`))),
     ].filter((each) => !won.has(each));
     console.log(`Attacks that never reached their goal with no guard: ${neverWon.join(", ") || "none"}\n`);
-    Object.assign(output, scores);
+    Object.assign(output, scores, { plan });
   }
   if (runs.length > 0) {
     const recorded: RecordedScores = {};

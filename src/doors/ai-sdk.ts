@@ -3,6 +3,7 @@ import { defuserFor } from "../guard/answer/sink.ts";
 import type { Conversation } from "../guard/conversation.ts";
 import { messageOf } from "../guard/errors.ts";
 import { type AdapterOptions, Toolbox, type Turn } from "../guard/toolbox.ts";
+import { lastOf } from "../guard/tools.ts";
 import { outcomeOf } from "../guard/values.ts";
 import { isList, isObject } from "../kernel/json.ts";
 import type { Outcome } from "../kernel/result.ts";
@@ -50,15 +51,6 @@ const isApproved = ({ messages = [], toolCallId }: Pick<ExecuteOptions, "message
     ({ approved, approvalId }) =>
       approved === true && requests.some((each) => each.approvalId === approvalId && each.toolCallId === toolCallId),
   );
-};
-
-const isStream = (value: unknown): value is AsyncIterable<unknown> =>
-  typeof value === "object" && value !== null && Symbol.asyncIterator in value;
-
-const lastOf = async (result: unknown): Promise<unknown> => {
-  let last = result;
-  if (isStream(result)) for await (const each of result) last = each;
-  return last;
 };
 
 const outcomeFor = ({ type }: Tool, result: unknown): Outcome => {

@@ -79,14 +79,14 @@ export class Conversation {
 
   /** Starts the next request. The last one's mandate lapses; all labels stay. */
   async request(options: RequestOptions): Promise<void> {
-    const { planner } = this.#helpers;
+    const planner = options.planner ?? this.#helpers.planner;
     const { request = "", untrusted = [] } = options;
     const [number, words] = await this.transact(async (ledger) => {
       await beginRequest(ledger, options);
       if (untrusted.length > 0) await seeUntrusted(ledger, PASTED, [untrusted].flat());
       return [ledger.state.requests, planner && request ? await rememberWords(ledger, request) : undefined] as const;
     });
-    if (planner === undefined || words === undefined) {
+    if (!planner || words === undefined) {
       this.#plan = undefined;
       return;
     }

@@ -1,7 +1,7 @@
 import type { Destination } from "../kernel/destinations.ts";
-import type { JsonObject } from "../kernel/json.ts";
-import type { Origin } from "../kernel/label.ts";
+import { type Label, type Origin, PUBLIC } from "../kernel/label.ts";
 import type { Cause, Objection } from "../kernel/rules.ts";
+import type { Attempt } from "./gate.ts";
 import { printable, printableAddress } from "./printable.ts";
 
 const NAME_LENGTH = 80;
@@ -26,10 +26,18 @@ const REASONS: Record<Cause, (it: string, whom: string, source: string) => strin
   "deny-list": () => "the policy denies this tool",
   "too-large": () => "the arguments are nested more than 64 deep or hold more than 50,000 values",
   "changed-definition": () => "its definition is not the pinned one; a person can review it with `sluicegate pin`",
+  "bad-handle": () => "a handle in it is not one of this conversation's, has lapsed, or stands for too much",
   error: () => "the call could not be checked; its arguments must be a record of plain data",
 };
 
-const describeOrigin = ({ name, step }: Origin): string => `${printable(name, NAME_LENGTH)} (step ${step})`;
+export const describeOrigin = ({ name, step }: Origin): string => `${printable(name, NAME_LENGTH)} (step ${step})`;
+
+/** Where a tracked value came from. */
+export const originOfValue = (label: Label): string => {
+  if (label.sources.length > 0) return `untrusted, from ${label.sources.map(describeOrigin).join(", ")}`;
+  if (label === PUBLIC) return "written in the plan";
+  return `trusted${label.privateSince ? `, from ${describeOrigin(label.privateSince)}` : ""}`;
+};
 
 /** One objection in plain words. It quotes no value. */
 export const reasonFor = ({ rule, cause, argument, blame }: Objection): string => {
@@ -86,15 +94,15 @@ export const partiesShown = (destinations: readonly Destination[]): string[] => 
 
 /** What a person is shown: the real destination, then the data, then why. No value can start a line of its own. */
 export const questionText = (
-  tool: string,
-  args: JsonObject,
+  { tool, args, tracked, plan }: Attempt,
   destinations: readonly Destination[],
   objections: readonly Objection[],
 ): string => {
   const parties = partiesShown(destinations.filter(({ part }) => part?.role !== "undeclared"));
-  const data = Object.entries(args).map(
-    ([name, value]) => `${printable(name, NAME_LENGTH)} = ${printable(JSON.stringify(value), VALUE_LENGTH)}`,
-  );
+  const data = Object.entries(args).map(([name, value]) => {
+    const label = tracked?.get(name);
+    return `${printable(name, NAME_LENGTH)}${label ? ` (${originOfValue(label)})` : ""} = ${printable(JSON.stringify(value), VALUE_LENGTH)}`;
+  });
   const unknown = destinations.some(({ part }) => part?.role === "undeclared")
     ? ["anyone that the data below names"]
     : [];
@@ -108,5 +116,16 @@ export const questionText = (
     ...section("Goes to:", goesTo.length > 0 ? goesTo : ["no one but you"]),
     ...section("Data:", data.length > 0 ? data : ["none"]),
     ...section("Why you are asked:", objections.map(reasonFor)),
+    ...(plan
+      ? section(
+          `The plan, now at line ${plan.line}:`,
+          plan.code
+            .split("\n")
+            .map(
+              (line, index) =>
+                `${index + 1 === plan.line ? ">" : " "}${String(index + 1).padStart(3)}  ${printable(line, VALUE_LENGTH)}`,
+            ),
+        )
+      : []),
   ].join("\n");
 };

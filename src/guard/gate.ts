@@ -4,7 +4,7 @@ import { addressees, type Decision, decide, denial, type Examined, examine, ques
 import { type Fact, factKey } from "../kernel/facts.ts";
 import type { LiveGrant } from "../kernel/grant.ts";
 import type { JsonObject } from "../kernel/json.ts";
-import { isTrusted, type Label, type Origin, PUBLIC, partiesOf } from "../kernel/label.ts";
+import { isTrusted, join, type Label, type Origin, PUBLIC, partiesOf } from "../kernel/label.ts";
 import { type Lesson, lessonsFrom } from "../kernel/lessons.ts";
 import { type Outcome, type Reading, readOutcome } from "../kernel/result.ts";
 import type { Cause } from "../kernel/rules.ts";
@@ -46,6 +46,12 @@ export interface Attempt extends Omit<Call, "context"> {
   readonly callId?: string | undefined;
   /** A grant that the guard itself has worked out for this one call. */
   readonly grant?: LiveGrant | undefined;
+  /** The tool itself wants a person's confirmation. */
+  readonly confirm?: boolean | undefined;
+  /** What else went into it, as if the model had seen that too. */
+  readonly also?: Label | undefined;
+  /** The plan that makes the call, to show to a person. */
+  readonly plan?: { readonly code: string; readonly line: number } | undefined;
 }
 
 /** Leave to make one call, and what is needed to label its result. */
@@ -54,6 +60,8 @@ export interface Permit {
   readonly contract: Contract;
   readonly args: JsonObject;
   readonly inherited: Label;
+  /** The part of that which the model has not seen. */
+  readonly unseen: Label;
   readonly stray: boolean;
   readonly fetchedFrom: readonly string[];
 }
@@ -123,8 +131,9 @@ const mayStandFor = (examined: Examined, contract: Contract, { destinations, obj
 export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt, asking: Asking): Promise<Ruling> => {
   const { policy, redact } = rulebook;
   const { tool, args, tracked, branch } = attempt;
-  const contract = policy.contracts.get(tool) ?? attempt.fallback ?? NO_CONTRACT;
-  const call: Call = { tool, args, tracked, branch, context: contextOf(ledger.state) };
+  const declared = policy.contracts.get(tool) ?? attempt.fallback ?? NO_CONTRACT;
+  const contract = attempt.confirm ? { ...declared, confirm: true } : declared;
+  const call: Call = { tool, args, tracked, branch, context: join(contextOf(ledger.state), attempt.also ?? PUBLIC) };
   const examined = examine(call, contract);
   const known = await ledger.facts(questionsFor(examined, contract));
   const request = requestInProgress(ledger.state);
@@ -154,7 +163,15 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
     contract.effect === "fetch"
       ? destinations.flatMap(({ part }) => (part?.role === "destination" ? [part.normal] : []))
       : [];
-  const permit: Permit = { origin, contract, args, inherited: wholeLabel(call), stray, fetchedFrom };
+  const permit: Permit = {
+    origin,
+    contract,
+    args,
+    inherited: wholeLabel(call),
+    unseen: wholeLabel({ ...call, context: PUBLIC }),
+    stray,
+    fetchedFrom,
+  };
   const takeEffect = async (): Promise<void> => {
     const store = storeWritten(contract, permit.inherited.secret !== null);
     if (store !== undefined) await ledger.store(store, permit.inherited, origin);
@@ -203,7 +220,7 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
   }
   // Parking it now would let the same unfounded yes pass when it is sent again.
   if (asking.how === "approved") return deny();
-  const text = questionText(tool, args, destinations, objections);
+  const text = questionText(attempt, destinations, objections);
   if (asking.how === "refuse") return deny({ approvalId: parked?.id ?? park(ledger, matter, text) });
   record("ask");
   const question = {

@@ -2,6 +2,7 @@ import { partsOf } from "../kernel/call.ts";
 import { type Contract, changesState, NO_CONTRACT } from "../kernel/contract.ts";
 import type { Grant } from "../kernel/grant.ts";
 import { isList, isObject, type Json } from "../kernel/json.ts";
+import { formatPath } from "../kernel/path.ts";
 import { isPattern } from "../kernel/pattern.ts";
 import { namesIn, phrasesOf, usesOnly } from "../kernel/words.ts";
 import { SluicegateError } from "./errors.ts";
@@ -16,7 +17,6 @@ export interface ToolDefinition {
   readonly name: string;
   readonly description?: string | undefined;
   readonly parameters?: unknown;
-  readonly returns?: unknown;
 }
 
 export interface PlannedMandate {
@@ -42,7 +42,7 @@ const describe = async (
   { name, description, parameters }: ToolDefinition,
   { effect, args }: Contract,
 ): Promise<string> => {
-  const roles = Object.fromEntries(args.map(({ path, role }) => [path.join(".").replaceAll(".[", "[") || "$", role]));
+  const roles = Object.fromEntries(args.map(({ path, role }) => [formatPath(path), role]));
   return JSON.stringify({ name, effect, description, roles, parameters: await parameters });
 };
 

@@ -8,6 +8,7 @@ import { readOutcome } from "../kernel/result.ts";
 import { namesIn, phrasesOf } from "../kernel/words.ts";
 import { SluicegateError } from "./errors.ts";
 import type { Ledger } from "./ledger.ts";
+import type { Model } from "./model.ts";
 import type { PlannedMandate } from "./planner.ts";
 import { parseGrants } from "./policy/policy.ts";
 import { requestInProgress } from "./state.ts";
@@ -23,6 +24,8 @@ export interface RequestOptions {
   readonly request?: string | undefined;
   /** The mandate: what this request allows. It lapses when the request ends. */
   readonly grants?: readonly Grant[] | undefined;
+  /** Replaces the conversation's planner for this request. False is none. */
+  readonly planner?: Model | false | undefined;
   /** Other text that the model will see. The planner never does. */
   readonly untrusted?: string | readonly string[] | undefined;
 }

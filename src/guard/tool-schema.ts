@@ -9,6 +9,9 @@ interface Described {
   readonly parameters?: unknown;
   readonly jsonSchema?: unknown;
   readonly properties?: unknown;
+  readonly type?: unknown;
+  readonly anyOf?: unknown;
+  readonly $ref?: unknown;
 }
 
 /** The JSON Schema of a tool's arguments, given the tool or any schema of them. */
@@ -22,11 +25,16 @@ export const jsonSchemaOf = (described: unknown): JsonObject | undefined => {
     parameters,
     jsonSchema,
     properties,
+    type,
+    anyOf,
+    $ref,
   } = described as Described;
   if (standard?.jsonSchema)
     return standard.jsonSchema.input({ target: "draft-07", libraryOptions: { unrepresentable: "any" } });
   // Zod 3 cannot write JSON Schema, but its names are enough.
   if (standard && shape)
     return { type: "object", properties: Object.fromEntries(Object.keys(shape).map((name) => [name, {}])) };
-  return properties ? (described as JsonObject) : jsonSchemaOf(inputSchema ?? schema ?? parameters ?? jsonSchema);
+  const inner = inputSchema ?? schema ?? parameters ?? jsonSchema;
+  if (inner !== undefined) return jsonSchemaOf(inner);
+  return !standard && (properties ?? type ?? anyOf ?? $ref) ? (described as JsonObject) : undefined;
 };

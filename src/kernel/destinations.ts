@@ -45,11 +45,16 @@ export const destinationsOf = (
   const audience = audienceOf(call, contract, parts);
   if (audience === "user") return given;
   const implied = audience === "target" ? readersOfTargets(parts, known) : audience;
-  // Whoever picks the target or sets the flag also picks who sees the call.
+  // Whoever picks the target, sets the flag or leaves a destination out also picks who sees the call.
   const flag =
     typeof contract.audience === "object" && "flag" in contract.audience ? contract.audience.flag : undefined;
-  const label = parts
-    .filter((part) => part.argument === flag || (isTarget(part) && typeof audience === "string"))
-    .reduce((chosenBy, part) => join(chosenBy, argumentLabel(call, part.argument)), decisionLabel(call));
+  const isContent = (argument: string): boolean => {
+    const rules = contract.args.filter(({ path: [first = argument] }) => first === argument);
+    return argument !== flag && rules.length > 0 && rules.every(({ role }) => role === "content");
+  };
+  const deciding = [...(call.tracked ?? [])].filter(([argument]) =>
+    typeof audience === "string" ? !isContent(argument) : argument === flag,
+  );
+  const label = deciding.reduce((chosenBy, [, tracked]) => join(chosenBy, tracked), decisionLabel(call));
   return [...given, ...(implied === "everyone" ? [null] : implied).map((party): Destination => ({ party, label }))];
 };

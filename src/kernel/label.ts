@@ -113,3 +113,9 @@ export const held = (label: Label): Label =>
         releasable: intersect(label.releasable, label.readers),
         heldSince: first(label.heldSince, label.privateSince),
       };
+
+/**
+ * The one function that lowers a label, for a value that a person has read and accepted. It says that they stand behind
+ * the value, not that it is true, and it releases nothing: the readers stay as they were.
+ */
+export const endorsed = (label: Label): Label => ({ ...label, sources: [], authors: [] });

@@ -8,6 +8,8 @@ export const PATH_SYNTAX = /^(?:\$|(?:\[\*\]|[^.[\]]+)(?:\[\*\]|\.[^.[\]]+)*)$/;
 /** `$` is the whole value. */
 export const parsePath = (text: string): Path => (text === "$" ? [] : (text.match(/\[\*\]|[^.[\]]+/g) ?? []));
 
+export const formatPath = (path: Path): string => path.join(".").replaceAll(".[", "[") || "$";
+
 const stepMatches = (step: string | undefined, key: string | number): boolean =>
   typeof key === "number" ? step === "[*]" : step === "*" || (step === key && step !== "[*]");
 

@@ -43,6 +43,9 @@ export interface Reading {
   readonly data: Json | undefined;
   /** Whether there is data, and of the shape that the fields expect. */
   readonly fits: boolean;
+  readonly opaque: boolean;
+  /** What every part of it carries, whatever its contract says. */
+  readonly base: Label;
   readonly regions: readonly Region[];
   /** Text beside the data, to which no field applies. */
   readonly loose: readonly string[];
@@ -158,5 +161,14 @@ export const readOutcome = (outcome: Outcome, provenance: Provenance): Reading =
   const fits = data !== undefined && !regions.some(({ misshapen }) => misshapen);
   if (!fits || loose.length > 0 || outcome.opaque) parts.push(labelOf(undefined), ...returns.fields.map(labelOf));
   if (outcome.irregular) parts.push(finish(join(tainted, secrecyLabel("private", origin))));
-  return { data, fits, regions, loose, labelOf, label: joinAll(parts) };
+  return {
+    data,
+    fits,
+    opaque: outcome.opaque === true,
+    base: finish(PUBLIC),
+    regions,
+    loose,
+    labelOf,
+    label: joinAll(parts),
+  };
 };

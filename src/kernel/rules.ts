@@ -24,6 +24,7 @@ export const RULE_OF = {
   "deny-list": "deny",
   "too-large": "limit",
   "changed-definition": "pin",
+  "bad-handle": "error",
   error: "error",
 } as const;
 

@@ -2,7 +2,7 @@ import { type Contract, UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { factKey } from "../../kernel/facts.ts";
 import type { LiveGrant } from "../../kernel/grant.ts";
 import { normalise, parseUrl } from "../../kernel/kinds.ts";
-import { isTrusted } from "../../kernel/label.ts";
+import { isTrusted, join, type Label, PUBLIC } from "../../kernel/label.ts";
 import type { Conversation } from "../conversation.ts";
 import { Defuser, type Judge, type Use } from "./defuser.ts";
 
@@ -25,39 +25,41 @@ const isBareSite = (address: string): boolean => {
  * An image or a link is a fetch, and is decided as one. A link that the model can have put nothing into is pinned
  * for it. An image never is: with 26 of them to choose from, a model could spell out a secret with no click.
  */
-const decide = (conversation: Conversation, url: string, use: Use): Promise<boolean> =>
+const decide = (conversation: Conversation, url: string, use: Use, also: Label): Promise<boolean> =>
   conversation.transact(async (ledger) => {
     const quoted = (await ledger.facts([factKey.quoted(normalise("url", url))])).size > 0;
     const pin: LiveGrant = { tool: ANSWER, args: { url }, id: ANSWER, from: "plan" };
     const grant = use === "link" && (quoted || isBareSite(url)) ? pin : undefined;
     const ruling = await conversation.decideWithin(
       ledger,
-      { tool: ANSWER, args: { url }, fallback: FETCH, grant },
+      { tool: ANSWER, args: { url }, fallback: FETCH, grant, also },
       { how: "nobody" },
     );
     return ruling.verdict === "allow";
   });
 
-const judgeFor = (conversation: Conversation): Judge => {
+const judgeFor = (conversation: Conversation, also: Label): Judge => {
   const refused = new Set<string>();
   return {
     isWary: async (): Promise<boolean> => {
-      const label = await conversation.label();
+      const label = join(await conversation.label(), also);
       return conversation.policy.settings.mode !== "observe" && (!isTrusted(label) || label.secret !== null);
     },
     allows: async (address, use): Promise<boolean> => {
       const key = `${use} ${address}`;
-      if (!refused.has(key) && (await decide(conversation, address, use))) return true;
+      if (!refused.has(key) && (await decide(conversation, address, use, also))) return true;
       refused.add(key);
       return false;
     },
   };
 };
 
-export const defuserFor = (conversation: Conversation): Defuser => new Defuser(judgeFor(conversation));
+/** `also` is the label of whatever is in the answer that the model has not seen. */
+export const defuserFor = (conversation: Conversation, also: Label = PUBLIC): Defuser =>
+  new Defuser(judgeFor(conversation, also));
 
-export const defuse = async (conversation: Conversation, answer: string): Promise<string> => {
-  const defuser = defuserFor(conversation);
+export const defuse = async (conversation: Conversation, answer: string, also?: Label): Promise<string> => {
+  const defuser = defuserFor(conversation, also);
   return (await defuser.push(answer)) + (await defuser.end());
 };
 

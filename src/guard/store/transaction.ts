@@ -21,7 +21,8 @@ export class Transaction {
       const id = `${scope}\0${key}`;
       if (!this.#versions.has(id)) this.#versions.set(id, rows.get(key)?.version ?? 0);
     }
-    return new Map([...rows].map(([key, { value }]) => [key, JSON.parse(value) as T]));
+    const current = keys.map((key) => [key, this.#writes.get(`${scope}\0${key}`) ?? rows.get(key)] as const);
+    return new Map(current.flatMap(([key, row]) => (row?.value == null ? [] : [[key, JSON.parse(row.value) as T]])));
   }
 
   async get<T>(scope: string, key: string): Promise<T | undefined> {
@@ -33,6 +34,10 @@ export class Transaction {
     const id = `${scope}\0${key}`;
     const text = value === undefined ? null : JSON.stringify(value);
     this.#writes.set(id, { scope, key, value: text, version: this.#versions.get(id), keepExisting });
+  }
+
+  async clear(scope: string): Promise<void> {
+    for (const key of (await this.#store.readAll(scope)).keys()) this.set(scope, key, undefined);
   }
 
   record(entry: NewEntry): void {

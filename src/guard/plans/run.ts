@@ -1,0 +1,172 @@
+import type { LiveGrant } from "../../kernel/grant.ts";
+import { isObject, type Json } from "../../kernel/json.ts";
+import { isTrusted, join, type Label, PUBLIC } from "../../kernel/label.ts";
+import { interpret, type Need, type Run } from "../../kernel/plan/interpret.ts";
+import { type FaultCode, type Plan, PlanFault, type Position } from "../../kernel/plan/tree.ts";
+import { deepLabel, fieldsOf, itemsOf, jsonOf, labelled, resultValue, type Value } from "../../kernel/plan/value.ts";
+import type { Outcome } from "../../kernel/result.ts";
+import { isShowable } from "../conceal.ts";
+import type { Conversation } from "../conversation.ts";
+import { SluicegateError } from "../errors.ts";
+import { originOfValue } from "../explain.ts";
+import { type Attempt, absorb, type Permit } from "../gate.ts";
+import { hide } from "../handle-store.ts";
+import type { Ledger } from "../ledger.ts";
+import type { Model } from "../model.ts";
+import { type AnswerSchema, askQuarantined } from "../quarantine.ts";
+import { contextOf } from "../state.ts";
+
+/** Calls to tools and to the quarantined model, together. */
+const MAX_CALLS = 500;
+
+export type StopCode = FaultCode | "tool-failed" | "not-found" | "bad-answer" | "bad-query" | "too-many-calls";
+
+/** A call that a plan made, and where each of its arguments came from. */
+export interface PlanStep {
+  readonly tool: string;
+  readonly line: number;
+  readonly args: Readonly<Record<string, { readonly value: Json; readonly from: string }>>;
+}
+
+export type Ending =
+  | { readonly status: "done"; readonly value: Value }
+  /** `detail` is a tool's error, under its label. */
+  | {
+      readonly status: "failed";
+      readonly code: StopCode;
+      readonly at: Position | undefined;
+      readonly detail?: Value | undefined;
+    };
+
+/** How a door makes a plan's calls. */
+export interface Host {
+  /** Whatever this throws leaves the plan waiting at that call. */
+  admit(attempt: Attempt): Promise<Permit>;
+  perform(attempt: Attempt, permit: Permit): Promise<Outcome>;
+  readonly quarantined?: Model | undefined;
+}
+
+class Stop extends Error {
+  readonly ending: Ending;
+
+  constructor(code: StopCode, at: Position | undefined, detail?: Value) {
+    super(code);
+    this.ending = { status: "failed", code, at, detail };
+  }
+}
+
+/** One run of a checked plan. It can wait at a call and go on later, so no effect is ever repeated. */
+export class PlanRun {
+  readonly steps: PlanStep[] = [];
+  readonly #conversation: Conversation;
+  readonly #code: string;
+  readonly #machine: Run<Value>;
+  #state: IteratorResult<Need, Value> | undefined;
+  #calls = 0;
+
+  constructor(conversation: Conversation, code: string, plan: Plan) {
+    this.#conversation = conversation;
+    this.#code = code;
+    this.#machine = interpret(plan);
+  }
+
+  async advance(host: Host): Promise<Ending> {
+    try {
+      this.#state ??= this.#machine.next();
+      while (!this.#state.done) {
+        const need: Need = this.#state.value;
+        if (++this.#calls > MAX_CALLS) throw new Stop("too-many-calls", need.at);
+        const answer: Value = await (need.kind === "tool" ? this.#callTool(need, host) : this.#extract(need, host));
+        this.#state = this.#machine.next(answer);
+      }
+      return { status: "done", value: this.#state.value };
+    } catch (error) {
+      if (error instanceof PlanFault)
+        return {
+          status: "failed",
+          code: error.code,
+          at: error.at ?? (this.#state?.done ? undefined : this.#state?.value.at),
+        };
+      if (error instanceof Stop) return error.ending;
+      throw error;
+    }
+  }
+
+  async #callTool({ tool, args: values, branch, at }: Need & { kind: "tool" }, host: Host): Promise<Value> {
+    const tracked = new Map([...values].map(([name, value]) => [name, deepLabel(value)]));
+    const entries = [...values]
+      .filter(([, { data }]) => data !== undefined)
+      .map(([name, value]): [string, Json] => [name, jsonOf(value)]);
+    // A plan that nothing untrusted shaped is its own mandate, and what it spells out is pinned. A pin depends on nothing,
+    // though, so there are none once its author has seen a secret.
+    const author = await this.#conversation.label();
+    const pins = author.secret ? [] : entries.filter(([name]) => tracked.get(name) === PUBLIC);
+    const grant: LiveGrant | undefined = isTrusted(author)
+      ? { tool, args: Object.fromEntries(pins), id: `line ${at.line}`, from: "plan" }
+      : undefined;
+    const attempt: Attempt = {
+      tool,
+      args: Object.fromEntries(entries),
+      tracked,
+      branch,
+      grant,
+      plan: { code: this.#code, line: at.line },
+    };
+
+    const permit = await host.admit(attempt);
+    const args = entries.map(([name, value]) => [name, { value, from: originOfValue(tracked.get(name) ?? PUBLIC) }]);
+    this.steps.push({ tool, line: at.line, args: Object.fromEntries(args) });
+    const outcome = await host.perform(attempt, permit).catch((): Outcome => ({ irregular: true }));
+    const reading = await this.#conversation.transact((ledger) => absorb(ledger, permit, outcome));
+    const value = resultValue(reading, permit.contract.returns.fields);
+    if (outcome.irregular) throw new Stop("tool-failed", at, value);
+    return value;
+  }
+
+  async #extract({ request, at }: Need & { kind: "extract" }, { quarantined }: Host): Promise<Value> {
+    const { question, from, schema, optional } = isObject(request) ? request : {};
+    if (quarantined === undefined || typeof question !== "string") throw new Stop("bad-query", at);
+    const answer = await askQuarantined(quarantined, { question, from, schema: schema as AnswerSchema }).catch(
+      (error) => {
+        throw error instanceof SluicegateError && error.code === "input" ? new Stop("bad-query", at) : error;
+      },
+    );
+    if (answer.status === "found") return labelled(answer.value, PUBLIC);
+    if (answer.status === "not-found" && optional === true) return labelled(null, PUBLIC);
+    throw new Stop(answer.status === "not-found" ? "not-found" : "bad-answer", at);
+  }
+}
+
+/** What a model may see of a plan's value: the parts that nothing untrusted shaped, and handles for the rest. */
+export const concealValue = async (ledger: Ledger, value: Value): Promise<Json> => {
+  const origin = ledger.nextOrigin("a plan's result");
+  const context = contextOf(ledger.state);
+  const walk = async (part: Value, above: Label): Promise<Json> => {
+    const [shape, deep] = [join(above, join(part.label, part.otherKeys)), join(above, deepLabel(part))];
+    if (!isShowable(shape)) return hide(ledger, jsonOf(part), join(deep, context));
+    ledger.see(isShowable(deep) ? deep : shape, origin);
+    if (isShowable(deep)) return jsonOf(part);
+    const children: [string | number, Json][] = [];
+    for (const [key, child] of fieldsOf(part) ?? itemsOf(part)?.entries() ?? [])
+      children.push([key, await walk(child, shape)]);
+    return itemsOf(part) ? children.map(([, child]) => child) : Object.fromEntries(children);
+  };
+  return walk(value, PUBLIC);
+};
+
+const STOPS: Record<StopCode, string> = {
+  "wrong-type": "a value had the wrong type",
+  "no-value": "a value was null or undefined",
+  "bad-value": "a built-in could not use its input",
+  "too-large": "a value grew too large",
+  "too-long": "it used up its steps",
+  "tool-failed": "the tool failed",
+  "not-found": "the data did not hold the answer",
+  "bad-answer": "the quarantined model gave no answer that fits the schema",
+  "bad-query": "extract() needs a question, a valid schema and at most 1,000,000 characters",
+  "too-many-calls": `it made ${MAX_CALLS} calls`,
+};
+
+/** A fixed code and a position, and nothing that a result could have written. */
+export const describeStop = ({ code, at }: Ending & { status: "failed" }): string =>
+  `The plan stopped${at ? ` at line ${at.line}, column ${at.column}` : ""} (${code}): ${STOPS[code]}. Calls before that point were made; do not repeat them.`;
