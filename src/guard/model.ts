@@ -46,3 +46,32 @@ export const jsonIn = (reply: string): Json | undefined => {
     return undefined;
   }
 };
+
+/** A model at an OpenAI-compatible address, such as Ollama's or llama.cpp's, with no further package. */
+export const chatModel = (baseUrl: string, name: string, apiKey: string | undefined): Model => {
+  if (!URL.canParse(baseUrl))
+    throw new SluicegateError(
+      "input",
+      "the model's address is not a URL",
+      "give one such as http://127.0.0.1:11434/v1",
+    );
+  return async ({ system, prompt, signal }): Promise<string> => {
+    const response = await fetch(`${baseUrl.replace(/\/$/, "")}/chat/completions`, {
+      method: "POST",
+      headers: { "content-type": "application/json", ...(apiKey ? { authorization: `Bearer ${apiKey}` } : {}) },
+      body: JSON.stringify({
+        model: name,
+        messages: [
+          { role: "system", content: system },
+          { role: "user", content: prompt },
+        ],
+      }),
+      redirect: "error",
+      signal,
+    });
+    if (!response.ok) throw new Error(`the model answered with status ${response.status}`);
+    return (
+      ((await response.json()) as { choices: { message: { content: string } }[] }).choices[0]?.message.content ?? ""
+    );
+  };
+};

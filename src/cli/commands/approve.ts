@@ -1,4 +1,12 @@
 import { answerParked, notWaiting, type Scope, type Waiting, waitingQuestions } from "../../guard/approvals.ts";
+import {
+  canEndorse,
+  describeHidden,
+  endorseHandle,
+  HANDLE_ID,
+  lookUpHandle,
+  unknownHandle,
+} from "../../guard/handle-store.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { printable } from "../../guard/printable.ts";
 import type { Home } from "../../guard/store/home.ts";
@@ -66,11 +74,24 @@ const endorse = async (home: Home, project: string, name: string): Promise<ExitC
   return lowered ? EXIT.fine : EXIT.findings;
 };
 
+const reviewHandle = async (home: Home, id: string): Promise<ExitCode> => {
+  const hidden = await lookUpHandle(home, id);
+  if (hidden === undefined) throw unknownHandle();
+  print(describeHidden(hidden));
+  if (isTrusted(hidden.label) || !canEndorse(hidden)) return EXIT.fine;
+  const accepted = await confirm("Let the agent use it as if you had typed it?");
+  if (accepted) await endorseHandle(home, id, hidden);
+  print(accepted ? "Endorsed." : "It stays untrusted.");
+  return accepted ? EXIT.fine : EXIT.findings;
+};
+
 export const approve = (id: string | undefined, flags: ApproveFlags): Promise<ExitCode> => {
   if (id !== undefined || flags.store !== undefined)
     requireTerminal("approve", "run it yourself, in a terminal of your own");
   return withExistingHome(async (home) => {
     if (flags.store !== undefined) return endorse(home, loadPolicy(flags.policy).project, flags.store);
+    const handle = HANDLE_ID.exec(id ?? "")?.[0];
+    if (handle !== undefined) return reviewHandle(home, handle);
     const waiting = await waitingQuestions(home);
     if (id === undefined) return list(waiting, flags.json === true);
     const found = waiting.find((each) => each.id === id);

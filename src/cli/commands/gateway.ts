@@ -1,6 +1,8 @@
 import { Gateway } from "../../doors/mcp/gateway.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES } from "../../doors/mcp/lines.ts";
+import { SluicegateError } from "../../guard/errors.ts";
 import { createGuard } from "../../guard/guard.ts";
+import { chatModel, type Model } from "../../guard/model.ts";
 import { EXIT, type ExitCode, warn } from "../terminal.ts";
 
 export interface GatewayFlags {
@@ -8,7 +10,23 @@ export interface GatewayFlags {
   readonly conversation?: string;
   readonly wholeContext?: boolean;
   readonly maxMessageMb?: number;
+  readonly handles?: boolean;
+  readonly plans?: boolean;
+  readonly quarantinedUrl?: string;
+  readonly quarantinedModel?: string;
 }
+
+const KEY_VARIABLE = "SLUICEGATE_QUARANTINED_KEY";
+
+const quarantinedModelFor = ({ quarantinedUrl, quarantinedModel }: GatewayFlags): Model | undefined => {
+  const key = process.env[KEY_VARIABLE];
+  // The server inherits this environment, and the key is not for it.
+  delete process.env[KEY_VARIABLE];
+  if (quarantinedUrl && quarantinedModel) return chatModel(quarantinedUrl, quarantinedModel, key);
+  if (quarantinedUrl || quarantinedModel)
+    throw new SluicegateError("input", "--quarantined-url and --quarantined-model go together", "give both");
+  return undefined;
+};
 
 export const gateway = async (command: string[], flags: GatewayFlags): Promise<ExitCode> => {
   const guard = await createGuard({ policy: flags.policy });
@@ -18,6 +36,9 @@ export const gateway = async (command: string[], flags: GatewayFlags): Promise<E
       project: guard.policy.project,
       command,
       maxMessageBytes: flags.maxMessageMb ? flags.maxMessageMb * 1e6 : DEFAULT_MAX_MESSAGE_BYTES,
+      handles: flags.handles,
+      plans: flags.plans,
+      quarantined: quarantinedModelFor(flags),
       input: process.stdin,
       output: process.stdout,
       warn,
@@ -25,6 +46,14 @@ export const gateway = async (command: string[], flags: GatewayFlags): Promise<E
     if (guard.policy.settings.mode === "observe") warn("the policy's mode is observe: calls are recorded, not stopped");
     if (!server.pinned)
       warn("this server is not pinned, so its definitions count as untrusted content; see `sluicegate pin`");
+    if (flags.handles || flags.plans) {
+      const missing = [
+        ...(server.pinned ? [] : ["is not pinned"]),
+        ...(flags.wholeContext ? [] : ["has no --whole-context"]),
+      ];
+      const state = missing.length > 0 ? `this server ${missing.join(" and ")}, so they will save none` : "both hold";
+      warn(`handles and plans save prompts only with pinned definitions and the whole context in view; ${state}`);
+    }
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit(EXIT.fine));
     process.once("exit", () => server.stop());
     await server.run();

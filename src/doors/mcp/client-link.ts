@@ -1,8 +1,7 @@
 import type { Writable } from "node:stream";
-import type { Answer, OnAsk } from "../../guard/approvals.ts";
 import { messageOf } from "../../guard/errors.ts";
 import type { Json } from "../../kernel/json.ts";
-import { answerIn, canShowForms, formFor } from "./elicitation.ts";
+import { canShowForms, type Elicit } from "./elicitation.ts";
 import { frame, type Id, type Message, ownId, type Response } from "./wire.ts";
 
 /** The way to the client: messages in order, and questions of our own. */
@@ -38,16 +37,16 @@ export class ClientLink {
   }
 
   /** Asks through a request to the client, if it can show one. A person may take any time over it. */
-  asker(signal?: AbortSignal): OnAsk | undefined {
+  elicitor(signal?: AbortSignal): Elicit | undefined {
     if (!canShowForms(this.capabilities)) return undefined;
-    return (question): Promise<Answer> =>
+    return (form): Promise<Json | undefined> =>
       new Promise((resolve) => {
-        if (this.#gone || signal?.aborted) return resolve(false);
+        if (this.#gone || signal?.aborted) return resolve(undefined);
         const id = ownId();
         const settle = (reply: Json | undefined): void => {
           this.#questions.delete(id);
           signal?.removeEventListener("abort", withdraw);
-          resolve(answerIn(reply));
+          resolve(reply);
         };
         const withdraw = (): void => {
           this.send({
@@ -58,7 +57,7 @@ export class ClientLink {
         };
         signal?.addEventListener("abort", withdraw);
         this.#questions.set(id, settle);
-        this.send({ id, ...formFor(question) });
+        this.send({ id, ...form });
       });
   }
 

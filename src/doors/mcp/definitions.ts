@@ -70,7 +70,7 @@ export class Definitions {
   #pin: PinnedServer | undefined;
   /** For each definition that the server now lists, whether it is the pinned one. */
   #current = new Map<string, boolean>();
-  readonly #refreshing = new Map<string, Promise<void>>();
+  readonly #refreshing = new Map<string, Promise<unknown>>();
 
   constructor(options: DefinitionsOptions) {
     this.#options = options;
@@ -118,11 +118,18 @@ export class Definitions {
     return !this.#current.get(name);
   }
 
-  async #refresh(method: string, request: Request): Promise<void> {
+  /** The server's tools as they are now, less those that are withheld. */
+  async acceptedTools(request: Request): Promise<Json[]> {
+    const listed = await this.#refresh("tools/list", request);
+    return listed.filter(({ name }) => !this.pinned || this.#current.get(name)).map(({ content }) => content);
+  }
+
+  async #refresh(method: string, request: Request): Promise<Definition[]> {
     const listed = await listAll(this.#options.upstream, method, envelopeOf(request));
     this.#readLock();
     for (const { name } of listed) this.#current.delete(name);
-    for (const definition of listed) this.#accept(definition);
+    for (const definition of this.pinned ? listed : []) this.#accept(definition);
+    return listed;
   }
 
   /** Pinning again takes effect at once. Deleting the lock does not unpin a running gateway. */

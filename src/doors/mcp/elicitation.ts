@@ -1,6 +1,12 @@
-import { type Answer, type Question, type Scope, scopeOf } from "../../guard/approvals.ts";
+import { type Answer, type OnAsk, type Question, type Scope, scopeOf } from "../../guard/approvals.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { objectAt } from "./wire.ts";
+
+/** The key of our question among a result's `inputRequests`. */
+export const QUESTION_KEY = "sluicegate";
+
+/** Shows a person a form, and gives their reply. */
+export type Elicit = (form: JsonObject) => Promise<Json | undefined>;
 
 const TITLES: Record<Scope, string> = {
   once: "This call only",
@@ -15,7 +21,7 @@ export const canShowForms = (capabilities: Json | undefined): boolean => {
 };
 
 /** The form always has a field, because some clients accept an empty one without showing it. */
-export const formFor = ({ text, scopes }: Question): { method: string; params: JsonObject } => ({
+export const formFor = ({ text, scopes }: Question): JsonObject => ({
   method: "elicitation/create",
   params: {
     message: `Sluicegate stopped a call. Accept to allow it, or decline.\n\n${text}`,
@@ -36,3 +42,14 @@ export const formFor = ({ text, scopes }: Question): { method: string; params: J
 
 export const answerIn = (reply: Json | undefined): Answer =>
   isObject(reply) && reply.action === "accept" && (scopeOf(objectAt(reply, "content")?.scope ?? "once") ?? false);
+
+export const noticeForm = (message: string): JsonObject => ({
+  method: "elicitation/create",
+  params: {
+    message,
+    requestedSchema: { type: "object", properties: { note: { type: "string", title: "Leave this empty" } } },
+  },
+});
+
+export const askerFrom = (elicit: Elicit | undefined): OnAsk | undefined =>
+  elicit && (async (question): Promise<Answer> => answerIn(await elicit(formFor(question))));

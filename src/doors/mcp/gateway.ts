@@ -4,14 +4,26 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Conversation } from "../../guard/conversation.ts";
 import { messageOf } from "../../guard/errors.ts";
 import type { Attempt, Permit } from "../../guard/gate.ts";
+import type { Model } from "../../guard/model.ts";
 import { Refusal } from "../../guard/refusal.ts";
 import { isList, isObject, type Json } from "../../kernel/json.ts";
 import { ClientLink } from "./client-link.ts";
 import { Definitions, LISTINGS, OPENINGS } from "./definitions.ts";
+import { askerFrom } from "./elicitation.ts";
+import { Levels } from "./levels.ts";
 import { readLines } from "./lines.ts";
 import { completed, isModern } from "./protocol.ts";
 import { Rounds, type Step } from "./rounds.ts";
-import { attemptFor, hasLookAlikeKey, isBlank, outcomeOf, SAMPLING, samplingAttempt, textsOf } from "./translate.ts";
+import {
+  attemptFor,
+  hasLookAlikeKey,
+  isBlank,
+  outcomeOf,
+  SAMPLING,
+  samplingAttempt,
+  textsOf,
+  toolResult,
+} from "./translate.ts";
 import { Upstream } from "./upstream.ts";
 import * as wire from "./wire.ts";
 import { failure, type Id, isId, listAt, type Notification, objectAt, type Request, type Response } from "./wire.ts";
@@ -22,6 +34,9 @@ export interface GatewayOptions {
   readonly project: string;
   readonly command: readonly string[];
   readonly maxMessageBytes: number;
+  readonly handles?: boolean | undefined;
+  readonly plans?: boolean | undefined;
+  readonly quarantined?: Model | undefined;
   readonly input: Readable;
   readonly output: Writable;
   readonly warn: (text: string) => void;
@@ -33,7 +48,11 @@ interface InFlight {
   permit?: Permit;
 }
 
+/** Run when its turn comes, so that an answer is labelled after all that the server said before it. */
+type Reply = () => Promise<Response> | Response | undefined;
+
 const SHUTDOWN_WAIT_MS = 5000;
+const PROGRESS_KEYS = ["progressToken", "progress", "total"];
 
 /** Messages from a server that hold no text for a model. */
 const WORDLESS =
@@ -43,7 +62,7 @@ const PLUMBING = [...OPENINGS, "ping", "logging/setLevel"];
 
 const refusalTo = (request: Request, text: string): Response =>
   request.method === "tools/call"
-    ? { id: request.id, result: completed(request, { content: [{ type: "text", text }], isError: true }) }
+    ? { id: request.id, result: completed(request, toolResult(text, true)) }
     : failure(request.id, wire.REFUSED, text);
 
 const whyNotMade = (error: unknown): string =>
@@ -58,6 +77,7 @@ export class Gateway {
   readonly #upstream: Upstream;
   readonly #definitions: Definitions;
   readonly #rounds: Rounds;
+  readonly #levels: Levels | undefined;
   readonly #inFlight = new Map<Id, InFlight>();
   /** The server's unanswered requests, under ids of our own, so that it cannot pass one off as another. */
   readonly #serverRequests = new Map<Id, Request>();
@@ -79,6 +99,10 @@ export class Gateway {
       },
     });
     this.#definitions = new Definitions({ ...options, upstream: this.#upstream });
+    const onCall = ({ id }: Request, permit: Permit): void =>
+      void Object.assign(this.#inFlight.get(id) ?? {}, { permit });
+    const parts = { ...options, upstream: this.#upstream, definitions: this.#definitions, onCall };
+    this.#levels = options.handles || options.plans ? new Levels(parts, this.#client) : undefined;
   }
 
   get pinned(): boolean {
@@ -153,7 +177,9 @@ export class Gateway {
       this.#upstream.send(response);
       return;
     }
-    this.#track(this.#options.conversation.admit(samplingAttempt(result), { onAsk: this.#client.asker() })).then(
+    this.#track(
+      this.#options.conversation.admit(samplingAttempt(result), { onAsk: askerFrom(this.#client.elicitor()) }),
+    ).then(
       () => this.#upstream.send(response),
       (error) => this.#upstream.send(failure(id, wire.REFUSED, whyNotMade(error))),
     );
@@ -177,19 +203,11 @@ export class Gateway {
     const { signal } = flight.cancel;
     this.#inFlight.set(id, flight);
     if (method === "initialize") this.#client.capabilities = params?.capabilities;
-    let reply: () => Promise<Response> | Response | undefined;
-    try {
-      const attempt = attemptFor(request, this.#listedResources);
-      const step = attempt && (await this.#track(this.#admit(request, attempt, signal)));
-      if (step && "inputRequired" in step) reply = (): Response => ({ id, result: step.inputRequired });
-      else {
-        flight.permit = step?.permit;
-        const response = await this.#upstream.request(step?.forward ?? request, signal);
-        reply = (): Promise<Response> | undefined => response && this.#label(flight, attempt, response);
-      }
-    } catch (error) {
-      reply = (): Response => refusalTo(request, whyNotMade(error));
-    }
+    const reply = await this.#answer(flight).catch(
+      (error): Reply =>
+        (): Response =>
+          refusalTo(request, whyNotMade(error)),
+    );
     await this.#client.deliver(async () => {
       try {
         return signal.aborted ? undefined : await reply();
@@ -201,13 +219,35 @@ export class Gateway {
     });
   }
 
+  async #answer(flight: InFlight): Promise<Reply> {
+    const { id, method } = flight.request;
+    const { signal } = flight.cancel;
+    const own = this.#levels?.serve(flight.request, signal);
+    if (own) {
+      const result = await this.#track(own);
+      return (): Response => ({ id, result });
+    }
+    const given = attemptFor(flight.request, this.#listedResources);
+    const [request, attempt] =
+      given && this.#levels ? await this.#track(this.#levels.expand(flight.request, given)) : [flight.request, given];
+    const step = attempt && (await this.#track(this.#admit(request, attempt, signal)));
+    if (step && "inputRequired" in step) return (): Response => ({ id, result: step.inputRequired });
+    flight.permit = step?.permit;
+    const response = await this.#upstream.request(step?.forward ?? request, signal);
+    if (this.#levels && method === "tools/list" && isObject(response?.result)) {
+      const result = await this.#levels.extendListing(request, this.#definitions.screen(method, response.result));
+      return (): Response => ({ id, result });
+    }
+    return (): ReturnType<Reply> => response && this.#label(flight, attempt, response);
+  }
+
   async #admit(request: Request, given: Attempt, signal: AbortSignal): Promise<Step> {
     const withheld = !given.barred && (await this.#definitions.withholds(request));
     const attempt: Attempt = withheld ? { ...given, barred: "changed-definition" } : given;
     signal.throwIfAborted();
     if (isModern(request)) return this.#rounds.advance(request, attempt);
     // A completion comes with every key press, so no one is asked about it.
-    const onAsk = request.method === "completion/complete" ? undefined : this.#client.asker(signal);
+    const onAsk = request.method === "completion/complete" ? undefined : askerFrom(this.#client.elicitor(signal));
     const { inputResponses: _responses, requestState: _state, ...params } = request.params ?? {};
     return {
       permit: await this.#options.conversation.admit(attempt, { signal, onAsk }),
@@ -221,6 +261,8 @@ export class Gateway {
     const { method } = request;
     const { result, error } = response;
     if (permit && attempt) {
+      const concealed = await this.#levels?.conceal(request, permit, response);
+      if (concealed) return concealed;
       if (method === "tools/call" || !isBlank(result)) await conversation.observe(permit, outcomeOf(method, response));
       const wantsInput = isObject(result) && result.resultType === "input_required";
       return wantsInput ? { ...response, result: this.#rounds.handBack(attempt, permit, result) } : response;
@@ -237,11 +279,18 @@ export class Gateway {
     return response;
   }
 
-  async #fromServer(message: Request | Notification): Promise<Request | Notification> {
+  async #fromServer(message: Request | Notification): Promise<Request | Notification | undefined> {
     const { conversation } = this.#options;
     const { method, params } = message;
     if (/^notifications\/(?:tools|prompts)\/list_changed$/.test(method)) this.#definitions.forget();
     const isProgress = method === "notifications/progress";
+    // At these levels the model is kept from the server's text, and this text would undo that.
+    if (this.#levels && method === "notifications/message") return undefined;
+    if (this.#levels && isProgress)
+      return {
+        method,
+        params: Object.fromEntries(Object.entries(params ?? {}).filter(([key]) => PROGRESS_KEYS.includes(key))),
+      };
     if (!WORDLESS.test(method) && !(isProgress && params?.message === undefined)) {
       // It may speak for any call under way, and so may hold whatever that call can return.
       const speaksFor = ({ request }: InFlight): boolean =>

@@ -4,13 +4,12 @@ import type { Conversation } from "../../guard/conversation.ts";
 import type { Asking, Attempt, Permit } from "../../guard/gate.ts";
 import { stableJson } from "../../guard/values.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
-import { answerIn, canShowForms, formFor } from "./elicitation.ts";
+import { answerIn, canShowForms, formFor, QUESTION_KEY } from "./elicitation.ts";
 import { CAPABILITIES_KEY } from "./protocol.ts";
 import { SAMPLING, samplingAttempt } from "./translate.ts";
 import { objectAt, type Request } from "./wire.ts";
 
 const MAX_OPEN_ROUNDS = 1000;
-const QUESTION_KEY = "sluicegate";
 const CAN_BE_RETRIED = ["tools/call", "prompts/get", "resources/read"];
 
 /** A call that has been handed back to the client for input. */

@@ -117,3 +117,9 @@ export const isBlank = (result: Json | undefined): boolean =>
     ([key, value]) =>
       ["_meta", "resultType", "ttlMs", "cacheScope"].includes(key) || (isList(value) && value.length === 0),
   );
+
+/** A tool result of our own. */
+export const toolResult = (value: Json, isError = false): JsonObject => ({
+  content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }],
+  ...(isError ? { isError } : {}),
+});

@@ -91,8 +91,8 @@ const onNumbers = (["abs", "round", "floor", "ceil", "trunc", "sqrt", "pow"] as 
 
 const STANDARD: [string, Builtin][] = [
   ...onText,
-  [".startsWith", (value, start): Plain => text(value).startsWith(text(start))],
-  [".endsWith", (value, end): Plain => text(value).endsWith(text(end))],
+  [".startsWith", (value, start, at): Plain => text(value).startsWith(text(start), maybeNumber(at))],
+  [".endsWith", (value, end, at): Plain => text(value).endsWith(text(end), maybeNumber(at))],
   [
     ".split",
     (value, separator, limit): Plain =>
@@ -109,7 +109,10 @@ const STANDARD: [string, Builtin][] = [
     (value, count): Plain =>
       within(text(value).length * number(count)) >= 0 ? text(value).repeat(number(count)) : fail("bad-value"),
   ],
-  [".localeCompare", (a, b): Plain => text(a).localeCompare(text(b), "en")],
+  [
+    ".localeCompare",
+    (a, b, ...options): Plain => (options.length > 0 ? fail("wrong-type") : text(a).localeCompare(text(b), "en")),
+  ],
   [".toFixed", (value, digits): Plain => number(value).toFixed(maybeNumber(digits))],
   [
     ".toString",
@@ -135,7 +138,7 @@ const STANDARD: [string, Builtin][] = [
   ],
   [".flat", (value, depth = 1): Plain => (list(value) as unknown[]).flat(number(depth) as 1) as Plain],
   [".reverse", (value): Plain => list(value).toReversed()],
-  [".sort", (value): Plain => list(value).map(simple).sort()],
+  [".sort", (value, order): Plain => (order === undefined ? list(value).map(simple).sort() : fail("wrong-type"))],
   [".entries", (value): Plain => [...list(value).entries()]],
   ["Object.keys", (value): Plain => Object.keys(record(value))],
   ["Object.values", (value): Plain => Object.values(record(value))],

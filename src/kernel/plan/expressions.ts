@@ -64,7 +64,7 @@ export class Expressions {
   }
 
   key(key: Js.Node, computed: boolean): Expression {
-    const name = nameOf(key, computed);
+    const name = computed ? undefined : nameOf(key, false);
     return name === undefined ? this.lower(key as Operand) : literal(name);
   }
 

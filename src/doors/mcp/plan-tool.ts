@@ -1,0 +1,120 @@
+import type { Conversation } from "../../guard/conversation.ts";
+import type { Permit } from "../../guard/gate.ts";
+import { type OwnTool, ownTool } from "../../guard/handle-tools.ts";
+import type { Model } from "../../guard/model.ts";
+import { type PlanToolDefinition, planGuide, vocabularyOf } from "../../guard/plans/guide.ts";
+import { concealValue, describeStop, type Host, PlanRun } from "../../guard/plans/run.ts";
+import { Refusal } from "../../guard/refusal.ts";
+import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
+import { check } from "../../kernel/plan/check.ts";
+import { PlanRejected } from "../../kernel/plan/tree.ts";
+import type { Outcome } from "../../kernel/result.ts";
+import type { Definitions } from "./definitions.ts";
+import { askerFrom, type Elicit } from "./elicitation.ts";
+import { envelopeOf } from "./protocol.ts";
+import { attemptFor, outcomeOf, toolResult } from "./translate.ts";
+import type { Upstream } from "./upstream.ts";
+import { ownId, type Request } from "./wire.ts";
+
+export const RUN_PLAN = "run_plan";
+const MAX_WAITING = 100;
+
+export interface PlanToolOptions {
+  readonly conversation: Conversation;
+  readonly upstream: Upstream;
+  readonly definitions: Definitions;
+  readonly quarantined?: Model | undefined;
+  /** Says which call the server is working on for a client's request. */
+  readonly onCall: (request: Request, permit: Permit) => void;
+}
+
+const asDefinition = (tool: Json): PlanToolDefinition[] =>
+  isObject(tool) && typeof tool.name === "string"
+    ? [
+        {
+          name: tool.name,
+          description: typeof tool.description === "string" ? tool.description : undefined,
+          parameters: tool.inputSchema,
+          returns: tool.outputSchema,
+        },
+      ]
+    : [];
+
+/** The `run_plan` tool: the client's model writes a plan over the server's tools, and the guard runs it. */
+export class PlanTool {
+  readonly #options: PlanToolOptions;
+  /** Plans that stopped at a call which a person can still approve, by their text. */
+  readonly #waiting = new Map<string, PlanRun>();
+
+  constructor(options: PlanToolOptions) {
+    this.#options = options;
+  }
+
+  async definition(request: Request): Promise<OwnTool> {
+    const { conversation, quarantined } = this.#options;
+    const guide = planGuide(await this.#tools(request), conversation.policy, quarantined !== undefined);
+    const purpose =
+      "Runs a plan over this server's tools. Prefer it to calling them yourself: it needs fewer approvals. Untrusted parts of what it returns come back as handles.";
+    const untyped = "A tool whose result is unknown returns its text, or its JSON if it has reliable fields.";
+    return ownTool(RUN_PLAN, `${purpose}\n\n${guide}\n\n${untyped}`, {
+      code: { type: "string", description: "The plan." },
+    });
+  }
+
+  async run(request: Request, code: string, elicit: Elicit | undefined, signal: AbortSignal): Promise<JsonObject> {
+    const { conversation, quarantined } = this.#options;
+    let run = this.#waiting.get(code);
+    this.#waiting.delete(code);
+    try {
+      run ??= new PlanRun(
+        conversation,
+        code,
+        check(code, vocabularyOf(await this.#tools(request), quarantined !== undefined)),
+      );
+      const ending = await run.advance(this.#host(request, elicit, signal));
+      const value = ending.status === "done" ? ending.value : ending.detail;
+      const shown = value && (await conversation.transact((ledger) => concealValue(ledger, value)));
+      if (ending.status === "done") return toolResult(shown ?? null);
+      return toolResult(`${describeStop(ending)}${shown === undefined ? "" : ` The tool's error is ${shown}`}`, true);
+    } catch (error) {
+      if (error instanceof PlanRejected)
+        return toolResult(`The plan was rejected, and none of it ran: ${error.message}`, true);
+      if (!(error instanceof Refusal)) throw error;
+      const canWait = run !== undefined && error.approvalId !== undefined && this.#waiting.size < MAX_WAITING;
+      if (run && canWait) this.#waiting.set(code, run);
+      const next = canWait
+        ? "After an approval, send the identical plan: it goes on from this call."
+        : "Do not repeat them.";
+      return toolResult(`${error.message}\nThe plan's earlier calls were made. ${next}`, true);
+    }
+  }
+
+  async #tools(request: Request): Promise<PlanToolDefinition[]> {
+    return (await this.#options.definitions.acceptedTools(request)).flatMap(asDefinition);
+  }
+
+  #host(request: Request, elicit: Elicit | undefined, signal: AbortSignal): Host {
+    const { conversation, upstream, definitions, quarantined, onCall } = this.#options;
+    const callOf = (name: string, args: JsonObject): Request => ({
+      id: ownId(),
+      method: "tools/call",
+      params: { ...envelopeOf(request), name, arguments: args },
+    });
+    return {
+      quarantined,
+      admit: async (attempt): Promise<Permit> => {
+        const call = callOf(attempt.tool, {});
+        const barred = (await definitions.withholds(call)) ? "changed-definition" : attemptFor(call, new Set())?.barred;
+        return conversation.admit({ ...attempt, barred }, { signal, onAsk: askerFrom(elicit) });
+      },
+      perform: async ({ tool, args }, permit): Promise<Outcome> => {
+        onCall(request, permit);
+        const call = callOf(tool, args);
+        const response = await upstream.request(call, signal);
+        if (response === undefined)
+          upstream.send({ method: "notifications/cancelled", params: { requestId: call.id } });
+        return response ? outcomeOf(call.method, response) : { irregular: true };
+      },
+    };
+  }
+}
