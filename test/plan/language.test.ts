@@ -73,7 +73,7 @@ describe("the same values as in Node", () => {
     ];
     const accepted = new Set();
     for (const name of STANDARD_NAMES) {
-      for (let attempt = 0; attempt < 250; attempt++) {
+      for (let attempt = 0; attempt < 900; attempt++) {
         const [first, ...rest] = Array.from({ length: 1 + random(3) }, () => values[random(values.length)]);
         const call = name.startsWith(".") ? `(${first})${name}(${rest})` : `${name}(${[first, ...rest]})`;
         const code = `return ${name === ".entries" ? `[...${call}]` : call}`;
