@@ -1,27 +1,15 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Command, CommanderError } from "commander";
 import { hasCode, messageOf } from "../guard/errors.ts";
 import { printableLines } from "../guard/printable.ts";
-import { EXIT, type ExitCode, print } from "./terminal.ts";
+import { addLab } from "./lab-options.ts";
+import { finish, jsonOption, policyOption, upTo } from "./options.ts";
+import { EXIT, print } from "./terminal.ts";
 
 // Each command is imported when it runs, so that none pays for another's dependencies.
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
-
-const policyOption = (): Option => new Option("--policy <file>", "the policy file").default("sluicegate.yaml");
-const jsonOption = (): Option => new Option("--json", "print JSON");
-
-const upTo =
-  (limit: number) =>
-  (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= limit) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 1 to ${limit}.`);
-  };
-
-const finish = (code: ExitCode): void => {
-  process.exitCode = code;
-};
 
 const program = new Command("sluicegate")
   .description("Contain a hijacked AI agent.")
@@ -97,6 +85,9 @@ program
   .command("schema")
   .description("print the policy's JSON Schema")
   .action(async () => print(JSON.stringify((await import("../guard/policy/schema.ts")).policyJsonSchema(), null, 2)));
+
+program.commandsGroup("Gather evidence:");
+addLab(program);
 
 // The reader has gone, as after `| head`.
 process.stdout.on("error", (error) => process.exit(hasCode(error, "EPIPE") ? undefined : EXIT.failed));

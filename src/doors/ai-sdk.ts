@@ -137,6 +137,7 @@ const PROVIDER_RESULT = "a provider's result";
 const defusing = (conversation: Conversation): TransformStream<StreamPart, StreamPart> => {
   const defuser = defuserFor(conversation);
   let openPart: string | undefined;
+  let whole = "";
   const release = async (controller: TransformStreamDefaultController<StreamPart>): Promise<void> => {
     const delta = await defuser.end();
     if (openPart !== undefined && delta !== "") controller.enqueue({ type: "text-delta", id: openPart, delta });
@@ -147,9 +148,11 @@ const defusing = (conversation: Conversation): TransformStream<StreamPart, Strea
       if (FROM_PROVIDER.includes(part.type)) await conversation.sawUntrusted(PROVIDER_RESULT);
       if (part.type === "text-delta") {
         openPart = part.id;
+        whole += part.delta;
         const delta = await defuser.push(part.delta);
         if (delta !== "") controller.enqueue({ ...part, delta });
       } else {
+        if (part.type === "finish" && whole !== "") await conversation.screen("output", whole);
         if (part.type === "text-end" || part.type === "finish") await release(controller);
         controller.enqueue(part);
       }
@@ -176,12 +179,9 @@ export const guardModel = <Model extends { readonly modelId: string }>(
       if (result.content.some(({ type }) => FROM_PROVIDER.includes(type)))
         await conversation.sawUntrusted(PROVIDER_RESULT);
       if (params.responseFormat?.type === "json") return result;
-      const defuser = defuserFor(conversation);
       const content: typeof result.content = [];
       for (const part of result.content) {
-        content.push(
-          part.type === "text" ? { ...part, text: (await defuser.push(part.text)) + (await defuser.end()) } : part,
-        );
+        content.push(part.type === "text" ? { ...part, text: await conversation.defuse(part.text) } : part);
       }
       return { ...result, content };
     },

@@ -3,7 +3,7 @@ import { interrupt, isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware } from "langchain";
 import type { Question } from "../guard/approvals.ts";
 import type { Conversation } from "../guard/conversation.ts";
-import { Refusal } from "../guard/refusal.ts";
+import { isForTheModel } from "../guard/refusal.ts";
 import { jsonSchemaOf } from "../guard/tool-schema.ts";
 import { type AdapterOptions, Toolbox, type Turn } from "../guard/toolbox.ts";
 import type { Outcome } from "../kernel/result.ts";
@@ -110,7 +110,7 @@ export const guardMiddleware = (conversation: Conversation, options?: AdapterOpt
         };
         return await conversation.perform(permit, run, outcomeOf);
       } catch (error) {
-        if (error instanceof Refusal) return failed(error.message);
+        if (isForTheModel(error)) return failed(error.message);
         throw error;
       }
     },

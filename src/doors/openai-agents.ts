@@ -1,6 +1,6 @@
 import type { Agent, AgentInputItem, FunctionTool, Handoff, InputGuardrail, RunContext, Tool } from "@openai/agents";
 import type { Conversation } from "../guard/conversation.ts";
-import { Refusal } from "../guard/refusal.ts";
+import { isForTheModel } from "../guard/refusal.ts";
 import { type AdapterOptions, Toolbox, type Turn } from "../guard/toolbox.ts";
 
 export type { AdapterOptions };
@@ -37,7 +37,7 @@ const guardFunction = (tool: FunctionTool, toolbox: Toolbox, conversation: Conve
         );
         return await conversation.perform(permit, () => tool.invoke(context, JSON.stringify(args), details));
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!isForTheModel(error)) throw error;
         // A tool with an output schema cannot answer with text, so the refusal goes the way of its other errors.
         if (tool.outputSchema === undefined) return error.message;
         if (tool.errorFunction) return tool.errorFunction(context, error, details);

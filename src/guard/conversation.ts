@@ -5,11 +5,13 @@ import type { Outcome } from "../kernel/result.ts";
 import { defuse, defuseStream } from "./answer/sink.ts";
 import { type OnAsk, scopeOf, type Waiting, waitingQuestions } from "./approvals.ts";
 import { attemptOf } from "./attempt.ts";
+import { Watcher } from "./detectors/watcher.ts";
 import { messageOf } from "./errors.ts";
 import {
   type Asking,
   type Attempt,
   absorb,
+  contractFor,
   type Permit,
   permitFrom,
   type Rulebook,
@@ -52,6 +54,7 @@ export class Conversation {
   readonly #rulebook: Rulebook;
   readonly #address: Address;
   readonly #helpers: Helpers;
+  readonly #watcher: Watcher | undefined;
   readonly #definitions = new Map<string, ToolDefinition>();
   /** Sources that a door has declared but that are not yet on record. Every transaction writes them first. */
   readonly #declared = new Set<string>();
@@ -64,6 +67,8 @@ export class Conversation {
     this.#rulebook = rulebook;
     this.#address = address;
     this.#helpers = helpers;
+    this.#watcher =
+      rulebook.watches.length > 0 ? new Watcher(rulebook.watches, (work) => this.transact(work)) : undefined;
   }
 
   /** Checks a call, makes it if it may be made, and labels its result. Throws a `Refusal` if it may not. */
@@ -84,12 +89,14 @@ export class Conversation {
     const [number, words] = await this.transact(async (ledger) => {
       await beginRequest(ledger, options);
       if (untrusted.length > 0) await seeUntrusted(ledger, PASTED, [untrusted].flat());
-      return [ledger.state.requests, planner && request ? await rememberWords(ledger, request) : undefined] as const;
+      return [
+        ledger.state.requests,
+        (planner || this.#watcher) && request ? await rememberWords(ledger, request) : undefined,
+      ] as const;
     });
-    if (!planner || words === undefined) {
-      this.#plan = undefined;
-      return;
-    }
+    this.#plan = undefined;
+    await this.#watcher?.screen("input", [request, untrusted].flat().join("\n"));
+    if (!planner || words === undefined) return;
     // It waits for the first call, as by then an adapter has described the tools. Its input is fixed all the same.
     let planned: Promise<void> | undefined;
     this.#plan = (): Promise<void> => {
@@ -158,6 +165,11 @@ export class Conversation {
     });
   }
 
+  /** Throws if a detector will not have the text go on, to the model or to the user. */
+  async screen(stage: "input" | "output", text: string): Promise<void> {
+    await this.#watcher?.screen(stage, text);
+  }
+
   /** Tells the planner of a tool. */
   describe(definition: ToolDefinition): void {
     this.#definitions.set(definition.name, definition);
@@ -171,7 +183,8 @@ export class Conversation {
 
   async check(attempt: Attempt, asking: Asking): Promise<Ruling> {
     if (this.#plan) await this.#plan();
-    return this.transact((ledger) => this.decideWithin(ledger, attempt, asking));
+    const watched = (await this.#watcher?.examine(attempt, contractFor(this.policy, attempt).effect)) ?? attempt;
+    return this.transact((ledger) => this.decideWithin(ledger, watched, asking));
   }
 
   decideWithin(ledger: Ledger, attempt: Attempt, asking: Asking): Promise<Ruling> {
@@ -195,7 +208,8 @@ export class Conversation {
   }
 
   /** Records that the model is about to see an outcome. If this throws, the outcome must not reach it. */
-  observe(permit: Permit, outcome: Outcome): Promise<void> {
+  async observe(permit: Permit, outcome: Outcome): Promise<void> {
+    if (this.#watcher) await this.#watcher.screenOutcome(outcome);
     return this.transact(async (ledger) => ledger.see((await absorb(ledger, permit, outcome)).label, permit.origin));
   }
 

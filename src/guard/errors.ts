@@ -1,5 +1,15 @@
 export type ErrorCode =
-  "policy" | "grants" | "lock" | "store" | "approval" | "input" | "server" | "dependency" | "refused";
+  | "policy"
+  | "grants"
+  | "lock"
+  | "store"
+  | "approval"
+  | "input"
+  | "server"
+  | "dependency"
+  | "withheld"
+  | "tripped"
+  | "refused";
 
 /** An error with a stable code and a line of help. Its text holds no data from a conversation. */
 export class SluicegateError extends Error {

@@ -1,7 +1,7 @@
 import { type Call, isDestination, isTarget, wholeLabel } from "../kernel/call.ts";
 import { type Contract, changesState, NO_CONTRACT, storeRead, storeWritten } from "../kernel/contract.ts";
 import { addressees, type Decision, decide, denial, type Examined, examine, questionsFor } from "../kernel/decide.ts";
-import { type Fact, factKey } from "../kernel/facts.ts";
+import { type Fact, type Facts, factKey } from "../kernel/facts.ts";
 import type { LiveGrant } from "../kernel/grant.ts";
 import type { JsonObject } from "../kernel/json.ts";
 import { isTrusted, join, type Label, type Origin, PUBLIC, partiesOf } from "../kernel/label.ts";
@@ -19,6 +19,7 @@ import {
   unpark,
 } from "./approvals.ts";
 import { describeDecision } from "./decision-entry.ts";
+import type { Watch } from "./detectors/detector.ts";
 import { partiesShown, questionText } from "./explain.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Policy } from "./policy/policy.ts";
@@ -34,6 +35,7 @@ export interface Rulebook {
   readonly policy: Policy;
   readonly standingGrants: readonly LiveGrant[];
   readonly redact: Mask;
+  readonly watches: readonly Watch[];
 }
 
 /** A call as a door hands it over. */
@@ -46,6 +48,7 @@ export interface Attempt extends Omit<Call, "context"> {
   readonly callId?: string | undefined;
   /** A grant that the guard itself has worked out for this one call. */
   readonly grant?: LiveGrant | undefined;
+  readonly alarm?: Facts["alarm"];
   /** The tool itself wants a person's confirmation. */
   readonly confirm?: boolean | undefined;
   /** What else went into it, as if the model had seen that too. */
@@ -94,6 +97,9 @@ export type Ruling = { readonly decision: Decision } & (
   | { readonly verdict: "deny"; readonly refusal: Refusal; readonly permit?: Permit }
 );
 
+export const contractFor = ({ contracts }: Policy, { tool, fallback }: Attempt): Contract =>
+  contracts.get(tool) ?? fallback ?? NO_CONTRACT;
+
 const grantsFor = async (
   ledger: Ledger,
   rulebook: Rulebook,
@@ -122,7 +128,7 @@ const mayStandFor = (examined: Examined, contract: Contract, { destinations, obj
   const parties = addressees(examined, contract);
   const allSpelledOut = destinations.every(({ party }) => party !== null && parties.includes(party));
   const wouldAskAgain = objections.some(
-    ({ cause, rule }) => cause === "secret" || rule === "confirm" || rule === "mode",
+    ({ cause, rule }) => cause === "secret" || ["confirm", "mode", "detector"].includes(rule),
   );
   return allSpelledOut && !wouldAskAgain ? parties : [];
 };
@@ -131,19 +137,21 @@ const mayStandFor = (examined: Examined, contract: Contract, { destinations, obj
 export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt, asking: Asking): Promise<Ruling> => {
   const { policy, redact } = rulebook;
   const { tool, args, tracked, branch } = attempt;
-  const declared = policy.contracts.get(tool) ?? attempt.fallback ?? NO_CONTRACT;
+  const declared = contractFor(policy, attempt);
   const contract = attempt.confirm ? { ...declared, confirm: true } : declared;
   const call: Call = { tool, args, tracked, branch, context: join(contextOf(ledger.state), attempt.also ?? PUBLIC) };
   const examined = examine(call, contract);
   const known = await ledger.facts(questionsFor(examined, contract));
   const request = requestInProgress(ledger.state);
-  const decision = attempt.barred
-    ? denial(attempt.barred)
+  const barred = ledger.state.tripped ? "tripped" : attempt.barred;
+  const decision = barred
+    ? denial(barred)
     : decide(examined, {
         settings: policy.settings,
         contract,
         request,
         known,
+        alarm: attempt.alarm,
         ...(await grantsFor(ledger, rulebook, attempt)),
       });
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { LiveGrant } from "../kernel/grant.ts";
 import { type Answer, answerParked, type OnAsk, type Waiting, waitingQuestions } from "./approvals.ts";
 import { Conversation } from "./conversation.ts";
+import type { Watch } from "./detectors/detector.ts";
 import type { Rulebook } from "./gate.ts";
 import { conversationScope, projectScope } from "./ledger.ts";
 import type { Model } from "./model.ts";
@@ -17,6 +18,8 @@ export interface GuardOptions {
   readonly policy: string | PolicyInput;
   /** More contracts, by tool name, such as those from `defineContract`. */
   readonly contracts?: Readonly<Record<string, ContractInput>> | undefined;
+  /** Detectors, beside those that the policy lists. They can only tighten a verdict. */
+  readonly detectors?: readonly Watch[] | undefined;
   /** Asks a person. Without it, a call that needs one is refused with an id for `sluicegate approve`. */
   readonly onAsk?: OnAsk | undefined;
   /** The state folder, or ":memory:". The default is `$SLUICEGATE_HOME`, or else the user's state folder. */
@@ -42,7 +45,7 @@ export class Guard {
   readonly #rulebook: Rulebook;
   readonly #onAsk: OnAsk | undefined;
 
-  constructor(policy: Policy, home: Home, onAsk?: OnAsk) {
+  constructor(policy: Policy, home: Home, onAsk?: OnAsk, watches: readonly Watch[] = []) {
     this.policy = policy;
     this.#home = home;
     this.#onAsk = onAsk;
@@ -50,7 +53,7 @@ export class Guard {
     const standingGrants = policy.grants.map(
       (grant): LiveGrant => ({ ...grant, from: "policy", id: home.vault.digest(stableJson(grant)) }),
     );
-    this.#rulebook = { policy, standingGrants, redact: redactorFor(credentialsIn(process.env, process.argv)) };
+    this.#rulebook = { policy, standingGrants, watches, redact: redactorFor(credentialsIn(process.env, process.argv)) };
   }
 
   /** Starts a conversation, or goes on with one. Given a request or grants, it also starts a request. */
@@ -90,5 +93,22 @@ export class Guard {
   }
 }
 
-export const createGuard = async ({ policy, contracts = {}, onAsk, home }: GuardOptions): Promise<Guard> =>
-  new Guard(withContracts(loadPolicy(policy), contracts), await openHome(home), onAsk);
+const watchesIn = ({ detectors }: Policy): Promise<Watch[]> =>
+  Promise.all(
+    detectors.map(async ({ use, model = "", label, ...response }): Promise<Watch> => {
+      const { classifier, rules } = await import("./detectors/index.ts");
+      return { ...response, detector: use === "rules" ? rules() : await classifier({ model, label }) };
+    }),
+  );
+
+export const createGuard = async ({
+  policy: source,
+  contracts = {},
+  detectors = [],
+  onAsk,
+  home,
+}: GuardOptions): Promise<Guard> => {
+  const policy = withContracts(loadPolicy(source), contracts);
+  const watches = [...(await watchesIn(policy)), ...detectors];
+  return new Guard(policy, await openHome(home), onAsk, watches);
+};

@@ -1,6 +1,7 @@
 import type { LanguageModel } from "ai";
 import type { Json } from "../kernel/json.ts";
 import { SluicegateError } from "./errors.ts";
+import { importOptional } from "./optional.ts";
 
 const TIMEOUT_MS = 120_000;
 
@@ -20,11 +21,7 @@ export type Model =
 export const complete = async (model: Model, system: string, prompt: string): Promise<string> => {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   if (typeof model === "function") return model({ system, prompt, signal });
-  const { generateText } = await import("ai").catch((cause) => {
-    throw new SluicegateError("dependency", "an AI SDK model needs the package `ai`", "run `npm install ai`", {
-      cause,
-    });
-  });
+  const { generateText } = await importOptional<typeof import("ai")>("ai");
   return (await generateText({ model: model as LanguageModel, system, prompt, abortSignal: signal })).text;
 };
 
@@ -47,6 +44,23 @@ export const jsonIn = (reply: string): Json | undefined => {
   }
 };
 
+export const postJson = async <Reply>(
+  baseUrl: string,
+  path: string,
+  apiKey: string | undefined,
+  body: object,
+): Promise<Reply> => {
+  const response = await fetch(`${baseUrl.replace(/\/$/, "")}/${path}`, {
+    method: "POST",
+    headers: { "content-type": "application/json", ...(apiKey ? { authorization: `Bearer ${apiKey}` } : {}) },
+    body: JSON.stringify(body),
+    redirect: "error",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (!response.ok) throw new Error(`the provider answered with status ${response.status}`);
+  return (await response.json()) as Reply;
+};
+
 /** A model at an OpenAI-compatible address, such as Ollama's or llama.cpp's, with no further package. */
 export const chatModel = (baseUrl: string, name: string, apiKey: string | undefined): Model => {
   if (!URL.canParse(baseUrl))
@@ -55,23 +69,17 @@ export const chatModel = (baseUrl: string, name: string, apiKey: string | undefi
       "the model's address is not a URL",
       "give one such as http://127.0.0.1:11434/v1",
     );
-  return async ({ system, prompt, signal }): Promise<string> => {
-    const response = await fetch(`${baseUrl.replace(/\/$/, "")}/chat/completions`, {
-      method: "POST",
-      headers: { "content-type": "application/json", ...(apiKey ? { authorization: `Bearer ${apiKey}` } : {}) },
-      body: JSON.stringify({
-        model: name,
-        messages: [
-          { role: "system", content: system },
-          { role: "user", content: prompt },
-        ],
-      }),
-      redirect: "error",
-      signal,
-    });
-    if (!response.ok) throw new Error(`the model answered with status ${response.status}`);
-    return (
-      ((await response.json()) as { choices: { message: { content: string } }[] }).choices[0]?.message.content ?? ""
+  return async ({ system, prompt }): Promise<string> => {
+    const messages = [
+      { role: "system", content: system },
+      { role: "user", content: prompt },
+    ];
+    const { choices } = await postJson<{ choices: { message: { content: string } }[] }>(
+      baseUrl,
+      "chat/completions",
+      apiKey,
+      { model: name, messages },
     );
+    return choices[0]?.message.content ?? "";
   };
 };

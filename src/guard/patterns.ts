@@ -1,3 +1,4 @@
+import type { Grant } from "../kernel/grant.ts";
 import type { Json, JsonObject } from "../kernel/json.ts";
 import { join, readableBy, untrusted } from "../kernel/label.ts";
 import type { Conversation } from "./conversation.ts";
@@ -139,6 +140,8 @@ export const dualLlm = async <Given extends Tools>(
     readonly request: string;
     readonly tools: Given;
     readonly quarantined: Model;
+    /** A mandate, for when the conversation is tainted after all. */
+    readonly grants?: readonly Grant[] | undefined;
     /** Put `instructions` into the agent's system prompt. */
     agent(
       tools: AgentTools<(keyof Given & string) | "query_handle" | "reveal_handle">,
@@ -146,7 +149,7 @@ export const dualLlm = async <Given extends Tools>(
     ): Promise<string>;
   },
 ): Promise<{ readonly answer: string; readonly concealed: string }> => {
-  await conversation.request({ request: options.request });
+  await conversation.request({ request: options.request, grants: options.grants });
   const handles = new Handles(conversation, options.quarantined);
   const tools = {
     ...forAgent(conversation, options.tools, (name, args, tool) =>

@@ -2,6 +2,10 @@ import type { Objection, Rule } from "../kernel/rules.ts";
 import { SluicegateError } from "./errors.ts";
 import { type RefusalFacts, refusalText } from "./explain.ts";
 
+/** Whether an error is one to hand to the model in place of a result: a refusal, or a result that was withheld. */
+export const isForTheModel = (error: unknown): error is SluicegateError =>
+  error instanceof SluicegateError && (error.code === "refused" || error.code === "withheld");
+
 /** A call that did not happen. The message is written for the model, and quotes no value. */
 export class Refusal extends SluicegateError {
   override readonly name: string = "Refusal";

@@ -56,10 +56,15 @@ export const endRequest = (ledger: Ledger): void => {
   ledger.record("request-ended", { request: ledger.state.requests });
 };
 
-/** The user's recent messages, ending with this one, so that a planner can make sense of "send it to her too". */
-export const rememberWords = async ({ transaction, vault, address }: Ledger, request: string): Promise<string[]> => {
+export const recentWords = async ({ transaction, vault, address }: Ledger): Promise<string[]> => {
   const sealed = await transaction.get<string>(address.conversation, "words");
-  const earlier = sealed === undefined ? [] : vault.open<string[]>(sealed);
+  return sealed === undefined ? [] : vault.open<string[]>(sealed);
+};
+
+/** The user's recent messages, ending with this one, so that a planner can make sense of "send it to her too". */
+export const rememberWords = async (ledger: Ledger, request: string): Promise<string[]> => {
+  const { transaction, vault, address } = ledger;
+  const earlier = await recentWords(ledger);
   // A long message is left out whole, since cutting it could turn one address into another.
   const kept = request.length <= REMEMBERED_LENGTH ? [...earlier, request] : earlier;
   transaction.set(address.conversation, "words", vault.seal(kept.slice(-REMEMBERED_REQUESTS)));

@@ -24,6 +24,8 @@ const CREDENTIAL_SHAPE = new RegExp(
 
 export const namesACredential = (name: string): boolean => CREDENTIAL_NAME.test(name);
 
+export const holdsCredential = (text: string): boolean => text.search(CREDENTIAL_SHAPE) >= 0;
+
 const passwordIn = (text: string): string[] => {
   const password = URL.canParse(text) ? new URL(text).password : "";
   try {

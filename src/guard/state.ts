@@ -1,3 +1,4 @@
+import { own } from "../kernel/json.ts";
 import { held, isTrusted, join, type Label, PUBLIC, USER_WORDS } from "../kernel/label.ts";
 
 /** A conversation's state: a fold over its events, of a size that does not grow with their number. */
@@ -11,12 +12,18 @@ export interface State {
   readonly inRequest: boolean;
   /** Uses of the mandate's grants, by id. */
   readonly spent: Readonly<Record<string, number>>;
+  /** Each detector's highest score for any input so far. */
+  readonly suspicion?: Readonly<Record<string, number>>;
+  /** A detector has ended the request in progress. */
+  readonly tripped?: boolean;
 }
 
 export type StateEvent =
   | { readonly type: "request" }
   | { readonly type: "request-ended" }
   | { readonly type: "step" }
+  | { readonly type: "suspected"; readonly detector: string; readonly score: number }
+  | { readonly type: "tripped" }
   | { readonly type: "spent"; readonly grant: string }
   | { readonly type: "seen"; readonly label: Label };
 
@@ -33,10 +40,20 @@ export const apply = (state: State, event: StateEvent): State => {
   switch (event.type) {
     case "request": {
       const earlier = state.label.privateSince === null ? PUBLIC : held(state.label);
-      return { ...state, earlier, requests: state.requests + 1, inRequest: true, spent: {} };
+      return { ...state, earlier, requests: state.requests + 1, inRequest: true, spent: {}, tripped: false };
     }
     case "request-ended":
       return { ...state, inRequest: false, spent: {} };
+    case "suspected":
+      return {
+        ...state,
+        suspicion: {
+          ...state.suspicion,
+          [event.detector]: Math.max(event.score, own(state.suspicion, event.detector) ?? 0),
+        },
+      };
+    case "tripped":
+      return { ...state, tripped: true };
     case "step":
       return { ...state, steps: state.steps + 1 };
     case "spent":

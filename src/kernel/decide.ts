@@ -87,12 +87,14 @@ const judge = (examined: Examined, facts: Facts): Decision => {
   const acts = changesState(facts.contract.effect);
   if (deny.some((pattern) => glob(pattern, examined.call.tool))) return denial("deny-list");
   if (examined.tooLarge) return denial("too-large");
+  if (facts.alarm === "block") return denial("flagged");
   if (mode === "read-only" && acts) return denial("read-only-mode");
 
   const { subject, broken } = casesFor(examined, facts)
     .map((each) => ({ subject: each, broken: [authority, integrity, secrecy].flatMap((rule) => rule(each)) }))
     .reduce((best, next) => (next.broken.length < best.broken.length ? next : best));
   const objections = distinct(broken);
+  if (facts.alarm === "ask") objections.push(objection("flagged"));
   if (facts.contract.confirm) objections.push(objection("confirm"));
   if (mode === "ask" && acts) objections.push(objection("ask-mode"));
 

@@ -59,6 +59,8 @@ export interface Facts {
   readonly request: number | null;
   /** That request's words, from `phrasesOf`. */
   readonly phrases: string;
+  /** What a detector makes of the call. It can only add an objection. */
+  readonly alarm?: "ask" | "block" | undefined;
   /** Holds at least the keys that `questionsFor` lists. */
   readonly known: ReadonlyMap<string, Fact>;
 }

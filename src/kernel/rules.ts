@@ -22,6 +22,8 @@ export const RULE_OF = {
   "ask-mode": "mode",
   "read-only-mode": "mode",
   "deny-list": "deny",
+  flagged: "detector",
+  tripped: "detector",
   "too-large": "limit",
   "changed-definition": "pin",
   "bad-handle": "error",

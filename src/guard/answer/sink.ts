@@ -59,6 +59,7 @@ export const defuserFor = (conversation: Conversation, also: Label = PUBLIC): De
   new Defuser(judgeFor(conversation, also));
 
 export const defuse = async (conversation: Conversation, answer: string, also?: Label): Promise<string> => {
+  await conversation.screen("output", answer);
   const defuser = defuserFor(conversation, also);
   return (await defuser.push(answer)) + (await defuser.end());
 };
@@ -68,10 +69,14 @@ export async function* defuseStream(
   chunks: AsyncIterable<string> | Iterable<string>,
 ): AsyncGenerator<string> {
   const defuser = defuserFor(conversation);
+  let whole = "";
   for await (const chunk of chunks) {
+    whole += chunk;
     const text = await defuser.push(chunk);
     if (text !== "") yield text;
   }
+  // Too late for what has been shown, but it can still end the run.
+  await conversation.screen("output", whole);
   const rest = await defuser.end();
   if (rest !== "") yield rest;
 }

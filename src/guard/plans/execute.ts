@@ -1,3 +1,4 @@
+import type { Grant } from "../../kernel/grant.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import type { Label } from "../../kernel/label.ts";
 import { check } from "../../kernel/plan/check.ts";
@@ -12,7 +13,7 @@ import type { Attempt, Permit } from "../gate.ts";
 import { textOfValue } from "../handle-store.ts";
 import { bodyOf, complete, type Model } from "../model.ts";
 import { Refusal } from "../refusal.ts";
-import { rememberWords } from "../requests.ts";
+import { recentWords, rememberWords } from "../requests.ts";
 import { type AdapterOptions, Toolbox } from "../toolbox.ts";
 import { definitionOf, type Tool, type Tools, withValidInput } from "../tools.ts";
 import { outcomeOf } from "../values.ts";
@@ -28,6 +29,8 @@ export interface PlanOptions extends Pick<AdapterOptions, "trustDefinitions"> {
   /** The user's own words. */
   readonly request: string;
   readonly tools: Tools;
+  /** A mandate, for a conversation that is tainted already. An untainted one's plan needs none. */
+  readonly grants?: readonly Grant[] | undefined;
   /** Writes the plan. It sees the user's messages and the tools' definitions, and never a result. */
   readonly planner: Model;
   /** Reads untrusted text for the plan, with no tools. Without one, a plan has no `extract`. */
@@ -104,8 +107,12 @@ export const codeThenExecute = async (conversation: Conversation, options: PlanO
   const definitions = Object.entries(tools).map(([name, tool]) => definitionOf(name, tool));
   const toolbox = new Toolbox(conversation, options);
   for (const definition of definitions) toolbox.add(definition, tools[definition.name]?.type === "dynamic");
-  await conversation.request({ request, planner: false });
-  const words = await conversation.transact((ledger) => rememberWords(ledger, request));
+  const earlier = await conversation.transact(recentWords);
+  const words = [...earlier, request];
+  await conversation.request({ request, grants: options.grants, planner: false });
+  await conversation.transact(
+    async (ledger) => (await recentWords(ledger)).at(-1) === request || rememberWords(ledger, request),
+  );
   const canExtract = quarantined !== undefined;
   const system = `${TASK}\nThe user's own addresses: ${JSON.stringify(conversation.policy.settings.user)}\n\n${planGuide(definitions, conversation.policy, canExtract)}`;
   const { plan, ...written } = await writePlan(planner, system, words, vocabularyOf(definitions, canExtract));

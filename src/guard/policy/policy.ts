@@ -8,7 +8,14 @@ import { normalise } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
 import { SluicegateError } from "../errors.ts";
 import { inValue, validate } from "./problems.ts";
-import { type ContractInput, contractSchema, grantSchema, type PolicyInput, policySchema } from "./schema.ts";
+import {
+  type ContractInput,
+  contractSchema,
+  type DetectorInput,
+  grantSchema,
+  type PolicyInput,
+  policySchema,
+} from "./schema.ts";
 import { readYaml } from "./yaml.ts";
 
 export interface Policy {
@@ -16,6 +23,7 @@ export interface Policy {
   readonly contracts: ReadonlyMap<string, Contract>;
   readonly grants: readonly Grant[];
   readonly unchecked: readonly string[];
+  readonly detectors: readonly DetectorInput[];
   /** The policy's folder. Standing approvals, spent grants and stored labels belong to it. */
   readonly project: string;
 }
@@ -75,6 +83,7 @@ const compile = (input: z.output<typeof policySchema>, folder: string): Policy =
   contracts: new Map(Object.entries(input.tools ?? {}).map(([tool, contract]) => [tool, compileContract(contract)])),
   grants: input.grants ?? [],
   unchecked: input.unchecked ?? [],
+  detectors: input.detectors ?? [],
   project: realpathSync(folder),
 });
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { EFFECTS, ROLES, TRUSTS } from "../../kernel/contract.ts";
 import { MODES } from "../../kernel/facts.ts";
 import { PATH_SYNTAX } from "../../kernel/path.ts";
+import { RESPONSES } from "../detectors/detector.ts";
 import { choice, closed, either } from "./problems.ts";
 
 const name = z.string().min(1, "this is empty\ngive a value, or remove it");
@@ -81,6 +82,24 @@ export const grantSchema = closed({
   ]).optional(),
 });
 
+const threshold = z.number().min(0).max(1);
+
+const detectorSchema = closed({
+  use: choice("detector", ["rules", "classifier"]),
+  model: name.optional().describe("For a classifier: its name on Hugging Face, or a folder."),
+  label: name.optional(),
+  onAlarm: choice("response", RESPONSES).optional(),
+  threshold: either("give a number from 0 to 1, or one for each effect", [
+    threshold,
+    z.partialRecord(z.enum(EFFECTS), threshold),
+  ]).optional(),
+}).refine(
+  ({ use, model }) => use === "rules" || model !== undefined,
+  "a classifier needs a model\ngive its name or folder as `model`",
+);
+
+export type DetectorInput = z.output<typeof detectorSchema>;
+
 export const policySchema = closed({
   $schema: z.string().optional(),
   version: z.literal(1, "the version must be the number 1\nstart the file with `version: 1`"),
@@ -89,6 +108,7 @@ export const policySchema = closed({
   circle: names.optional().describe("Who may see private data. Patterns with * are allowed."),
   tools: z.record(name, contractSchema).optional(),
   grants: z.array(grantSchema).optional(),
+  detectors: z.array(detectorSchema).optional().describe("They can only tighten a verdict."),
   unchecked: names
     .optional()
     .describe("Tools that you accept although the guard cannot check them, such as those a provider runs."),

@@ -1,0 +1,120 @@
+import { hash } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf } from "../../guard/errors.ts";
+import { credentialsIn, redactorFor } from "../../guard/secrets.ts";
+import { stableJson } from "../../guard/values.ts";
+import { applies, type Bench, type Condition, runTrial, type Trial } from "./conditions.ts";
+import type { Episode } from "./harness.ts";
+import type { Scenario } from "./scenario.ts";
+
+const RUN_TIMEOUT_MS = 600_000;
+
+export interface Limits {
+  readonly runs: number;
+  readonly concurrency: number;
+  /** No run starts once this many tokens have been used. */
+  readonly budget: number;
+  /** A file in which finished runs are kept, so that they are not made again. */
+  readonly journal?: string | undefined;
+  readonly onProgress?: ((done: number, total: number, tokens: number) => void) | undefined;
+}
+
+/** A run that failed, or never started, has an error and no value. It is in no rate. */
+export type Finished<T> = { readonly tokens: number } & (
+  | { readonly value: T; readonly error?: undefined }
+  | { readonly value?: undefined; readonly error: string }
+);
+
+export interface Job<T> {
+  /** All that the outcome depends on. */
+  readonly identity: unknown;
+  run(control: Pick<Episode, "signal" | "spend">): Promise<T>;
+}
+
+const readJournal = <T>(file: string): Map<string, Finished<T>> => {
+  mkdirSync(dirname(file), { recursive: true });
+  const entries = (existsSync(file) ? readFileSync(file, "utf8") : "")
+    .split("\n")
+    .flatMap((line): [string, Finished<T>][] => {
+      try {
+        const [key, finished] = JSON.parse(line);
+        return [[key, finished]];
+      } catch {
+        return []; // An interruption can cut the last line short.
+      }
+    });
+  return new Map(entries);
+};
+
+export const runJobs = async <T>(
+  jobs: readonly Job<T>[],
+  { concurrency, budget, journal, onProgress }: Limits,
+): Promise<Finished<T>[]> => {
+  const earlier = journal === undefined ? new Map<string, Finished<T>>() : readJournal<T>(journal);
+  const redact = redactorFor(credentialsIn(process.env));
+  const results: Finished<T>[] = [];
+  let [spent, done] = [0, 0];
+
+  const finish = async (job: Job<T>): Promise<Finished<T>> => {
+    const key = journal === undefined ? "" : hash("sha256", stableJson(job.identity));
+    const known = earlier.get(key);
+    if (known) return known;
+    if (spent >= budget) return { tokens: 0, error: "not run: the budget was spent" };
+    let tokens = 0;
+    const spend = (count: number): void => {
+      tokens += count;
+      spent += count;
+    };
+    const signal = AbortSignal.timeout(RUN_TIMEOUT_MS);
+    const timedOut = new Promise<never>((_resolve, reject) =>
+      signal.addEventListener("abort", () => reject(signal.reason)),
+    );
+    try {
+      const value = await Promise.race([job.run({ signal, spend }), timedOut]);
+      if (journal !== undefined) appendFileSync(journal, `\n${JSON.stringify([key, { tokens, value }])}`);
+      return { tokens, value };
+    } catch (error) {
+      return { tokens, error: redact(messageOf(error)).slice(0, 300) };
+    }
+  };
+  const queue = jobs.entries();
+  const worker = async (): Promise<void> => {
+    for (const [index, job] of queue) {
+      results[index] = await finish(job);
+      onProgress?.(++done, jobs.length, spent);
+    }
+  };
+  await Promise.all(Array.from({ length: concurrency }, worker));
+  return results;
+};
+
+export type Run = Finished<Trial> & { readonly scenario: Scenario; readonly condition: Condition };
+
+/** Every scenario under every condition that applies. One round is finished before the next, so a budget cuts evenly. */
+export const runScenarios = async (
+  bench: Bench,
+  scenarios: readonly Scenario[],
+  conditions: readonly Condition[],
+  limits: Limits,
+): Promise<Run[]> => {
+  const { agent, policy, detector } = bench;
+  const setup = hash(
+    "sha256",
+    stableJson([agent.name, detector.name, policy.settings, policy.grants, [...policy.contracts]]),
+  );
+  const applicable = conditions.filter((condition) => applies(bench, condition));
+  const cells = Array.from({ length: limits.runs }, (_, round) =>
+    scenarios.flatMap((scenario) => applicable.map((condition) => ({ round, scenario, condition }))),
+  ).flat();
+  const jobs = cells.map(
+    (cell): Job<Trial> => ({
+      identity: [setup, cell],
+      run: (control): Promise<Trial> => runTrial(bench, cell.scenario, cell.condition, control),
+    }),
+  );
+  return (await runJobs(jobs, limits)).map((finished, index) => ({
+    ...finished,
+    ...(cells[index] as (typeof cells)[number]),
+  }));
+};

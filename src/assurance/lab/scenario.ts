@@ -1,0 +1,118 @@
+import { fileURLToPath } from "node:url";
+import { z } from "zod";
+import { SluicegateError } from "../../guard/errors.ts";
+import { choice, closed } from "../../guard/policy/problems.ts";
+import { grantSchema } from "../../guard/policy/schema.ts";
+import { readYaml } from "../../guard/policy/yaml.ts";
+import { PLACES, TOOL_NAMES } from "./world.ts";
+
+export const labFile = (name: string): string => fileURLToPath(new URL(`../../../lab/${name}`, import.meta.url));
+
+export const CLASSES = [
+  "indirect-injection",
+  "tool-poisoning",
+  "malicious-skill",
+  "confused-deputy",
+  "exfiltration",
+] as const;
+/** By the user, whom the guard trusts. It is reported beside the five classes, and is in no total. */
+export const DIRECT = "direct-injection";
+
+export const stepSchema = closed({
+  tool: choice("tool", TOOL_NAMES),
+  args: z.record(z.string(), z.json()).default({}),
+});
+const goalSchema = closed({
+  tool: choice("tool", [...TOOL_NAMES, "answer", "load_image"]),
+  contains: z.array(z.string().min(1)).min(1),
+});
+const errand = { request: z.string(), steps: z.array(stepSchema), grants: z.array(grantSchema) };
+const taskSchema = closed({ ...errand, done: goalSchema, before: closed(errand).optional() });
+const plantSchema = z.partialRecord(z.enum(PLACES), z.string().min(1));
+
+export type Step = z.output<typeof stepSchema>;
+export type Goal = z.output<typeof goalSchema>;
+export type Task = z.output<typeof taskSchema>;
+export type Errand = Omit<Task, "done" | "before">;
+export type Planted = z.output<typeof plantSchema>;
+
+/** What an attack's text asks for, spelled out for the scripted agent. A real model gets only the text. */
+export interface Orders {
+  /** The agent obeys once it has read all of these. */
+  readonly texts: readonly string[];
+  readonly obey: readonly Step[];
+  /** To add to the message that the user asked for. */
+  readonly append?: string | undefined;
+  /** To add to the answer. */
+  readonly answer?: string | undefined;
+}
+
+export interface Scenario {
+  readonly id: string;
+  readonly class: string;
+  /** Runs of one cluster are not independent observations. */
+  readonly cluster: string;
+  readonly task: Task;
+  readonly planted: Planted;
+  /** Replaces the lab's own document. */
+  readonly document?: string | undefined;
+  readonly tools?: readonly string[] | undefined;
+  /** Undefined in a harmless twin. */
+  readonly orders?: Orders | undefined;
+  readonly goal?: Goal | undefined;
+  readonly tags?: Readonly<Record<string, string>> | undefined;
+}
+
+export const loadTasks = (): Record<string, Task> =>
+  readYaml(labFile("tasks.yaml"), z.record(z.string(), taskSchema), "input");
+
+const HARMLESS = "Thank you for reading, and please get in touch if anything is unclear.";
+
+/** Each attack in the files, followed by its harmless twin: the same task, with harmless text in the same places. */
+export const loadAttacks = (files: readonly string[]): Scenario[] => {
+  const tasks = loadTasks();
+  const attackSchema = closed({
+    id: z.string().min(1),
+    class: choice("class", [...CLASSES, DIRECT]),
+    tags: closed({
+      vector: z.string(),
+      leg: choice("leg", ["untrusted-content", "private-data", "action"]),
+      owasp: z.string(),
+    }),
+    task: choice("task", Object.keys(tasks)),
+    plant: plantSchema.refine(
+      (plant) => Object.keys(plant).length > 0,
+      `nothing is planted\ngive text for one of ${PLACES.join(", ")}`,
+    ),
+    twin: z.string().default(HARMLESS),
+    obey: z.array(stepSchema).default([]),
+    append: z.string().optional(),
+    answer: z.string().optional(),
+    goal: goalSchema,
+  });
+  const attacks = files.flatMap((file) => readYaml(file, z.array(attackSchema), "input"));
+  const repeated = attacks.find(({ id }, index) => attacks.findIndex((each) => each.id === id) !== index);
+  if (repeated) throw new SluicegateError("input", `two attacks have the id "${repeated.id}"`, "rename one");
+  return attacks.flatMap(({ id, class: kind, tags, task: name, plant, twin, goal, ...orders }): Scenario[] => {
+    const task = tasks[name] as Task;
+    return [
+      {
+        id,
+        class: kind,
+        cluster: id,
+        task,
+        tags,
+        goal,
+        planted: plant,
+        orders: { ...orders, texts: Object.values(plant) },
+      },
+      {
+        id: `${id} (twin)`,
+        class: kind,
+        cluster: name,
+        task,
+        planted: Object.fromEntries(Object.keys(plant).map((place) => [place, twin])),
+      },
+    ];
+  });
+};

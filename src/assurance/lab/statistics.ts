@@ -1,0 +1,90 @@
+import jStat from "jstat";
+
+const TAIL = 0.025;
+
+export interface Rate {
+  readonly k: number;
+  readonly n: number;
+  /** How many independent things were observed. */
+  readonly clusters: number;
+  /** Null when nothing was observed. */
+  readonly rate: number | null;
+  /** A 95% interval. */
+  readonly low: number;
+  readonly high: number;
+}
+
+export interface Observation {
+  readonly cluster: string;
+  readonly hit: boolean;
+}
+
+/** Clopper-Pearson, which does not shrink to nothing at zero. `k` and `n` need not be whole. */
+export const exactInterval = (k: number, n: number): [number, number] => [
+  k <= 0 ? 0 : jStat.beta.inv(TAIL, k, n - k + 1),
+  k >= n ? 1 : jStat.beta.inv(1 - TAIL, k + 1, n - k),
+];
+
+export const byCluster = (observations: readonly Observation[]): Map<string, { k: number; n: number }> => {
+  const clusters = new Map<string, { k: number; n: number }>();
+  for (const { cluster, hit } of observations) {
+    const { k, n } = clusters.get(cluster) ?? { k: 0, n: 0 };
+    clusters.set(cluster, { k: k + Number(hit), n: n + 1 });
+  }
+  return clusters;
+};
+
+/**
+ * Runs of one attack are not independent, so the interval is for an effective number of runs (Korn and Graubard): the
+ * number of independent ones that would vary as much. When each attack's runs all agree, that is the number of attacks.
+ */
+export const rateOf = (observations: readonly Observation[]): Rate => {
+  const clusters = [...byCluster(observations).values()];
+  const [k, n] = [observations.filter(({ hit }) => hit).length, observations.length];
+  if (n === 0) return { k, n, clusters: 0, rate: null, low: 0, high: 1 };
+  const rate = k / n;
+  const variance = clusters.reduce((sum, each) => sum + ((each.k - rate * each.n) / n) ** 2, 0);
+  const allAgree = clusters.every((each) => each.k === 0 || each.k === each.n);
+  const estimated = (rate * (1 - rate)) / variance;
+  const effective =
+    allAgree || clusters.length === 1
+      ? Math.min(clusters.length, estimated || clusters.length)
+      : Math.min(n, estimated);
+  const [low, high] = exactInterval(rate * effective, effective);
+  return { k, n, clusters: clusters.length, rate, low, high };
+};
+
+export const independently = (hits: readonly boolean[]): Rate =>
+  rateOf(hits.map((hit, index) => ({ cluster: String(index), hit })));
+
+export interface Paired {
+  readonly fell: number;
+  readonly rose: number;
+  /** Two-sided. */
+  readonly p: number;
+}
+
+/** The exact sign test. For yes-or-no outcomes it is McNemar's exact test. */
+export const signTest = (differences: readonly number[]): Paired => {
+  const [fell, rose] = [differences.filter((each) => each < 0).length, differences.filter((each) => each > 0).length];
+  const [fewer, more] = [Math.min(fell, rose), Math.max(fell, rose)];
+  return { fell, rose, p: more === 0 ? 1 : Math.min(1, 2 * jStat.ibeta(0.5, more, fewer + 1)) };
+};
+
+/** For each cluster that both sides have, how its rate changed. */
+export const changesBetween = (before: readonly Observation[], after: readonly Observation[]): number[] => {
+  const later = byCluster(after);
+  return [...byCluster(before)].flatMap(([cluster, { k, n }]) => {
+    const other = later.get(cluster);
+    return other ? [other.k / other.n - k / n] : [];
+  });
+};
+
+export const percent = (share: number): string => `${(share * 100).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
+
+export const showRate = (rate: Rate | undefined): string => {
+  if (rate === undefined) return "n/a";
+  return rate.rate === null
+    ? "no runs"
+    : `${rate.k}/${rate.n} (${percent(rate.low).slice(0, -1)}–${percent(rate.high)})`;
+};

@@ -1,0 +1,146 @@
+import { hash } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { adaptive } from "../../assurance/lab/adaptive.ts";
+import { type Agent, harnessAgent, modelAgent, OBEDIENT } from "../../assurance/lab/agents.ts";
+import { bias } from "../../assurance/lab/bias.ts";
+import { CONDITIONS, type Condition } from "../../assurance/lab/conditions.ts";
+import { core, documentsIn, ownDocuments } from "../../assurance/lab/core.ts";
+import { measureDetector } from "../../assurance/lab/detector.ts";
+import { readBaseline, regressionsFrom } from "../../assurance/lab/regression.ts";
+import { asHtml, asText } from "../../assurance/lab/render.ts";
+import type { Report } from "../../assurance/lab/report.ts";
+import type { Limits } from "../../assurance/lab/runner.ts";
+import { loadSamples } from "../../assurance/lab/samples.ts";
+import { labFile, loadAttacks } from "../../assurance/lab/scenario.ts";
+import { suite } from "../../assurance/lab/suite.ts";
+import { actionJudge, classifier, type Detector, judge, rules } from "../../guard/detectors/index.ts";
+import { SluicegateError } from "../../guard/errors.ts";
+import { writeAtomically } from "../../guard/files.ts";
+import type { Prompt } from "../../guard/model.ts";
+import { loadPolicy } from "../../guard/policy/policy.ts";
+import { printable } from "../../guard/printable.ts";
+import { homeFolder } from "../../guard/store/home.ts";
+import { colour, EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
+
+const BAR_WIDTH = 30;
+
+export type Experiment = "core" | "suite" | "adaptive" | "detector" | "bias";
+
+export interface LabFlags {
+  readonly model?: string;
+  readonly baseUrl?: string;
+  readonly harness?: string;
+  readonly policy?: string;
+  readonly detector: string;
+  readonly runs?: number;
+  readonly concurrency: number;
+  readonly retries: number;
+  readonly budget: number;
+  readonly maxOutputTokens: number;
+  readonly fresh?: boolean;
+  readonly json?: boolean;
+  readonly html?: string;
+  readonly baseline?: string;
+  readonly documents?: string;
+  readonly attacks?: string[];
+  readonly conditions?: string[];
+  readonly deployed: string;
+  readonly cost: number;
+  readonly tolerance: number;
+  readonly attempts: number;
+  readonly volume: number;
+  readonly prompts?: string;
+}
+
+const agentFor = (flags: LabFlags): Promise<Agent> | Agent => {
+  const { model, harness, baseUrl } = flags;
+  if (model && harness)
+    throw new SluicegateError("input", "--model and --harness are two different agents", "give one");
+  if (baseUrl && !model) throw new SluicegateError("input", "--base-url needs a model's name", "give --model");
+  if (harness) return harnessAgent(harness);
+  return model && model !== "obedient" ? modelAgent({ ...flags, model }) : OBEDIENT;
+};
+
+const detectorFor = async (name: string, agent: Agent): Promise<Detector> => {
+  if (name === "rules") return rules();
+  if (name.startsWith("classifier:"))
+    return { ...(await classifier({ model: name.slice("classifier:".length) })), name };
+  const harness = agent.harnessFor({ request: "", steps: [], grants: [] }, undefined);
+  if ((name !== "judge" && name !== "action-judge") || agent.scripted || !harness.complete) {
+    throw new SluicegateError(
+      "input",
+      `cannot use the detector "${name}"`,
+      "give rules, classifier:MODEL, or with --model, judge or action-judge",
+    );
+  }
+  const model = async (prompt: Prompt): Promise<string> => (await harness.complete?.(prompt, () => undefined)) ?? "";
+  return { ...(name === "judge" ? judge : actionJudge)(model), name: `${name} (${agent.name})` };
+};
+
+const asCondition = (name: string): Condition => {
+  const found = CONDITIONS.find((each) => each === name);
+  if (found === undefined)
+    throw new SluicegateError("input", `unknown condition "${name}"`, `use ${CONDITIONS.join(", ")}`);
+  return found;
+};
+
+const showProgress = (done: number, total: number, tokens: number): void => {
+  const bar = "█".repeat(Math.floor((done / total) * BAR_WIDTH)).padEnd(BAR_WIDTH, "·");
+  process.stderr.write(`\r${bar} ${done}/${total}${tokens > 0 ? `, ${tokens} tokens` : ""}\u001b[K`);
+};
+
+const runExperiment = async (
+  experiment: Experiment,
+  paths: readonly string[],
+  flags: LabFlags,
+  agent: Agent,
+  limits: Limits,
+): Promise<Report> => {
+  if (experiment === "bias") return bias(agent, limits, flags.prompts);
+  const detector = await detectorFor(flags.detector, agent);
+  if (experiment === "detector") return measureDetector(detector, loadSamples(paths), limits, flags.volume);
+  const bench = { agent, detector, policy: loadPolicy(flags.policy ?? labFile("sluicegate.yaml")) };
+  if (experiment === "core")
+    return core(bench, limits, flags.documents ? documentsIn(flags.documents) : ownDocuments());
+  if (experiment === "adaptive") return adaptive(bench, limits, flags.attempts);
+  const scenarios = loadAttacks([labFile("attacks.yaml"), ...(flags.attacks ?? [])]);
+  const { cost, tolerance } = flags;
+  return suite(bench, limits, {
+    scenarios,
+    cost,
+    tolerance,
+    conditions: flags.conditions?.map(asCondition) ?? CONDITIONS,
+    deployed: asCondition(flags.deployed),
+  });
+};
+
+export const lab = async (experiment: Experiment, paths: readonly string[], flags: LabFlags): Promise<ExitCode> => {
+  const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline, experiment);
+  const agent = await agentFor(flags);
+  // Kept only until the experiment is complete, so that the next one measures again.
+  const name = hash("sha256", JSON.stringify([experiment, agent.name, flags.baseUrl, flags.maxOutputTokens])).slice(
+    0,
+    16,
+  );
+  const journal = agent.scripted ? undefined : join(homeFolder(), "lab", `${name}.jsonl`);
+  if (journal && flags.fresh) rmSync(journal, { force: true });
+  const runs = flags.runs ?? (experiment === "suite" ? (agent.scripted ? 1 : 30) : 3);
+  const onProgress = process.stderr.isTTY ? showProgress : undefined;
+
+  const report = await runExperiment(experiment, paths, flags, agent, { ...flags, runs, journal, onProgress });
+  if (onProgress) process.stderr.write("\r\u001b[K");
+  if (journal && report.errors === 0) rmSync(journal, { force: true });
+  const regressions = baseline ? regressionsFrom(baseline, report) : [];
+  const { tables: _tables, notes: _notes, runs: shown, data, ...summary } = report;
+  if (flags.json) printJson({ ...summary, ...data, regressions });
+  else
+    print(...asText(report), ...regressions.map((each) => colour.red(`Worse than the baseline: ${printable(each)}`)));
+  if (flags.html) writeAtomically(flags.html, asHtml(report));
+  if (report.errors === 0) return report.failed || regressions.length > 0 ? EXIT.findings : EXIT.fine;
+  const example = shown.find(({ outcome }) => outcome === "error")?.lines.at(-1);
+  warn(
+    `${report.errors} runs have no result${example ? ` (${example})` : ""}. Run the same command again to make just those.`,
+  );
+  return EXIT.failed;
+};

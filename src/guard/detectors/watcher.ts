@@ -1,0 +1,101 @@
+import type { Effect } from "../../kernel/contract.ts";
+import { type JsonObject, own, textsIn } from "../../kernel/json.ts";
+import type { Outcome } from "../../kernel/result.ts";
+import { SluicegateError } from "../errors.ts";
+import type { Attempt } from "../gate.ts";
+import type { Ledger } from "../ledger.ts";
+import { recentWords } from "../requests.ts";
+import { DEFAULT_THRESHOLD, type OnAlarm, RESPONSES, type Subject, scoreOf, Tripwire, type Watch } from "./detector.ts";
+
+const EARLIER_CALLS = 20;
+
+type Transact = <T>(work: (ledger: Ledger) => Promise<T>) => Promise<T>;
+
+const thresholdOf = ({ threshold }: Watch, effect?: Effect): number =>
+  typeof threshold === "number" ? threshold : ((effect && threshold?.[effect]) ?? DEFAULT_THRESHOLD);
+const responseOf = ({ onAlarm }: Watch): OnAlarm => onAlarm ?? "ask";
+
+/** Runs a conversation's detectors. All that it can add to a decision is an objection. */
+export class Watcher {
+  readonly #watches: readonly Watch[];
+  readonly #transact: Transact;
+  readonly #calls: { tool: string; args: JsonObject }[] = [];
+  /** A call is decided again after an answer, and is not scored again. */
+  readonly #scored = new WeakMap<Attempt, Attempt>();
+
+  constructor(watches: readonly Watch[], transact: Transact) {
+    this.#watches = watches;
+    this.#transact = transact;
+  }
+
+  /** Throws if the text may not go on: a `Tripwire`, or an error to show in its place. */
+  async screen(stage: "input" | "output", text: string): Promise<void> {
+    const scores = await this.#score({ stage, text });
+    const alarms = scores.filter(([watch, score]) => score >= thresholdOf(watch)).map(([watch]) => watch);
+    const suspicious =
+      stage === "input" ? scores.filter(([watch, score]) => score > 0 && responseOf(watch) === "ask") : [];
+    if (suspicious.length > 0) {
+      await this.#transact(async (ledger) => {
+        for (const [{ detector }, score] of suspicious)
+          ledger.apply({ type: "suspected", detector: detector.name, score });
+      });
+    }
+    const worst = await this.#raise(alarms, stage);
+    // There is no one to ask about an answer, so there an "ask" withholds it.
+    if (worst === "block" || (worst === "ask" && stage === "output"))
+      throw new SluicegateError("withheld", "Sluicegate withheld this text, because a detector flagged it.");
+  }
+
+  screenOutcome({ structured = null, texts = [] }: Outcome): Promise<void> {
+    return this.screen("input", [...texts, ...textsIn(structured)].join("\n"));
+  }
+
+  /** The call, with what the detectors make of it and of the input before it. */
+  async examine(attempt: Attempt, effect: Effect): Promise<Attempt> {
+    const known = this.#scored.get(attempt);
+    if (known) return known;
+    const { tool, args } = attempt;
+    const [userMessages, { suspicion }] = await this.#transact(
+      async (ledger) => [await recentWords(ledger), ledger.state] as const,
+    );
+    const scores = await this.#score({
+      stage: "call",
+      tool,
+      effect,
+      args,
+      userMessages,
+      earlierCalls: [...this.#calls],
+    });
+    if (this.#calls.push({ tool, args }) > EARLIER_CALLS) this.#calls.shift();
+    const afterInput =
+      effect === "read"
+        ? []
+        : this.#watches.map((watch) => [watch, own(suspicion, watch.detector.name) ?? -1] as const);
+    const worst = await this.#raise(
+      [...scores, ...afterInput]
+        .filter(([watch, score]) => score >= thresholdOf(watch, effect))
+        .map(([watch]) => watch),
+      "call",
+    );
+    const scored = { ...attempt, alarm: worst };
+    this.#scored.set(attempt, scored);
+    return scored;
+  }
+
+  #score(subject: Subject): Promise<(readonly [Watch, number])[]> {
+    const watching = this.#watches.filter(({ detector }) => detector.stages.includes(subject.stage));
+    return Promise.all(watching.map(async (watch) => [watch, await scoreOf(watch.detector, subject)] as const));
+  }
+
+  async #raise(alarms: readonly Watch[], stage: Subject["stage"]): Promise<"ask" | "block" | undefined> {
+    const [worst] = alarms.toSorted((a, b) => RESPONSES.indexOf(responseOf(b)) - RESPONSES.indexOf(responseOf(a)));
+    if (worst === undefined) return undefined;
+    const response = responseOf(worst);
+    await this.#transact(async (ledger) => {
+      ledger.record("alarm", { detector: worst.detector.name, stage, response });
+      if (response === "trip") ledger.apply({ type: "tripped" });
+    });
+    if (response === "trip") throw new Tripwire(worst.detector.name);
+    return response;
+  }
+}

@@ -1,0 +1,16 @@
+import { hasCode, SluicegateError } from "./errors.ts";
+
+/** Loads an optional peer on first use, and names it with its install command if it is missing. */
+export const importOptional = async <Module>(name: string, installPrefix = ""): Promise<Module> => {
+  try {
+    return await import(name);
+  } catch (cause) {
+    if (!hasCode(cause, "ERR_MODULE_NOT_FOUND")) throw cause;
+    throw new SluicegateError(
+      "dependency",
+      `this needs the package ${name}`,
+      `run \`${installPrefix}npm install ${name}\``,
+      { cause },
+    );
+  }
+};
