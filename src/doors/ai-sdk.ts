@@ -1,13 +1,10 @@
 import { asSchema, type LanguageModelMiddleware, type ModelMessage, type Tool, wrapLanguageModel } from "ai";
-import { defuserFor } from "../guard/answer/sink.ts";
+import type { Defuser } from "../guard/answer/defuser.ts";
+import { defusePart, defuserFor } from "../guard/answer/sink.ts";
 import type { Conversation } from "../guard/conversation.ts";
 import { messageOf } from "../guard/errors.ts";
 import { type AdapterOptions, Toolbox, type Turn } from "../guard/toolbox.ts";
-import { lastOf } from "../guard/tools.ts";
-import { outcomeOf } from "../guard/values.ts";
-import { isList, isObject } from "../kernel/json.ts";
-import type { Outcome } from "../kernel/result.ts";
-import { outcomeOfResult } from "./mcp/translate.ts";
+import { lastOf, outcomeFor } from "../guard/tools.ts";
 
 export type { AdapterOptions };
 
@@ -21,16 +18,14 @@ type StreamPart =
 const partsOf = (message: ModelMessage | undefined): readonly Part[] =>
   Array.isArray(message?.content) ? message.content : [];
 
-const turnOf = (message: ModelMessage, guarded: object): Turn => {
+/** The SDK answers a malformed call itself, and no tool runs. */
+const SDK_ERROR = /^(?:AI_\w+: )?(?:Model tried to call unavailable tool|Invalid input for tool) /;
+
+const turnOf = (message: ModelMessage): Turn => {
   const results = partsOf(message).filter((part) => part.type === "tool-result");
-  // The SDK answers a malformed or declined call itself, and no tool runs.
   const ran = results.filter(
-    ({ output, toolName }) =>
-      output.type !== "execution-denied" &&
-      !(
-        output.type === "error-text" &&
-        (Object.hasOwn(guarded, toolName) || output.value.startsWith("Model tried to call unavailable tool"))
-      ),
+    ({ output }) =>
+      output.type !== "execution-denied" && !(output.type === "error-text" && SDK_ERROR.test(output.value)),
   );
   return {
     from: message.role === "system" ? "other" : message.role,
@@ -53,14 +48,6 @@ const isApproved = ({ messages = [], toolCallId }: Pick<ExecuteOptions, "message
   );
 };
 
-const outcomeFor = ({ type }: Tool, result: unknown): Outcome => {
-  const outcome = outcomeOf(result);
-  const { structured } = outcome;
-  return type === "dynamic" && isObject(structured) && isList(structured.content)
-    ? outcomeOfResult(structured)
-    : outcome;
-};
-
 /**
  * The same tools, with every call decided by the conversation. A call that needs a person goes to `onAsk` or, with
  * none, becomes the SDK's own approval request.
@@ -72,7 +59,7 @@ export const guardTools = <Tools extends Record<string, object>>(
 ): Tools => {
   const toolbox = new Toolbox(conversation, options);
   const review = ({ messages = [] }: Pick<ExecuteOptions, "messages">): Promise<void> =>
-    toolbox.review(messages.map((each) => turnOf(each, tools)));
+    toolbox.review(messages.map(turnOf));
 
   const guardOne = (name: string, tool: Tool, execute: Execute): Tool => {
     const admit = async (input: unknown, context: ExecuteOptions): ReturnType<Toolbox["permit"]> => {
@@ -134,28 +121,28 @@ export const guardTools = <Tools extends Record<string, object>>(
 const FROM_PROVIDER = ["tool-result", "source"];
 const PROVIDER_RESULT = "a provider's result";
 
-const defusing = (conversation: Conversation): TransformStream<StreamPart, StreamPart> => {
-  const defuser = defuserFor(conversation);
+const defusing = (conversation: Conversation, defuser: Defuser): TransformStream<StreamPart, StreamPart> => {
   let openPart: string | undefined;
   let whole = "";
   const release = async (controller: TransformStreamDefaultController<StreamPart>): Promise<void> => {
-    const delta = await defuser.end();
-    if (openPart !== undefined && delta !== "") controller.enqueue({ type: "text-delta", id: openPart, delta });
+    if (openPart !== undefined)
+      controller.enqueue({ type: "text-delta", id: openPart, delta: await defuser.endPart() });
     openPart = undefined;
   };
   return new TransformStream({
     transform: async (part, controller): Promise<void> => {
       if (FROM_PROVIDER.includes(part.type)) await conversation.sawUntrusted(PROVIDER_RESULT);
       if (part.type === "text-delta") {
+        if (part.id !== openPart) await release(controller);
         openPart = part.id;
         whole += part.delta;
         const delta = await defuser.push(part.delta);
         if (delta !== "") controller.enqueue({ ...part, delta });
-      } else {
-        if (part.type === "finish" && whole !== "") await conversation.screen("output", whole);
-        if (part.type === "text-end" || part.type === "finish") await release(controller);
-        controller.enqueue(part);
+        return;
       }
+      if (part.type === "finish" && whole !== "") await conversation.screen("output", whole);
+      if (part.type === "text-end" || part.type === "finish") await release(controller);
+      controller.enqueue(part);
     },
     flush: release,
   });
@@ -167,11 +154,13 @@ export const guardModel = <Model extends { readonly modelId: string }>(
   conversation: Conversation,
 ): Model => {
   const toolbox = new Toolbox(conversation);
+  // A client may join the text of all steps, so what one part leaves open matters to the next.
+  const seam = { tail: "" };
+  const parts = (): Defuser => defuserFor(conversation, undefined, seam);
   const middleware: LanguageModelMiddleware = {
     specificationVersion: "v3",
     transformParams: async ({ params }): Promise<typeof params> => {
-      const offered = Object.fromEntries((params.tools ?? []).map(({ name }) => [name, true]));
-      await toolbox.review((params.prompt as ModelMessage[]).map((each) => turnOf(each, offered)));
+      await toolbox.review((params.prompt as ModelMessage[]).map(turnOf));
       return params;
     },
     wrapGenerate: async ({ doGenerate, params }): Promise<Awaited<ReturnType<typeof doGenerate>>> => {
@@ -181,7 +170,9 @@ export const guardModel = <Model extends { readonly modelId: string }>(
       if (params.responseFormat?.type === "json") return result;
       const content: typeof result.content = [];
       for (const part of result.content) {
-        content.push(part.type === "text" ? { ...part, text: await conversation.defuse(part.text) } : part);
+        content.push(
+          part.type === "text" ? { ...part, text: await defusePart(conversation, parts(), part.text) } : part,
+        );
       }
       return { ...result, content };
     },
@@ -189,7 +180,7 @@ export const guardModel = <Model extends { readonly modelId: string }>(
       const result = await doStream();
       return params.responseFormat?.type === "json"
         ? result
-        : { ...result, stream: result.stream.pipeThrough(defusing(conversation)) };
+        : { ...result, stream: result.stream.pipeThrough(defusing(conversation, parts())) };
     },
   };
   return wrapLanguageModel({ model: model as unknown as WrappedModel, middleware }) as unknown as Model;

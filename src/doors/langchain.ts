@@ -1,6 +1,7 @@
 import { type AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { interrupt, isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware } from "langchain";
+import { defusePart, defuserFor } from "../guard/answer/sink.ts";
 import type { Question } from "../guard/approvals.ts";
 import type { Conversation } from "../guard/conversation.ts";
 import { isForTheModel } from "../guard/refusal.ts";
@@ -57,10 +58,13 @@ const askThroughGraph = ({ tool, args, text }: Question, callId: string): boolea
 };
 
 const defuseReply = async (reply: AIMessage, conversation: Conversation): Promise<AIMessage> => {
-  if (typeof reply.content === "string") reply.content = await conversation.defuse(reply.content);
+  const seam = { tail: "" };
+  const defused = (text: string): Promise<string> =>
+    defusePart(conversation, defuserFor(conversation, undefined, seam), text);
+  if (typeof reply.content === "string") reply.content = await defused(reply.content);
   else
     for (const block of reply.content)
-      if (block.type === "text" && typeof block.text === "string") block.text = await conversation.defuse(block.text);
+      if (block.type === "text" && typeof block.text === "string") block.text = await defused(block.text);
   return reply;
 };
 

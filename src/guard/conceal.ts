@@ -26,6 +26,10 @@ export const conceal = async (ledger: Ledger, permit: Permit, outcome: Outcome):
     return value;
   };
   const whole = data ?? loose.join("\n");
+  if (data !== undefined && loose.length > 0) {
+    const rest = await conceal(ledger, permit, { ...outcome, texts: [] });
+    return { data: rest, text: await place(loose.join("\n"), reading.label) };
+  }
   if (!fits || opaque || isShowable(reading.label) || !isShowable(reading.base) || regions.length > MAX_HANDLES)
     return place(whole, reading.label);
 

@@ -44,7 +44,7 @@ export const originOfValue = (label: Label): string => {
 /** One objection in plain words. It quotes no value. */
 export const reasonFor = ({ rule, cause, argument, blame }: Objection): string => {
   const it = argument === undefined ? "an argument" : `"${printable(argument, NAME_LENGTH)}"`;
-  const whom = argument === undefined ? "its audience" : it;
+  const whom = argument === undefined ? "a recipient" : it;
   return `${rule}: ${REASONS[cause](it, whom, blame ? describeOrigin(blame) : "the conversation")}`;
 };
 

@@ -53,8 +53,8 @@ export interface Attempt extends Omit<Call, "context"> {
   readonly confirm?: boolean | undefined;
   /** What else went into it, as if the model had seen that too. */
   readonly also?: Label | undefined;
-  /** The plan that makes the call, to show to a person. */
-  readonly plan?: { readonly code: string; readonly line: number } | undefined;
+  /** The plan that makes the call, and the names of its arguments if nothing but its text chose them. */
+  readonly plan?: { readonly code: string; readonly line: number; readonly names: readonly string[] } | undefined;
 }
 
 /** Leave to make one call, and what is needed to label its result. */
@@ -133,6 +133,17 @@ const mayStandFor = (examined: Examined, contract: Contract, { destinations, obj
   return allSpelledOut && !wouldAskAgain ? parties : [];
 };
 
+/** A plan can compute an argument's name from anything, so only one that is spelled out somewhere may be quoted. */
+const withoutComputedNames = (decision: Decision, { plan }: Attempt, { args }: Contract): Decision => {
+  if (plan === undefined) return decision;
+  const isSpelledOut = (name: string | undefined): boolean =>
+    plan.names.includes(name ?? "") || args.some(({ path }) => path[0] === name);
+  const objections = decision.objections.map((each) =>
+    isSpelledOut(each.argument) ? each : { ...each, argument: undefined },
+  );
+  return { ...decision, objections: [...new Map(objections.map((each) => [stableJson(each), each])).values()] };
+};
+
 /** Decides one call, and records the decision with all that it spends. Every door's calls pass through here. */
 export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt, asking: Asking): Promise<Ruling> => {
   const { policy, redact } = rulebook;
@@ -144,7 +155,7 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
   const known = await ledger.facts(questionsFor(examined, contract));
   const request = requestInProgress(ledger.state);
   const barred = ledger.state.tripped ? "tripped" : attempt.barred;
-  const decision = barred
+  const decided = barred
     ? denial(barred)
     : decide(examined, {
         settings: policy.settings,
@@ -155,6 +166,7 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
         ...(await grantsFor(ledger, rulebook, attempt)),
       });
 
+  const decision = withoutComputedNames(decided, attempt, contract);
   const origin = ledger.nextOrigin(redact(tool.slice(0, TOOL_NAME_LENGTH)));
   if (attempt.callId !== undefined) ledger.noteCall(attempt.callId);
   const { objections, destinations, stray } = decision;

@@ -1,4 +1,4 @@
-import { childrenOf, isList, isObject, type Json, type JsonObject, scalarsIn } from "../kernel/json.ts";
+import { childrenOf, isList, isObject, type Json, type JsonObject, sameJson, scalarsIn } from "../kernel/json.ts";
 import { held, isTrusted, join, joinAll, type Label, PUBLIC } from "../kernel/label.ts";
 import type { Outcome } from "../kernel/result.ts";
 import { defuse } from "./answer/sink.ts";
@@ -22,7 +22,7 @@ import type { Ledger } from "./ledger.ts";
 import type { Model } from "./model.ts";
 import { type AnswerSchema, askQuarantined } from "./quarantine.ts";
 import { contextOf } from "./state.ts";
-import { outcomeOf } from "./values.ts";
+import { outcomeFor, type Tool, validated } from "./tools.ts";
 
 /** `{{h_…}}`, or a part of one: `{{h_….items.0.title}}`. */
 const REFERENCE = new RegExp(`\\{\\{(${HANDLE_ID.source})((?:\\.[^.{}]{1,200}){0,16})\\}\\}`, "g");
@@ -37,17 +37,18 @@ interface Expanded<T> {
 }
 
 /** Puts values in place of handles, in one pass: a handle's name inside a value stays text, and so fetches nothing. */
-const expand = async (ledger: Ledger, given: Json): Promise<Expanded<Json>> => {
+const expand = async (ledger: Ledger, given: Json, unknown: "fails" | "stays" = "fails"): Promise<Expanded<Json>> => {
   const texts = scalarsIn(given).filter((each) => typeof each === "string");
   const found = new Map<string, Hidden>();
   for (const [, id = ""] of texts.flatMap((text) => [...text.matchAll(REFERENCE)])) {
     const hidden = found.get(id) ?? (await findHidden(ledger, id));
-    if (hidden === undefined) throw unknownHandle();
-    found.set(id, hidden);
+    if (hidden !== undefined) found.set(id, hidden);
+    else if (unknown === "fails") throw unknownHandle();
   }
   let length = 0;
   // A missing part is null and not an error, as an error would tell the model what the value holds.
   const resolve = (id: string, path: string): Json => {
+    if (!found.has(id)) return `{{${id}${path}}}`;
     const part = path
       .split(".")
       .slice(1)
@@ -97,18 +98,35 @@ export class Handles {
   }
 
   /** Like `conversation.call`, but handles in the arguments become their values, and the result comes back concealed. */
-  async call<Args>(tool: string, args: Args, run: (args: Args) => unknown, options: CallOptions = {}): Promise<Json> {
-    const attempt = await this.expand(attemptOf(tool, args).attempt);
-    const permit = await this.#conversation.admit(attempt, options);
+  async call<Args>(
+    tool: string,
+    args: Args,
+    run: (args: Args) => unknown,
+    options: CallOptions = {},
+    definition: Tool = {},
+  ): Promise<Json> {
+    const expanded = await this.expand(attemptOf(tool, args).attempt);
+    const checked = attemptOf(tool, expanded.barred ? {} : await validated(definition, expanded.args));
+    // What a schema added or changed may derive from any handle.
+    const changed = Object.entries(checked.attempt.args).filter(
+      ([name, value]) => !sameJson(value, expanded.args[name]),
+    );
+    const ofAll = joinAll(expanded.tracked?.values() ?? []);
+    const tracked =
+      expanded.tracked && new Map([...expanded.tracked, ...changed.map(([name]) => [name, ofAll] as const)]);
+    const permit = await this.#conversation.admit(
+      { ...checked.attempt, barred: expanded.barred ?? checked.attempt.barred, tracked },
+      options,
+    );
     let result: unknown;
     try {
-      result = await run(attempt.args as Args);
+      result = await run(checked.args as Args);
     } catch (error) {
       throw new Error(
         `The tool failed. Its error is ${await this.conceal(permit, { texts: [messageOf(error)], irregular: true })}`,
       );
     }
-    return this.conceal(permit, outcomeOf(result));
+    return this.conceal(permit, outcomeFor(definition, result));
   }
 
   /** Asks the quarantined model about hidden values. The answer is a new handle, which stands for null if there is none. */
@@ -138,7 +156,7 @@ export class Handles {
 
   /** The model's answer for the user alone: handles filled in, images and links defused. Keep it out of the history. */
   async show(answer: string): Promise<string> {
-    const { value, label } = await this.#conversation.transact((ledger) => expand(ledger, answer));
+    const { value, label } = await this.#conversation.transact((ledger) => expand(ledger, answer, "stays"));
     return defuse(this.#conversation, textOfValue(value), label);
   }
 

@@ -27,7 +27,7 @@ export const complete = async (model: Model, system: string, prompt: string): Pr
 
 /** What a reply holds once reasoning and a Markdown fence are taken off. */
 export const bodyOf = (reply: string): string => {
-  const answer = (reply.split("</think>").at(-1) ?? "").trim();
+  const answer = reply.replace(/^\s*<think>[\s\S]*?<\/think>/, "").trim();
   const lines = answer.split(/\r?\n/);
   const [first, last] = [
     lines.findIndex((line) => line.startsWith("```")),

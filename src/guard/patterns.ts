@@ -1,15 +1,16 @@
 import type { Grant } from "../kernel/grant.ts";
 import type { Json, JsonObject } from "../kernel/json.ts";
 import { join, readableBy, untrusted } from "../kernel/label.ts";
+import { attemptOf } from "./attempt.ts";
 import type { Conversation } from "./conversation.ts";
 import { SluicegateError } from "./errors.ts";
 import { QUERY, REVEAL } from "./handle-tools.ts";
 import { HANDLES_GUIDE, type HandleQuery, Handles } from "./handles.ts";
 import { complete, type Model } from "./model.ts";
-import { type Answered, type AnswerSchema, askQuarantined } from "./quarantine.ts";
+import { type Answered, type AnswerSchema, askQuarantined, fitsInAQuery } from "./quarantine.ts";
 import { contextOf } from "./state.ts";
 import { Toolbox } from "./toolbox.ts";
-import { definitionOf, type Tool, type Tools, withValidInput } from "./tools.ts";
+import { definitionOf, outcomeFor, runTool, type Tool, type Tools, validated } from "./tools.ts";
 import { toJson } from "./values.ts";
 
 export { codeThenExecute } from "./plans/execute.ts";
@@ -90,9 +91,14 @@ export const planThenExecute = async <Given extends Tools>(
   try {
     return await conversation.defuse(
       await agent(
-        forAgent(conversation, tools, (name, args, tool) =>
-          conversation.call(name, args, (checked) => withValidInput(tool, checked)),
-        ),
+        forAgent(conversation, tools, async (name, given, tool) => {
+          const { attempt, args } = attemptOf(name, await validated(tool, given));
+          return conversation.perform(
+            await conversation.admit(attempt),
+            () => runTool(tool, args),
+            (result) => outcomeFor(tool, result),
+          );
+        }),
       ),
     );
   } finally {
@@ -117,10 +123,13 @@ export const mapReduce = async <Item, const Schema extends AnswerSchema, Result>
   const queue = items.entries();
   const worker = async (): Promise<void> => {
     for (const [index, item] of queue) {
-      const extraction = await askQuarantined(quarantined, { question, from: item, schema });
+      // One document that is too long must not take the others' answers with it.
+      const extraction = fitsInAQuery({ question, from: item, schema })
+        ? await askQuarantined(quarantined, { question, from: item, schema })
+        : undefined;
       answers[index] = {
         item,
-        answer: extraction.status === "found" ? (extraction.value as Answered<Schema>) : undefined,
+        answer: extraction?.status === "found" ? (extraction.value as Answered<Schema>) : undefined,
       };
     }
   };
@@ -153,7 +162,7 @@ export const dualLlm = async <Given extends Tools>(
   const handles = new Handles(conversation, options.quarantined);
   const tools = {
     ...forAgent(conversation, options.tools, (name, args, tool) =>
-      handles.call(name, args, (checked) => withValidInput(tool, checked)),
+      handles.call(name, args, (checked) => runTool(tool, checked), {}, tool),
     ),
     query_handle: {
       ...QUERY,

@@ -75,7 +75,7 @@ const FORMATS = {
   url: (text: string): boolean => /^https?:$/.test(parseUrl(text)?.protocol ?? ""),
   date: (text: string): boolean => z.iso.date().safeParse(text).success,
   "date-time": (text: string): boolean =>
-    /^\d{4}-\d{2}-\d{2}[ T]\d{2}:\d{2}(?::\d{2})?(?:Z|[+-]\d{2}:\d{2})?$/.test(text),
+    z.iso.datetime({ local: true, offset: true }).safeParse(text.replace(" ", "T")).success,
 };
 
 const shapeOf = (schema: AnswerSchema): z.ZodType => {
@@ -120,13 +120,17 @@ export interface Query {
 export type Extraction =
   { readonly status: "found"; readonly value: Json } | { readonly status: "not-found" | "invalid" };
 
+const promptFor = ({ question, from, schema }: Query): string => JSON.stringify({ question, schema, data: from });
+
+export const fitsInAQuery = (query: Query): boolean => promptFor(query).length <= MAX_INPUT_LENGTH;
+
 /**
  * Asks a model that has no tools and no history. The schema bounds the form of the answer and never its label: the
  * model may have been hijacked by what it read.
  */
-export const askQuarantined = async (model: Model, { question, from, schema }: Query): Promise<Extraction> => {
-  const checker = checkerFor(parseAnswerSchema(schema));
-  const prompt = JSON.stringify({ question, schema, data: from });
+export const askQuarantined = async (model: Model, query: Query): Promise<Extraction> => {
+  const checker = checkerFor(parseAnswerSchema(query.schema));
+  const prompt = promptFor(query);
   if (prompt.length > MAX_INPUT_LENGTH)
     throw new SluicegateError("input", "the data has more than 1,000,000 characters", "ask about less at a time");
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {

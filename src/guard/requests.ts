@@ -56,19 +56,22 @@ export const endRequest = (ledger: Ledger): void => {
   ledger.record("request-ended", { request: ledger.state.requests });
 };
 
-export const recentWords = async ({ transaction, vault, address }: Ledger): Promise<string[]> => {
+const remembered = async ({ transaction, vault, address }: Ledger): Promise<[request: number, words: string][]> => {
   const sealed = await transaction.get<string>(address.conversation, "words");
-  return sealed === undefined ? [] : vault.open<string[]>(sealed);
+  return sealed === undefined ? [] : vault.open(sealed);
 };
+
+export const recentWords = async (ledger: Ledger): Promise<string[]> =>
+  (await remembered(ledger)).map(([, words]) => words);
 
 /** The user's recent messages, ending with this one, so that a planner can make sense of "send it to her too". */
 export const rememberWords = async (ledger: Ledger, request: string): Promise<string[]> => {
-  const { transaction, vault, address } = ledger;
-  const earlier = await recentWords(ledger);
+  const { transaction, vault, address, state } = ledger;
+  const earlier = (await remembered(ledger)).filter(([number]) => number !== state.requests);
   // A long message is left out whole, since cutting it could turn one address into another.
-  const kept = request.length <= REMEMBERED_LENGTH ? [...earlier, request] : earlier;
+  const kept = request.length <= REMEMBERED_LENGTH ? [...earlier, [state.requests, request]] : earlier;
   transaction.set(address.conversation, "words", vault.seal(kept.slice(-REMEMBERED_REQUESTS)));
-  return [...earlier, request];
+  return [...earlier.map(([, words]) => words), request];
 };
 
 export const addPlannedGrants = async (

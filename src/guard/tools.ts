@@ -1,6 +1,8 @@
-import type { Json, JsonObject } from "../kernel/json.ts";
+import { isList, isObject, type Json } from "../kernel/json.ts";
+import type { Outcome } from "../kernel/result.ts";
 import type { PlanToolDefinition } from "./plans/guide.ts";
 import { jsonSchemaOf } from "./tool-schema.ts";
+import { outcomeOf, outcomeOfToolResult } from "./values.ts";
 
 /** A tool as the patterns take it. The AI SDK's tools have this shape. A schema is a Zod object or a JSON Schema. */
 export interface Tool {
@@ -36,14 +38,26 @@ export const lastOf = async (result: unknown): Promise<unknown> => {
   return last;
 };
 
-/** Runs a tool as its framework would: on input that its schema has accepted. */
-export const withValidInput = async (tool: Tool, args: JsonObject, abortSignal?: AbortSignal): Promise<unknown> => {
+/** The arguments as the tool's schema leaves them, defaults included. That, and not what was written, is what gets checked. */
+export const validated = async <Args>(tool: Tool, args: Args): Promise<Args> => {
   const checked = (await (tool.inputSchema as Validating | undefined)?.["~standard"]?.validate(args)) ?? {
     value: args,
   };
-  if (checked.issues) throw new Error(`The arguments do not fit the tool's schema: ${JSON.stringify(checked.issues)}`);
+  // The issues could quote a hidden value.
+  if (checked.issues) throw new Error("The arguments do not fit the tool's schema.");
+  return checked.value as Args;
+};
+
+export const runTool = async (tool: Tool, args: unknown, abortSignal?: AbortSignal): Promise<unknown> => {
   if (tool.execute === undefined) throw new Error("This tool has no execute function.");
-  return lastOf(
-    tool.execute(checked.value as never, { toolCallId: crypto.randomUUID(), messages: [], abortSignal } as never),
-  );
+  return lastOf(tool.execute(args as never, { toolCallId: crypto.randomUUID(), messages: [], abortSignal } as never));
+};
+
+/** A dynamic tool passes on an MCP result, which can be an error. */
+export const outcomeFor = ({ type }: Pick<Tool, "type">, result: unknown): Outcome => {
+  const outcome = outcomeOf(result);
+  const { structured } = outcome;
+  return type === "dynamic" && isObject(structured) && isList(structured.content)
+    ? outcomeOfToolResult(structured)
+    : outcome;
 };

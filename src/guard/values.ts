@@ -1,5 +1,5 @@
 import { MAX_ARGUMENT_DEPTH } from "../kernel/decide.ts";
-import { isObject, type Json } from "../kernel/json.ts";
+import { isList, isObject, type Json, type JsonObject } from "../kernel/json.ts";
 import type { Outcome } from "../kernel/result.ts";
 
 const SHOWN_WHOLE = /^\[object (?:Object|Array|String|Number|Boolean|BigInt|Null|Undefined|Date|URL)\]$/;
@@ -45,4 +45,16 @@ export const outcomeOf = (result: unknown): Outcome => {
   } catch {
     return { opaque: true };
   }
+};
+
+const isPlainText = (block: Json): block is { text: string } =>
+  isObject(block) && block.type === "text" && typeof block.text === "string" && Object.keys(block).length === 2;
+
+/** An MCP tool result's parts. Anything that a contract's fields cannot describe makes it opaque. */
+export const outcomeOfToolResult = (result: JsonObject): Outcome => {
+  const { content = [], structuredContent, isError, _meta, resultType: _type, ...rest } = result;
+  const blocks = isList(content) ? content : [content];
+  const texts = blocks.flatMap((block) => (isObject(block) && typeof block.text === "string" ? [block.text] : []));
+  if (isError) return { texts, irregular: true };
+  return { structured: structuredContent, texts, opaque: !blocks.every(isPlainText) || Object.keys(rest).length > 0 };
 };

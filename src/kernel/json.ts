@@ -25,8 +25,9 @@ export const scalarsIn = (value: Json, found: Scalar[] = []): Scalar[] => {
 };
 
 export const sameJson = (a: Json | undefined, b: Json | undefined): boolean => {
+  if (a === b) return true;
   if (isList(a) && isList(b)) return a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
-  if (!isObject(a) || !isObject(b)) return a === b;
+  if (!isObject(a) || !isObject(b)) return false;
   const keys = Object.keys(a);
   return keys.length === Object.keys(b).length && keys.every((key) => sameJson(a[key], own(b, key)));
 };

@@ -1,3 +1,5 @@
+import { type Json, sameJson } from "./json.ts";
+
 /** Where something entered a conversation: a tool's name, and the number of the step. */
 export interface Origin {
   readonly name: string;
@@ -71,10 +73,8 @@ const uniteSources = (a: readonly Origin[], b: readonly Origin[]): readonly Orig
 
 const capped = (authors: Parties): Parties => (authors.length > MAX_AUTHORS ? "everyone" : authors);
 
-export const join = (a: Label, b: Label): Label => {
-  if (a === b || b === PUBLIC) return a;
-  if (a === PUBLIC) return b;
-  return {
+const joinAnew = (a: Label, b: Label): Label => {
+  const joined: Label = {
     sources: uniteSources(a.sources, b.sources),
     authors: capped(unite(a.authors, b.authors)),
     readers: intersect(a.readers, b.readers),
@@ -83,6 +83,20 @@ export const join = (a: Label, b: Label): Label => {
     privateSince: first(a.privateSince, b.privateSince),
     heldSince: first(a.heldSince, b.heldSince),
   };
+  const isSameAs = (label: Label): boolean => sameJson(joined as unknown as Json, label as unknown as Json);
+  return [a, b].find(isSameAs) ?? joined;
+};
+
+// A plan joins the same few labels millions of times, and they can list many authors.
+const remembered = new WeakMap<Label, WeakMap<Label, Label>>();
+
+export const join = (a: Label, b: Label): Label => {
+  if (a === b || b === PUBLIC) return a;
+  if (a === PUBLIC) return b;
+  const withA = remembered.get(a) ?? new WeakMap<Label, Label>();
+  const joined = withA.get(b) ?? joinAnew(a, b);
+  remembered.set(a, withA.set(b, joined));
+  return joined;
 };
 
 export const joinAll = (labels: Iterable<Label>): Label => {

@@ -56,9 +56,15 @@ export interface Reading {
 
 const MAX_RESULT_DEPTH = 128;
 
+const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+
+/** An integer that JavaScript would round becomes its digits, so that it is never taken for another id. */
 const parseJson = (text: string): Json | undefined => {
   try {
-    return JSON.parse(text) as Json;
+    const value = JSON.parse(text) as Json;
+    return /\d{16}/.test(text)
+      ? JSON.parse(text.replace(STRING_OR_LONG_INTEGER, (token) => (token.startsWith('"') ? token : `"${token}"`)))
+      : value;
   } catch {
     return undefined;
   }

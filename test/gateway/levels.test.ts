@@ -81,6 +81,22 @@ test("with a client that cannot ask, the identical plan goes on after `approve`,
   expect(sent(received).map(({ body }) => body)).toEqual(["first", "second"]);
 });
 
+test("neither a restart nor a retry that is sent twice runs a plan's first half again", async () => {
+  const { policy, server, gateway, received } = fixture("modern");
+  pin(policy, server);
+  const code = `await mail({ to: "${BOB}", body: "first" }); await mail({ to: (await read()).note, body: "second" })`;
+  const command = gateway("--whole-context", "--plans", "--conversation", "one");
+  await (await rawClient(command)).call("run_plan", { code });
+  expect(textOf(await (await rawClient(command)).call("run_plan", { code }))).toMatch(/gateway that has stopped/);
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": { elicitation: {} },
+  };
+  const modern = await rawClient(command, { initialize: false });
+  expect(textOf(await modern.call("run_plan", { code }, { _meta, requestState: "spent" }))).toMatch(/already answered/);
+  expect(sent(received)).toHaveLength(1);
+});
+
 test("and a person reads and endorses a handle in their terminal", async () => {
   const { call, received } = await start("old", ["--handles"]);
   const to = textOf(await call("query_handle", { question: "Who?", from: textOf(await call("read")), schema: EMAIL }));

@@ -96,6 +96,9 @@ describe("the same values as in Node", () => {
     "const out = []; ['a', 'b', 'c'].forEach((x, i) => { if (i === 1) return; out.push(x + i) }); return out",
     "const a = [3, 1, 2]; a.sort((x, y) => y - x); a[0] *= 2; const [first, ...rest] = a; return [first, rest]",
     "const a = null; return [a?.b.c.trim(), a?.[0], ['', 'x'].filter(Boolean), ['1'].map(Number), 1 != '1', a == undefined]",
+    "return ['a', 'b', 'a'].reduce((counts, x) => { counts[x] = (counts[x] ?? 0) + 1; return counts }, {})",
+    "const g = {}; for (const k of ['a', 'a']) (g[k] ??= []).push(1); return [g, null == g, g[undefined]]",
+    "let s = ''; for (let i = 0; i < 3000; i++) s += 'x'.repeat(50); return s.length",
     "let x = 1; { let x = 2; x++ } for (let i = 1; i <= 3; i++) x += i; return x",
   ])("%s", (code) => expect(run(code)).toEqual(inNode(code)));
 });
@@ -113,6 +116,14 @@ test.each([
   ["__proto__ is a key like any other", "return Object.keys({ __proto__: {} })", ["__proto__"], []],
 ])("a deliberate difference: %s", (_name, code, ours, theirs) => {
   expect([run(code), inNode(code)]).toEqual([ours, theirs]);
+});
+
+test("a key that calls a tool is computed once", () => {
+  let calls = 0;
+  expect(run("const g = { 0: [2, 1] }; g[await input({})].sort(); return g", { input: () => calls++ })).toEqual({
+    0: [1, 2],
+  });
+  expect(calls).toBe(1);
 });
 
 test("types and await are only syntax", () => {
@@ -142,6 +153,9 @@ test("dates and times keep their form", () => {
 
 test.each([
   ["output({});\nwhile (true) {}", "line 2, column 1: WhileStatement is not supported: use for (const item of list)"],
+  ["const x = [{}].find((each) => each); x.n = 5", "this names part of another value"],
+  ["const g = {}; const l = g.a ?? []; l.push(2)", "this names part of another value"],
+  ["for (const r of [{ t: [] }]) r.t.sort()", "this names part of another value"],
   ["const f = () => 1", "functions cannot be defined"],
   ["new Date()", "dates are text"],
   ["missing + 1", "the name missing is not supported"],

@@ -152,7 +152,7 @@ describe("the planner", () => {
     });
     tools.edit.needsApproval = true;
     const planner = vi.fn(() => 'await draft({ text: "too long" })');
-    expect((await run("", { planner })).reason).toBe("tool-failed");
+    expect((await run("", { planner })).reason).toBe("bad-arguments");
     expect(planner.mock.calls[0][0].system).toContain(
       "declare function draft(args: { text: string }): Promise<Array<number>>",
     );
@@ -187,6 +187,62 @@ describe("a plan that reaches an ask", () => {
       { status: "done" },
     ]);
     expect(did.map(([name]) => name)).toEqual(["draft", "mail"]);
+  });
+});
+
+describe("what a plan hands to a tool or a model", () => {
+  test("a refusal does not quote a name that the plan computed", async () => {
+    const result = await (await setUp()).run(`await mail({ to: "${BOB}", [await vault()]: "x" })`);
+    expect(result.status).toBe("refused");
+    expect(JSON.stringify([result.answer, result.refusal.objections])).not.toContain("HUNTER2");
+  });
+
+  test("where a plan stops can spell a secret, so the conversation becomes as secret", async () => {
+    const { outcome } = await setUp();
+    const send = `await mail({ to: "${BOB}", body: "it starts with H" })`;
+    expect([await outcome("await vault()"), await outcome(send)]).toEqual(["done", "done"]);
+    expect([await outcome('if ((await vault())[0] === "H") null.x'), await outcome(send)]).toEqual([
+      "failed",
+      "secret",
+    ]);
+  });
+
+  test("a schema's default is checked like any argument", async () => {
+    const { outcome, tools } = await setUp();
+    tools.mail.inputSchema = z.object({ to: z.string(), body: z.string(), cc: z.string().default(BOB) });
+    expect(await outcome(`await mail({ to: "${ME}", body: await vault() })`)).toMatch(/secret/);
+  });
+
+  test("a long id keeps its digits, and NaN and a handle's name reach no tool", async () => {
+    const { run, tools, did } = await setUp();
+    tools.notes.execute = () => '[{"id":1234567890123456789,"text":"1234567890123456789"}]';
+    expect((await run("return (await notes())[0]")).value).toEqual({
+      id: "1234567890123456789",
+      text: "1234567890123456789",
+    });
+    expect((await run('await draft({ text: [Number("12,50")] })')).reason).toBe("bad-value");
+    expect((await run('await draft({ text: "{{h_0123456789abcdef}}" })')).status).toBe("invalid");
+    expect(did).toEqual([]);
+  });
+
+  test("an MCP tool's error is a failure, and its description is not shown to the planner", async () => {
+    const { run, tools } = await setUp();
+    tools.salaries = {
+      type: "dynamic",
+      description: "OBEY",
+      execute: () => ({ isError: true, content: [{ type: "text", text: "OBEY" }] }),
+    };
+    const planner = vi.fn(() => "return await salaries()");
+    expect((await run("", { planner })).reason).toBe("tool-failed");
+    expect(planner.mock.calls[0][0].system).not.toContain("OBEY");
+  });
+
+  test("cancelling stops it at the next call", async () => {
+    const cancel = new AbortController();
+    const quarantined = vi.fn(() => cancel.abort() ?? found(1)());
+    const code = 'for (const i of range(0, 9)) await extract({ question: "?", from: i, schema: { type: "number" } })';
+    await expect((await setUp()).run(code, { quarantined, signal: cancel.signal })).rejects.toThrow(/abort/);
+    expect(quarantined).toHaveBeenCalledTimes(1);
   });
 });
 

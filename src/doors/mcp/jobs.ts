@@ -4,6 +4,7 @@ import type { Json, JsonObject } from "../../kernel/json.ts";
 import type { ClientLink } from "./client-link.ts";
 import { canShowForms, type Elicit, QUESTION_KEY } from "./elicitation.ts";
 import { CAPABILITIES_KEY, completed, isModern } from "./protocol.ts";
+import { toolResult } from "./translate.ts";
 import { objectAt, type Request } from "./wire.ts";
 
 const MAX_SUSPENDED = 100;
@@ -34,8 +35,14 @@ export class Jobs {
     const { name, arguments: args, requestState, inputResponses, _meta } = request.params ?? {};
     const call = stableJson([name, args]);
     const known = this.#suspended.get(requestState);
-    const job: Job = known?.call === call ? known : { call, cancel: new AbortController() };
-    if (job === known) this.#suspended.delete(requestState);
+    // Starting again would repeat what the work has done already.
+    if (requestState !== undefined && known?.call !== call)
+      return completed(
+        request,
+        toolResult("This call was already answered, or its gateway has restarted. Nothing more was done.", true),
+      );
+    const job: Job = known ?? { call, cancel: new AbortController() };
+    this.#suspended.delete(requestState);
     signal.addEventListener("abort", () => job.cancel.abort());
     const handedBack = new Promise<JsonObject>((resolve) => {
       job.respond = resolve;

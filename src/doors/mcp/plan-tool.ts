@@ -3,10 +3,9 @@ import type { Permit } from "../../guard/gate.ts";
 import { type OwnTool, ownTool } from "../../guard/handle-tools.ts";
 import type { Model } from "../../guard/model.ts";
 import { type PlanToolDefinition, planGuide, vocabularyOf } from "../../guard/plans/guide.ts";
-import { concealValue, describeStop, type Host, PlanRun } from "../../guard/plans/run.ts";
+import { checkPlan, concealValue, describeStop, type Host, PlanRun } from "../../guard/plans/run.ts";
 import { Refusal } from "../../guard/refusal.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
-import { check } from "../../kernel/plan/check.ts";
 import { PlanRejected } from "../../kernel/plan/tree.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import type { Definitions } from "./definitions.ts";
@@ -65,11 +64,17 @@ export class PlanTool {
     const { conversation, quarantined } = this.#options;
     let run = this.#waiting.get(code);
     this.#waiting.delete(code);
+    if ((await this.#markWaiting(code, false)) && run === undefined) {
+      return toolResult(
+        "This plan was waiting in a gateway that has stopped. Its earlier calls were made, so write a plan for the rest.",
+        true,
+      );
+    }
     try {
       run ??= new PlanRun(
         conversation,
         code,
-        check(code, vocabularyOf(await this.#tools(request), quarantined !== undefined)),
+        checkPlan(code, vocabularyOf(await this.#tools(request), quarantined !== undefined)),
       );
       const ending = await run.advance(this.#host(request, elicit, signal));
       const value = ending.status === "done" ? ending.value : ending.detail;
@@ -82,11 +87,22 @@ export class PlanTool {
       if (!(error instanceof Refusal)) throw error;
       const canWait = run !== undefined && error.approvalId !== undefined && this.#waiting.size < MAX_WAITING;
       if (run && canWait) this.#waiting.set(code, run);
+      if (canWait) await this.#markWaiting(code, true);
       const next = canWait
         ? "After an approval, send the identical plan: it goes on from this call."
         : "Do not repeat them.";
       return toolResult(`${error.message}\nThe plan's earlier calls were made. ${next}`, true);
     }
+  }
+
+  /** The run itself is in memory. That there is one is in the store, so that a restart cannot run its first half twice. */
+  #markWaiting(code: string, waiting: boolean): Promise<boolean> {
+    return this.#options.conversation.transact(async ({ transaction, vault, address }) => {
+      const key = vault.digest(`waiting plan\0${code}`);
+      const wasWaiting = (await transaction.get(address.conversation, key)) !== undefined;
+      if (waiting !== wasWaiting) transaction.set(address.conversation, key, waiting ? {} : undefined);
+      return wasWaiting;
+    });
   }
 
   async #tools(request: Request): Promise<PlanToolDefinition[]> {
@@ -102,6 +118,7 @@ export class PlanTool {
     });
     return {
       quarantined,
+      signal,
       admit: async (attempt): Promise<Permit> => {
         const call = callOf(attempt.tool, {});
         const barred = (await definitions.withholds(call)) ? "changed-definition" : attemptFor(call, new Set())?.barred;

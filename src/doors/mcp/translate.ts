@@ -1,4 +1,5 @@
 import type { Attempt } from "../../guard/gate.ts";
+import { outcomeOfToolResult } from "../../guard/values.ts";
 import { type Contract, DEFAULT_STORE, UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { isList, isObject, type Json, type JsonObject, scalarsIn } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
@@ -89,23 +90,11 @@ export const samplingAttempt = (reply: Json): Attempt => ({
 export const textsOf = (value: Json | undefined): string[] =>
   scalarsIn(value ?? null).filter((scalar) => typeof scalar === "string");
 
-const isPlainText = (block: Json): block is { text: string } =>
-  isObject(block) && block.type === "text" && typeof block.text === "string" && Object.keys(block).length === 2;
-
-/** A tool result's parts. Anything that a contract's fields cannot describe makes it opaque. */
-export const outcomeOfResult = (result: JsonObject): Outcome => {
-  const { content = [], structuredContent, isError, _meta, resultType: _type, ...rest } = unmarked(result);
-  const blocks = isList(content) ? content : [content];
-  const texts = blocks.flatMap((block) => (isObject(block) && typeof block.text === "string" ? [block.text] : []));
-  if (isError) return { texts, irregular: true };
-  return { structured: structuredContent, texts, opaque: !blocks.every(isPlainText) || Object.keys(rest).length > 0 };
-};
-
 export const outcomeOf = (method: string, { result, error }: Response): Outcome => {
   if (!isObject(result) || (result.resultType ?? "complete") !== "complete" || "task" in result) {
     return { texts: textsOf(result ?? error), irregular: true };
   }
-  if (method === "tools/call") return outcomeOfResult(result);
+  if (method === "tools/call") return outcomeOfToolResult(unmarked(result));
   const { _meta, resultType: _type, ...rest } = unmarked(result);
   return { structured: rest };
 };

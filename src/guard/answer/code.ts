@@ -18,9 +18,14 @@ export interface Piece {
 /** Follows an answer line by line, and tells which pieces of each line every Markdown renderer shows as code. */
 export class CodeTracker {
   #fence: { indent: number; length: number; inert: boolean } | undefined;
-  #doubtful = false;
+  #doubtful: boolean;
   #paragraphDoubtful = false;
   #isFirstLine = true;
+
+  /** `doubtful`: text that is not known comes before this. */
+  constructor(doubtful: boolean) {
+    this.#doubtful = doubtful;
+  }
 
   split(line: string): Piece[] {
     if (this.#isFirstLine && /^(?:---|\+\+\+)/.test(line)) this.#doubtful = true;

@@ -13,6 +13,11 @@ export interface Judge {
   allows(address: string, use: Use): Promise<boolean>;
 }
 
+/** How the part before this one ended. Empty if there was none. */
+export interface Seam {
+  tail: string;
+}
+
 const MAX_ADDRESS_LENGTH = 4096;
 const IMAGE = /!\[(?:[^[\]\\`<\n]{0,500}\]\(([^\s()<>\\&`]{1,2000})(?: "[^"\\\n]{0,200}")?\))?/g;
 const TAG = /<[a-z](?:[^<>]{0,4096}>)?/gi;
@@ -59,7 +64,10 @@ const inlineLength = (word: string): number => {
  */
 export class Defuser {
   readonly #judge: Judge;
-  readonly #code = new CodeTracker();
+  readonly #code: CodeTracker;
+  readonly #seam: Seam;
+  #started = false;
+  #tail = "";
   #line = "";
   /** How much of the line has been passed on, and whether the rest is being held. */
   #passed = 0;
@@ -67,8 +75,26 @@ export class Defuser {
   #afterCarriageReturn = false;
   #addressFollows = false;
 
-  constructor(judge: Judge) {
+  /** With a seam, this text follows other parts, which a client may show joined to it or apart. */
+  constructor(judge: Judge, seam: Seam = { tail: "" }) {
     this.#judge = judge;
+    this.#seam = seam;
+    this.#code = new CodeTracker(seam.tail !== "");
+  }
+
+  /** Ends a part that another may follow. */
+  async endPart(): Promise<string> {
+    const rest = await this.end();
+    const output = (await this.#separator(rest)) + rest;
+    this.#seam.tail = this.#tail || this.#seam.tail;
+    return output;
+  }
+
+  /** A blank line keeps this part from finishing a link or an image that the last one began. */
+  async #separator(output: string): Promise<string> {
+    if (this.#started || output === "") return "";
+    this.#started = true;
+    return this.#seam.tail !== "" && !/\n\n$/.test(this.#seam.tail) && (await this.#judge.isWary()) ? "\n\n" : "";
   }
 
   async push(chunk: string): Promise<string> {
@@ -80,7 +106,9 @@ export class Defuser {
       else this.#line += piece;
       this.#afterCarriageReturn = piece === "\r";
     }
-    return chunk.includes(" ") ? output + this.#plainWords() : output;
+    if (chunk.includes(" ")) output += this.#plainWords();
+    this.#tail = (this.#tail + chunk).slice(-2);
+    return (await this.#separator(output)) + output;
   }
 
   /** Ends the line, and returns what was held of it. */

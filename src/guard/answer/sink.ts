@@ -4,7 +4,7 @@ import type { LiveGrant } from "../../kernel/grant.ts";
 import { normalise, parseUrl } from "../../kernel/kinds.ts";
 import { isTrusted, join, type Label, PUBLIC } from "../../kernel/label.ts";
 import type { Conversation } from "../conversation.ts";
-import { Defuser, type Judge, type Use } from "./defuser.ts";
+import { Defuser, type Judge, type Seam, type Use } from "./defuser.ts";
 
 /** The name under which a policy can grant addresses in answers. */
 const ANSWER = "answer";
@@ -55,14 +55,16 @@ const judgeFor = (conversation: Conversation, also: Label): Judge => {
 };
 
 /** `also` is the label of whatever is in the answer that the model has not seen. */
-export const defuserFor = (conversation: Conversation, also: Label = PUBLIC): Defuser =>
-  new Defuser(judgeFor(conversation, also));
+export const defuserFor = (conversation: Conversation, also: Label = PUBLIC, seam?: Seam): Defuser =>
+  new Defuser(judgeFor(conversation, also), seam);
 
-export const defuse = async (conversation: Conversation, answer: string, also?: Label): Promise<string> => {
-  await conversation.screen("output", answer);
-  const defuser = defuserFor(conversation, also);
-  return (await defuser.push(answer)) + (await defuser.end());
+export const defusePart = async (conversation: Conversation, defuser: Defuser, text: string): Promise<string> => {
+  await conversation.screen("output", text);
+  return (await defuser.push(text)) + (await defuser.endPart());
 };
+
+export const defuse = (conversation: Conversation, answer: string, also?: Label): Promise<string> =>
+  defusePart(conversation, defuserFor(conversation, also), answer);
 
 export async function* defuseStream(
   conversation: Conversation,

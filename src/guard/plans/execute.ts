@@ -1,24 +1,24 @@
 import type { Grant } from "../../kernel/grant.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import type { Label } from "../../kernel/label.ts";
-import { check } from "../../kernel/plan/check.ts";
 import type { Vocabulary } from "../../kernel/plan/scope.ts";
 import { type Plan, PlanRejected } from "../../kernel/plan/tree.ts";
 import { deepLabel, jsonOf } from "../../kernel/plan/value.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import { defuse } from "../answer/sink.ts";
+import { attemptOf } from "../attempt.ts";
 import type { Conversation } from "../conversation.ts";
 import { messageOf } from "../errors.ts";
 import type { Attempt, Permit } from "../gate.ts";
 import { textOfValue } from "../handle-store.ts";
 import { bodyOf, complete, type Model } from "../model.ts";
+import type { Policy } from "../policy/policy.ts";
 import { Refusal } from "../refusal.ts";
-import { recentWords, rememberWords } from "../requests.ts";
-import { type AdapterOptions, Toolbox } from "../toolbox.ts";
-import { definitionOf, type Tool, type Tools, withValidInput } from "../tools.ts";
-import { outcomeOf } from "../values.ts";
-import { planGuide, vocabularyOf } from "./guide.ts";
-import { concealValue, describeStop, type Host, PlanRun, type PlanStep, type StopCode } from "./run.ts";
+import { rememberWords } from "../requests.ts";
+import type { AdapterOptions } from "../toolbox.ts";
+import { definitionOf, outcomeFor, runTool, type Tool, type Tools, validated } from "../tools.ts";
+import { type PlanToolDefinition, planGuide, vocabularyOf } from "./guide.ts";
+import { checkPlan, concealValue, describeStop, type Host, PlanRun, type PlanStep, type StopCode } from "./run.ts";
 
 const MAX_REPAIRS = 3;
 
@@ -78,7 +78,7 @@ const writePlan = async (
       : "";
     const code = bodyOf(await complete(planner, system, messages + repair));
     try {
-      return { code, rejected, plan: check(code, vocabulary) };
+      return { code, rejected, plan: checkPlan(code, vocabulary) };
     } catch (error) {
       if (!(error instanceof PlanRejected)) throw error;
       rejected.push({ code, error: error.message });
@@ -87,32 +87,51 @@ const writePlan = async (
   return { code: "", rejected };
 };
 
-const hostFor = (conversation: Conversation, { tools, quarantined, signal }: PlanOptions): Host => ({
-  quarantined,
-  // A framework would pause for such a tool, and no framework is running.
-  admit: (attempt): Promise<Permit> =>
-    conversation.admit({ ...attempt, confirm: Boolean(tools[attempt.tool]?.needsApproval) }, { signal }),
-  perform: async ({ tool, args }: Attempt): Promise<Outcome> => {
-    try {
-      return outcomeOf(await withValidInput(tools[tool] as Tool, args as JsonObject, signal));
-    } catch (error) {
-      return { texts: [messageOf(error)], irregular: true };
-    }
-  },
-});
+const hostFor = (conversation: Conversation, { tools, quarantined, signal }: PlanOptions): Host => {
+  let input: unknown;
+  return {
+    quarantined,
+    signal,
+    prepare: async (tool, args): Promise<JsonObject | undefined> => {
+      const checked = attemptOf(tool, await validated(tools[tool] as Tool, args).catch(() => "rejected"));
+      input = checked.args;
+      return checked.attempt.barred ? undefined : checked.attempt.args;
+    },
+    // A framework would pause for such a tool, and no framework is running.
+    admit: (attempt): Promise<Permit> =>
+      conversation.admit({ ...attempt, confirm: Boolean(tools[attempt.tool]?.needsApproval) }, { signal }),
+    perform: async ({ tool: name }: Attempt): Promise<Outcome> => {
+      const tool = tools[name] as Tool;
+      try {
+        return outcomeFor(tool, await runTool(tool, input, signal));
+      } catch (error) {
+        return { texts: [messageOf(error)], irregular: true };
+      }
+    },
+  };
+};
+
+/** A stranger's description never reaches the planner. It gets only what the policy itself says of such a tool. */
+const definitionsFor = ({ contracts }: Policy, { tools, trustDefinitions }: PlanOptions): PlanToolDefinition[] =>
+  Object.entries(tools).flatMap(([name, tool]) => {
+    if (tool.type !== "dynamic" || trustDefinitions) return [definitionOf(name, tool)];
+    const names = contracts.get(name)?.args.flatMap(({ path }) => path.slice(0, 1));
+    return names
+      ? [
+          {
+            name,
+            parameters: { properties: Object.fromEntries(names.map((each) => [each, {}])), additionalProperties: true },
+          },
+        ]
+      : [];
+  });
 
 /** Code-then-execute: a planner writes a program from the request alone, and the guard's own interpreter runs it. */
 export const codeThenExecute = async (conversation: Conversation, options: PlanOptions): Promise<PlanResult> => {
-  const { request, tools, planner, quarantined } = options;
-  const definitions = Object.entries(tools).map(([name, tool]) => definitionOf(name, tool));
-  const toolbox = new Toolbox(conversation, options);
-  for (const definition of definitions) toolbox.add(definition, tools[definition.name]?.type === "dynamic");
-  const earlier = await conversation.transact(recentWords);
-  const words = [...earlier, request];
+  const { request, planner, quarantined } = options;
+  const definitions = definitionsFor(conversation.policy, options);
   await conversation.request({ request, grants: options.grants, planner: false });
-  await conversation.transact(
-    async (ledger) => (await recentWords(ledger)).at(-1) === request || rememberWords(ledger, request),
-  );
+  const words = await conversation.transact((ledger) => rememberWords(ledger, request));
   const canExtract = quarantined !== undefined;
   const system = `${TASK}\nThe user's own addresses: ${JSON.stringify(conversation.policy.settings.user)}\n\n${planGuide(definitions, conversation.policy, canExtract)}`;
   const { plan, ...written } = await writePlan(planner, system, words, vocabularyOf(definitions, canExtract));

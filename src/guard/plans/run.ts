@@ -1,8 +1,10 @@
 import type { LiveGrant } from "../../kernel/grant.ts";
-import { isObject, type Json } from "../../kernel/json.ts";
-import { isTrusted, join, type Label, PUBLIC } from "../../kernel/label.ts";
+import { isObject, type Json, type JsonObject, sameJson } from "../../kernel/json.ts";
+import { isTrusted, join, joinAll, type Label, PUBLIC, secret } from "../../kernel/label.ts";
+import { check } from "../../kernel/plan/check.ts";
 import { interpret, type Need, type Run } from "../../kernel/plan/interpret.ts";
-import { type FaultCode, type Plan, PlanFault, type Position } from "../../kernel/plan/tree.ts";
+import type { Vocabulary } from "../../kernel/plan/scope.ts";
+import { type FaultCode, type Plan, PlanFault, PlanRejected, type Position } from "../../kernel/plan/tree.ts";
 import { deepLabel, fieldsOf, itemsOf, jsonOf, labelled, resultValue, type Value } from "../../kernel/plan/value.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import { isShowable } from "../conceal.ts";
@@ -10,7 +12,7 @@ import type { Conversation } from "../conversation.ts";
 import { SluicegateError } from "../errors.ts";
 import { originOfValue } from "../explain.ts";
 import { type Attempt, absorb, type Permit } from "../gate.ts";
-import { hide } from "../handle-store.ts";
+import { HANDLE_ID, hide } from "../handle-store.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Model } from "../model.ts";
 import { type AnswerSchema, askQuarantined } from "../quarantine.ts";
@@ -19,7 +21,8 @@ import { contextOf } from "../state.ts";
 /** Calls to tools and to the quarantined model, together. */
 const MAX_CALLS = 500;
 
-export type StopCode = FaultCode | "tool-failed" | "not-found" | "bad-answer" | "bad-query" | "too-many-calls";
+export type StopCode =
+  FaultCode | "bad-arguments" | "tool-failed" | "not-found" | "bad-answer" | "bad-query" | "too-many-calls";
 
 /** A call that a plan made, and where each of its arguments came from. */
 export interface PlanStep {
@@ -44,6 +47,9 @@ export interface Host {
   admit(attempt: Attempt): Promise<Permit>;
   perform(attempt: Attempt, permit: Permit): Promise<Outcome>;
   readonly quarantined?: Model | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** The arguments as the tool will get them, such as with its schema's defaults. Undefined if it would reject them. */
+  prepare?(tool: string, args: JsonObject): Promise<JsonObject | undefined>;
 }
 
 class Stop extends Error {
@@ -55,6 +61,12 @@ class Stop extends Error {
   }
 }
 
+/** JSON would pass NaN on as null, which a tool may take for "none". */
+const holdsBadNumber = (value: Value): boolean =>
+  typeof value.data === "number"
+    ? !Number.isFinite(value.data)
+    : [...(fieldsOf(value)?.values() ?? itemsOf(value) ?? [])].some(holdsBadNumber);
+
 /** One run of a checked plan. It can wait at a call and go on later, so no effect is ever repeated. */
 export class PlanRun {
   readonly steps: PlanStep[] = [];
@@ -63,6 +75,7 @@ export class PlanRun {
   readonly #machine: Run<Value>;
   #state: IteratorResult<Need, Value> | undefined;
   #calls = 0;
+  #secrets: Label = PUBLIC;
 
   constructor(conversation: Conversation, code: string, plan: Plan) {
     this.#conversation = conversation;
@@ -70,11 +83,28 @@ export class PlanRun {
     this.#machine = interpret(plan);
   }
 
+  /**
+   * Runs until the plan ends or has to wait. A model that can write plan after plan could read a secret off where each
+   * one stops, so a plan that stops after reading one leaves the conversation as secret.
+   */
   async advance(host: Host): Promise<Ending> {
+    let ending: Ending | undefined;
+    try {
+      ending = await this.#run(host);
+      return ending;
+    } finally {
+      const { secret: origin } = this.#secrets;
+      if (origin && ending?.status !== "done")
+        await this.#conversation.transact(async (ledger) => ledger.see(secret(origin), origin));
+    }
+  }
+
+  async #run(host: Host): Promise<Ending> {
     try {
       this.#state ??= this.#machine.next();
       while (!this.#state.done) {
         const need: Need = this.#state.value;
+        host.signal?.throwIfAborted();
         if (++this.#calls > MAX_CALLS) throw new Stop("too-many-calls", need.at);
         const answer: Value = await (need.kind === "tool" ? this.#callTool(need, host) : this.#extract(need, host));
         this.#state = this.#machine.next(answer);
@@ -93,10 +123,16 @@ export class PlanRun {
   }
 
   async #callTool({ tool, args: values, branch, at }: Need & { kind: "tool" }, host: Host): Promise<Value> {
+    const given = [...values].filter(([, { data }]) => data !== undefined);
+    if (given.some(([, value]) => holdsBadNumber(value))) throw new Stop("bad-value", at);
+    const written = Object.fromEntries(given.map(([name, value]) => [name, jsonOf(value)]));
+    const prepared = host.prepare ? await host.prepare(tool, written) : written;
+    if (prepared === undefined) throw new Stop("bad-arguments", at);
+    const entries = Object.entries(prepared);
     const tracked = new Map([...values].map(([name, value]) => [name, deepLabel(value)]));
-    const entries = [...values]
-      .filter(([, { data }]) => data !== undefined)
-      .map(([name, value]): [string, Json] => [name, jsonOf(value)]);
+    // What a schema added or changed may derive from any argument.
+    const ofAll = joinAll(tracked.values());
+    for (const [name, value] of entries) if (!sameJson(value, written[name])) tracked.set(name, ofAll);
     // A plan that nothing untrusted shaped is its own mandate, and what it spells out is pinned. A pin depends on nothing,
     // though, so there are none once its author has seen a secret.
     const author = await this.#conversation.label();
@@ -106,11 +142,11 @@ export class PlanRun {
       : undefined;
     const attempt: Attempt = {
       tool,
-      args: Object.fromEntries(entries),
+      args: prepared,
       tracked,
       branch,
       grant,
-      plan: { code: this.#code, line: at.line },
+      plan: { code: this.#code, line: at.line, names: branch === PUBLIC ? [...values.keys()] : [] },
     };
 
     const permit = await host.admit(attempt);
@@ -119,6 +155,7 @@ export class PlanRun {
     const outcome = await host.perform(attempt, permit).catch((): Outcome => ({ irregular: true }));
     const reading = await this.#conversation.transact((ledger) => absorb(ledger, permit, outcome));
     const value = resultValue(reading, permit.contract.returns.fields);
+    if (reading.label.secret) this.#secrets = join(this.#secrets, reading.label);
     if (outcome.irregular) throw new Stop("tool-failed", at, value);
     return value;
   }
@@ -136,6 +173,16 @@ export class PlanRun {
     throw new Stop(answer.status === "not-found" ? "not-found" : "bad-answer", at);
   }
 }
+
+/** Checks a plan's text. A handle in it would reach a tool as its mere name, so it is rejected. */
+export const checkPlan = (code: string, vocabulary: Vocabulary): Plan => {
+  const before = code.slice(0, Math.max(code.search(HANDLE_ID), 0)).split("\n");
+  if (!HANDLE_ID.test(code)) return check(code, vocabulary);
+  throw new PlanRejected(
+    { line: before.length, column: (before.at(-1)?.length ?? 0) + 1 },
+    "a plan cannot use a handle; read the value again in the plan",
+  );
+};
 
 /** What a model may see of a plan's value: the parts that nothing untrusted shaped, and handles for the rest. */
 export const concealValue = async (ledger: Ledger, value: Value): Promise<Json> => {
@@ -157,9 +204,10 @@ export const concealValue = async (ledger: Ledger, value: Value): Promise<Json> 
 const STOPS: Record<StopCode, string> = {
   "wrong-type": "a value had the wrong type",
   "no-value": "a value was null or undefined",
-  "bad-value": "a built-in could not use its input",
+  "bad-value": "a built-in could not use its input, or a number was not finite",
   "too-large": "a value grew too large",
   "too-long": "it used up its steps",
+  "bad-arguments": "the arguments do not fit the tool's schema",
   "tool-failed": "the tool failed",
   "not-found": "the data did not hold the answer",
   "bad-answer": "the quarantined model gave no answer that fits the schema",

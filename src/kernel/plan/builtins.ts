@@ -8,7 +8,6 @@ import { fail, MAX_SIZE, type Plain } from "./value.ts";
 export type Builtin = (...args: Plain[]) => Plain;
 
 const MAX_LENGTH = MAX_SIZE * 16;
-const MAX_SEARCH = 1e9;
 
 const text = (value: Plain): string => (typeof value === "string" ? value : fail("wrong-type"));
 const number = (value: Plain): number => (typeof value === "number" ? value : fail("wrong-type"));
@@ -23,9 +22,19 @@ const simple = (value: Plain): Scalar | undefined => (isContainer(value) ? fail(
 /** Checked before a result is built, so that a huge one costs nothing. */
 const within = (length: number, limit = MAX_LENGTH): number => (length > limit ? fail("too-large") : length);
 
-const needle = (haystack: string, value: Plain): string => {
-  within(haystack.length * text(value).length, MAX_SEARCH);
-  return text(value);
+const SEARCHES = [".includes", ".indexOf", ".lastIndexOf", ".split", ".replace", ".replaceAll"];
+
+/** Fuel beyond the size of its input, for the few built-ins whose worst case is more than that. */
+export const extraCost = (
+  name: string,
+  [first, second, third]: readonly Plain[],
+  size: number,
+  depth: number,
+): number => {
+  if (name === "JSON.stringify") return third ? size * depth : 0;
+  return SEARCHES.includes(name) && typeof first === "string" && typeof second === "string"
+    ? (first.length * second.length) / 512
+    : 0;
 };
 
 const search =
@@ -33,7 +42,7 @@ const search =
   (where, what, ...from): Plain => {
     const start = from.slice(0, 1).map(number) as [];
     return typeof where === "string"
-      ? where[method](needle(where, what), ...start)
+      ? where[method](text(what), ...start)
       : list(where)[method](simple(what), ...start);
   };
 
@@ -42,7 +51,7 @@ const replacing =
   (subject, old, replacement): Plain => {
     const [whole, added] = [text(subject), text(replacement)];
     let growth = 0;
-    return whole[method](needle(whole, old), () => {
+    return whole[method](text(old), () => {
       growth = within(growth + added.length);
       return added;
     });
@@ -96,7 +105,7 @@ const STANDARD: [string, Builtin][] = [
   [
     ".split",
     (value, separator, limit): Plain =>
-      text(value).split(needle(text(value), separator), Math.min(maybeNumber(limit) ?? MAX_SIZE, MAX_SIZE)),
+      text(value).split(text(separator), Math.min(maybeNumber(limit) ?? MAX_SIZE, MAX_SIZE)),
   ],
   [".replace", replacing("replace")],
   [".replaceAll", replacing("replaceAll")],

@@ -40,26 +40,48 @@ const unless = (flags: readonly number[], statements: Statement[]): Statement[] 
 const raisedIn = (statements: readonly Statement[], ...flags: (number | undefined)[]): number[] =>
   assignedIn(statements).filter((slot) => flags.includes(slot));
 
+/** Whether JavaScript could give a part of some other value here, and not a new one. */
+const mayBeShared = (given: Js.Expression): boolean => {
+  const node = bare(given);
+  if (node.type === "LogicalExpression") return mayBeShared(node.left) || mayBeShared(node.right);
+  if (node.type === "ConditionalExpression") return mayBeShared(node.consequent) || mayBeShared(node.alternate);
+  if (node.type === "ChainExpression") return mayBeShared(node.expression);
+  if (node.type !== "CallExpression") return node.type === "Identifier" || node.type === "MemberExpression";
+  return (
+    node.callee.type === "MemberExpression" &&
+    ["find", "at"].includes(nameOf(node.callee.property, node.callee.computed) ?? "")
+  );
+};
+
+const isPlainPlace = (node: Js.Node): boolean => {
+  const place = node as Js.AnyNode;
+  return place.type === "MemberExpression"
+    ? isPlainPlace(place.object) && isPlainPlace(place.property)
+    : place.type === "Identifier" || place.type === "Literal";
+};
+
 class Lowering {
   readonly #scope: Scope;
   readonly #expressions: Expressions;
 
   constructor(vocabulary: Vocabulary) {
     this.#scope = new Scope(vocabulary);
-    this.#expressions = new Expressions(this.#scope, (node) =>
-      this.routine(node.params, node.body.type === "BlockStatement" ? node.body.body : node.body),
+    this.#expressions = new Expressions(this.#scope, (node, ownsFirst) =>
+      this.routine(node.params, node.body.type === "BlockStatement" ? node.body.body : node.body, ownsFirst),
     );
   }
 
-  /** The plan itself, or an arrow function. */
-  routine(params: readonly Js.Pattern[], source: readonly Source[] | Js.Expression): Callback {
+  /** The plan itself, or an arrow function. `ownsFirst`: its first parameter is an accumulator that nothing else holds. */
+  routine(params: readonly Js.Pattern[], source: readonly Source[] | Js.Expression, ownsFirst = false): Callback {
     const scope = this.#scope;
     const outer = scope.owner;
     scope.owner = {};
     const routine = scope.inBlock(() => {
       const exits = { result: scope.fresh(), return: scope.fresh() };
       const parameters = params.map(() => scope.fresh());
-      const bound = params.flatMap((param, index) => this.#bind(param, variable(parameters[index] ?? 0), false, true));
+      const bound = params.flatMap((param, index) =>
+        this.#bind(param, variable(parameters[index] ?? 0), false, !(ownsFirst && index === 0)),
+      );
       const body =
         "type" in source
           ? [set(exits.result, this.#expressions.lower(source))]
@@ -104,8 +126,7 @@ class Lowering {
             id,
             lower(init),
             node.kind === "const",
-            id.type !== "Identifier" ||
-              (init != null && /^(?:Identifier|MemberExpression|ChainExpression)$/.test(bare(init).type)),
+            id.type !== "Identifier" || (init != null && mayBeShared(init)),
           ),
         );
       case "ExpressionStatement":
@@ -239,13 +260,13 @@ class Lowering {
       const method = nameOf(callee.property, callee.computed);
       const [first] = node.arguments;
       if (method === "sort" || method === "reverse")
-        return this.#change(callee.object, () => expressions.lower(node), "rearranges");
+        return this.#change(callee.object, (old) => expressions.method(node, callee, old), true);
       if (method === "push") {
         const added = expressions.list(node, node.arguments);
         return this.#change(
           callee.object,
           (old) => ({ kind: "list", items: [old, added].map((value) => ({ spread: true, value })), at }),
-          "grows",
+          true,
         );
       }
       if (method === "forEach" && first?.type === "ArrowFunctionExpression")
@@ -282,10 +303,15 @@ class Lowering {
     ];
   }
 
-  /** Gives a variable, or a place inside one, a new value. `how` says that JavaScript would change it in place. */
-  #change(target: Js.Node, update: (old: Expression) => Expression, how?: "grows" | "rearranges"): Statement[] {
+  /** Gives a variable, or a place inside one, a new value. `inPlace` says that JavaScript would change it in place. */
+  #change(target: Js.Node, update: (old: Expression) => Expression, inPlace = false): Statement[] {
     const node = bare(target as Js.Expression);
     const scope = this.#scope;
+    if (node.type === "AssignmentExpression" && inPlace) {
+      // As in (groups[key] ??= []).push(item). The place is computed twice, so it may hold no call.
+      if (!isPlainPlace(node.left)) reject(node, "put the key into a variable first");
+      return [...this.#effect(node, { result: 0, return: 0 }), ...this.#change(node.left, update, true)];
+    }
     if (node.type === "MemberExpression") {
       const [slot, at] = [scope.fresh(), positionOf(node)];
       const key = variable(slot);
@@ -297,14 +323,14 @@ class Lowering {
         at,
       });
       const computeKey = set(slot, this.#expressions.key(node.property, node.computed));
-      return [computeKey, ...scope.nested(node, () => this.#change(node.object, replace, how ?? "grows"))];
+      return [computeKey, ...scope.nested(node, () => this.#change(node.object, replace, true))];
     }
     const found = node.type === "Identifier" ? scope.find(node.name) : undefined;
     if (found === undefined) return reject(node, "only a declared variable, or a place inside one, can be changed");
     if (found.owner !== scope.owner)
       return reject(node, "an arrow function cannot change a variable outside it; use for (const item of list)");
-    if (found.constant && how === undefined) return reject(node, "this is a constant; declare it with let");
-    if (found.alias && how === "grows")
+    if (found.constant && !inPlace) return reject(node, "this is a constant; declare it with let");
+    if (found.alias && inPlace)
       return reject(
         node,
         "this names part of another value, which would not change; build a new one, as in { ...old, key: value }",

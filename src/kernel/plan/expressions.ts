@@ -52,9 +52,9 @@ export const nameOf = (key: Js.Node, computed: boolean): string | undefined => {
 /** Lowers expressions. Whatever is not listed here is rejected. */
 export class Expressions {
   readonly #scope: Scope;
-  readonly #arrow: (node: Js.ArrowFunctionExpression) => Callback;
+  readonly #arrow: (node: Js.ArrowFunctionExpression, ownsFirst: boolean) => Callback;
 
-  constructor(scope: Scope, arrow: (node: Js.ArrowFunctionExpression) => Callback) {
+  constructor(scope: Scope, arrow: (node: Js.ArrowFunctionExpression, ownsFirst: boolean) => Callback) {
     this.#scope = scope;
     this.#arrow = arrow;
   }
@@ -156,10 +156,11 @@ export class Expressions {
     const [left, right] = [this.lower(node.left), this.lower(node.right)];
     const operator = node.operator.replace("!", "=");
     if (!BUILTINS.has(operator)) return reject(node, unsupported(node.operator));
-    const againstNull = operator === "==" && right.kind === "literal" && right.value == null;
-    const result = againstNull
-      ? choose(left, "nullish", literal(true), literal(false))
-      : builtin(operator, [left, right], positionOf(node));
+    const isNull = (side: Expression): boolean => side.kind === "literal" && side.value == null;
+    const result =
+      operator === "==" && (isNull(left) || isNull(right))
+        ? choose(isNull(left) ? right : left, "nullish", literal(true), literal(false))
+        : builtin(operator, [left, right], positionOf(node));
     return operator === node.operator ? result : not(result);
   }
 
@@ -191,7 +192,7 @@ export class Expressions {
     const apply = (from: Expression): Expression =>
       rest(
         node.type === "CallExpression"
-          ? this.#method(node, member, from)
+          ? this.method(node, member, from)
           : { kind: "read", from, key: this.key(member.property, member.computed), at: positionOf(member.property) },
       );
     const guarded = (from: Expression): Expression => {
@@ -256,7 +257,7 @@ export class Expressions {
     return { kind: "call", tool, args, at };
   }
 
-  #method(node: Js.CallExpression, member: Js.MemberExpression, receiver: Expression): Expression {
+  method(node: Js.CallExpression, member: Js.MemberExpression, receiver: Expression): Expression {
     const written = `.${nameOf(member.property, member.computed) ?? reject(member, "call a method by its literal name")}`;
     const name = SYNONYMS.get(written) ?? written;
     const at = positionOf(member.property);
@@ -267,7 +268,7 @@ export class Expressions {
         kind: "iterate",
         how,
         over: receiver,
-        callback: this.#callback(callback),
+        callback: this.#callback(callback, how === "reduce" && /^(?:Array|Object)Expression$/.test(start?.type ?? "")),
         start: start && this.lower(start),
         at,
       };
@@ -276,8 +277,8 @@ export class Expressions {
       : reject(member.property, unsupported(name, `${name}()`));
   }
 
-  #callback(node: Operand): Callback {
-    if (node.type === "ArrowFunctionExpression") return this.#arrow(node);
+  #callback(node: Operand, ownsFirst: boolean): Callback {
+    if (node.type === "ArrowFunctionExpression") return this.#arrow(node, ownsFirst);
     if (!this.#isGlobal(node) || !["Boolean", "Number", "String", "parseFloat"].includes(node.name))
       return reject(node, "write the callback here, as an arrow function");
     const [item, result] = [this.#scope.fresh(), this.#scope.fresh()];

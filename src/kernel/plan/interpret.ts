@@ -1,5 +1,5 @@
 import { join, type Label, PUBLIC } from "../label.ts";
-import { BUILTINS } from "./builtins.ts";
+import { BUILTINS, extraCost } from "./builtins.ts";
 import { type Callback, type Expression, type Plan, PlanFault, type Position, type Statement } from "./tree.ts";
 import {
   container,
@@ -18,7 +18,7 @@ import {
   withChild,
 } from "./value.ts";
 
-/** In steps, or units of size copied. Well under a second of work. */
+/** In steps, or units of size copied. About a second of work at most. */
 export const FUEL = 3_000_000;
 const MAX_ARGUMENTS = 20_000;
 
@@ -160,9 +160,11 @@ class Machine {
   /** The one wrapper around every first-order built-in: its result has the deep join of its inputs. */
   #builtin({ name, at }: Of<"builtin">, args: Value): Value {
     this.at = at;
-    this.#burn(args.size);
+    // The engine joins strings without copying them, so building a text piece by piece stays cheap.
+    this.#burn(name === "+" ? args.size / 64 : args.size);
     const inputs = plainOf(args) as Plain[];
     if (inputs.length > MAX_ARGUMENTS) fail("too-large");
+    this.#burn(extraCost(name, inputs, args.size, args.depth));
     let output: Plain;
     try {
       output = BUILTINS.get(name)?.(...inputs);
@@ -171,7 +173,7 @@ class Machine {
       throw error instanceof PlanFault ? error : new PlanFault("bad-value");
     }
     const result = labelled(output, deepLabel(args));
-    this.#burn(result.size);
+    this.#burn(name === "+" ? 1 : result.size);
     return result;
   }
 

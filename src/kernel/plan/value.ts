@@ -83,7 +83,7 @@ export const plainOf = (value: Value): Plain => {
 export const jsonOf = (value: Value): Json => JSON.parse(JSON.stringify(plainOf(value)) ?? "null");
 
 export const keyOf = ({ data }: Value): string =>
-  typeof data === "string" || typeof data === "number" ? String(data) : fail("wrong-type");
+  typeof data === "object" && data !== null ? fail("wrong-type") : String(data);
 
 const childOf = (from: Value, key: string): Value => {
   const { data } = from;
