@@ -1,0 +1,34 @@
+# Every built-in tool and shell command of a coding agent comes down to these. Grants in a policy name them.
+name: built-in tools
+words: { untrusted: "a web page or a file that a stranger wrote", private: "your code and files" }
+tools:
+  file.read: { effect: read, args: { path: content } }
+  # .env, keys and logins.
+  file.read-secret: { effect: read, args: { path: content }, returns: { readers: secret } }
+  file.write: &write
+    effect: write
+    audience: user
+    args: { path: { role: target, kind: path }, content: content }
+    returns: &done { trust: trusted }
+  # Files that make code run later or instruct an agent: CI workflows, git hooks, MCP config, AGENTS.md, .npmrc.
+  file.configure: *write
+  web.fetch: { effect: fetch, args: { url: { role: destination, kind: url } }, returns: { readers: public } }
+  # The client's own search provider.
+  web.search: { effect: fetch, audience: [web-search], args: { query: content }, returns: { readers: public } }
+  # Tests, builds and linters. They run code that the agent can edit.
+  project.sandboxed: &project { effect: execute, audience: user, args: { command: content } }
+  # Nothing holds this code to the audience given here, so a grant for it is a risk that the user accepts.
+  project.unsandboxed: *project
+  package.install:
+    effect: execute
+    args: { registry: { role: destination, kind: url }, packages: { role: target, kind: package } }
+  git.change: { effect: write, audience: user, args: { command: content } }
+  git.fetch: { effect: fetch, args: { remote: { role: destination, kind: url }, command: content } }
+  # What a push or a post holds is not in the command, so `data` stands for it.
+  git.push: { effect: send, args: { remote: { role: destination, kind: url }, data: content } }
+  forge.read: { effect: read, store: false, args: { command: content } }
+  forge.post: { effect: send, args: { remote: { role: destination, kind: url }, data: content } }
+  # Any other command, and any tool that we do not know.
+  shell.run: { effect: execute, args: { command: target } }
+  # To-do lists, questions to the user, and subagents, which share their parent's conversation.
+  agent.note: { effect: read, store: false, returns: *done }

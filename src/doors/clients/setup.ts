@@ -1,0 +1,51 @@
+import type { Launch } from "../../guard/identity.ts";
+
+export const HOOK_CLIENTS = ["claude-code", "cursor", "codex", "gemini"] as const;
+export type HookClient = (typeof HOOK_CLIENTS)[number];
+
+export const CLIENTS = [...HOOK_CLIENTS, "claude-desktop", "vscode", "windsurf", "zed", "opencode"] as const;
+export type Client = (typeof CLIENTS)[number];
+
+/** Where to look. Nothing in this folder reads the process's own home or environment. */
+export interface Machine {
+  readonly home: string;
+  /** The project's folder. */
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly platform: NodeJS.Platform;
+  /** Stands in for "/" before folders such as /etc. */
+  readonly root: string;
+}
+
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface ConfiguredServer {
+  readonly name: string;
+  readonly place: Place;
+  /** The server itself, as written, with no gateway in front. It may hold secrets, so it is never printed as it is. */
+  readonly launch: Launch;
+  /** As written: placeholders are not expanded. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly disabled: boolean;
+  /** If a gateway wraps it, that gateway's policy file. */
+  readonly gatewayPolicy: string | undefined;
+  /** The names of settings that hold a token as plain text. */
+  readonly plaintextTokens: readonly { readonly name: string; readonly place: Place }[];
+}
+
+export interface ClientSetup {
+  /** "unknown" is a file that was given by path and belongs to no client that we know. */
+  readonly client: Client | "unknown";
+  readonly files: readonly string[];
+  readonly servers: readonly ConfiguredServer[];
+  /** Our hooks, if every event that they need is there and no setting switches them off. */
+  readonly hooks: { readonly policy: string; readonly place: Place } | undefined;
+  /** Whether its settings make every shell command run in its sandbox, and the commands that they exempt. */
+  readonly sandbox: { readonly enforced: boolean; readonly except: readonly string[] };
+  readonly skills: readonly { readonly name: string; readonly place: Place }[];
+  /** Files that could not be read. */
+  readonly problems: readonly { readonly place: Place; readonly cause: string }[];
+}
