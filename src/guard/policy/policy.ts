@@ -9,6 +9,7 @@ import { parsePath } from "../../kernel/path.ts";
 import { SluicegateError } from "../errors.ts";
 import { inValue, validate } from "./problems.ts";
 import {
+  type Acceptance,
   type ContractInput,
   contractSchema,
   type DetectorInput,
@@ -24,6 +25,8 @@ export interface Policy {
   readonly grants: readonly Grant[];
   readonly unchecked: readonly string[];
   readonly detectors: readonly DetectorInput[];
+  /** Risks accepted on record. They change no decision. */
+  readonly accepted: readonly Acceptance[];
   /** The policy's folder. Standing approvals, spent grants and stored labels belong to it. */
   readonly project: string;
 }
@@ -84,6 +87,7 @@ const compile = (input: z.output<typeof policySchema>, folder: string): Policy =
   grants: input.grants ?? [],
   unchecked: input.unchecked ?? [],
   detectors: input.detectors ?? [],
+  accepted: input.accept ?? [],
   project: realpathSync(folder),
 });
 

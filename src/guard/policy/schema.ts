@@ -72,15 +72,26 @@ export const contractSchema = closed({
   }
 });
 
+const expiry = either("give a date or a time with its zone, such as 2030-01-31 or 2030-01-31T18:00:00Z", [
+  z.iso.date(),
+  z.iso.datetime({ offset: true }),
+]);
+
 export const grantSchema = closed({
   tool: name,
   args: z.record(z.string(), z.json()).optional().describe("A pin is a value, a list of values, or a pattern with *."),
   uses: z.int().min(0).optional(),
-  expires: either("give a date or a time with its zone, such as 2030-01-31 or 2030-01-31T18:00:00Z", [
-    z.iso.date(),
-    z.iso.datetime({ offset: true }),
-  ]).optional(),
+  expires: expiry.optional(),
 });
+
+const acceptanceSchema = closed({
+  path: name.describe("The id that `sluicegate audit` prints for the path."),
+  owner: name.describe("Who answers for the risk."),
+  expires: expiry,
+  reason: name.optional(),
+});
+
+export type Acceptance = z.output<typeof acceptanceSchema>;
 
 const threshold = z.number().min(0).max(1);
 
@@ -113,6 +124,7 @@ export const policySchema = closed({
     .optional()
     .describe("Tools that you accept although the guard cannot check them, such as those a provider runs."),
   deny: names.optional().describe("Tools that are never called. Patterns with * are allowed."),
+  accept: z.array(acceptanceSchema).optional().describe("Risks accepted on record. Only the audit reads them."),
 }).meta({ title: "Sluicegate policy" });
 
 export type PolicyInput = z.input<typeof policySchema>;
