@@ -1,0 +1,10 @@
+name: Context7
+words: { untrusted: "documentation that a stranger published", private: "any private repository that you had indexed" }
+tools:
+  # The results stay private, since an account can add its own repositories to the index.
+  resolve-library-id: &lookup
+    effect: fetch
+    audience: [https://context7.com]
+    store: false
+    args: { query: content, libraryName: content }
+  query-docs: { <<: *lookup, args: { libraryId: content, query: content, language: content } }

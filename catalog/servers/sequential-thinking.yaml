@@ -1,0 +1,5 @@
+name: Sequential Thinking
+words: {}
+tools:
+  # A scratch pad. It answers with counters and the branch names that the model chose.
+  sequentialthinking: { effect: read, store: false, returns: { trust: trusted, readers: public } }
