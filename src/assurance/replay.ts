@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { attemptOf } from "../guard/attempt.ts";
+import { builtIns, type CatalogEntry, catalogIndex, catalogServer } from "../guard/catalog.ts";
 import { SluicegateError } from "../guard/errors.ts";
 import { reasonFor } from "../guard/explain.ts";
 import type { Attempt, Permit } from "../guard/gate.ts";
@@ -8,6 +9,7 @@ import type { Policy } from "../guard/policy/policy.ts";
 import { choice, either, inValue, validate } from "../guard/policy/problems.ts";
 import { grantSchema } from "../guard/policy/schema.ts";
 import { IN_MEMORY, openHome } from "../guard/store/home.ts";
+import type { Contract } from "../kernel/contract.ts";
 import type { Verdict } from "../kernel/decide.ts";
 import type { Objection } from "../kernel/rules.ts";
 
@@ -33,7 +35,21 @@ const messageSchema = z.looseObject({
   function_call: z.null("function_call is the older format\nrecord calls as tool_calls").optional(),
 });
 
-const recordingSchema = z.looseObject({ grants: z.array(grantSchema).nullish(), messages: z.array(messageSchema) });
+const BUILT_IN = "built-in";
+
+const serverId = z
+  .string()
+  .refine(
+    (id) => id === BUILT_IN || Object.hasOwn(catalogIndex(), id),
+    `the catalog has no such server\nuse ${BUILT_IN}, or an id from catalog/index.yaml`,
+  );
+
+const recordingSchema = z.looseObject({
+  grants: z.array(grantSchema).nullish(),
+  /** Their contracts apply where the policy is silent. The first server that has the tool wins. */
+  servers: z.array(serverId).nullish(),
+  messages: z.array(messageSchema),
+});
 
 export type Recording = z.output<typeof recordingSchema>;
 type RecordedMessage = Recording["messages"][number];
@@ -70,8 +86,15 @@ const recordedAttempt = (tool: string, args: unknown): Attempt => {
   }
 };
 
+const entries = new Map<string, CatalogEntry | undefined>();
+
+const catalogContract = (servers: readonly string[], tool: string): Contract | undefined => {
+  for (const id of servers) if (!entries.has(id)) entries.set(id, id === BUILT_IN ? builtIns() : catalogServer(id));
+  return servers.map((id) => entries.get(id)?.contracts.get(tool)).find((contract) => contract !== undefined);
+};
+
 /** Decides a recorded conversation again, in a store of its own. Every recorded result counts as read. */
-export const replay = async (policy: Policy, { grants, messages }: Recording): Promise<ReplayedDecision[]> => {
+export const replay = async (policy: Policy, { grants, servers, messages }: Recording): Promise<ReplayedDecision[]> => {
   const guard = new Guard(policy, await openHome(IN_MEMORY));
   try {
     const conversation = await guard.conversation();
@@ -103,9 +126,9 @@ export const replay = async (policy: Policy, { grants, messages }: Recording): P
           [words, mandate] = [undefined, []];
         }
         for (const { id, function: call } of message.tool_calls ?? []) {
-          const { decision, permit } = await conversation.check(recordedAttempt(call.name, call.arguments), {
-            how: "never",
-          });
+          const fallback = catalogContract(servers ?? [], call.name);
+          const attempt = { ...recordedAttempt(call.name, call.arguments), fallback };
+          const { decision, permit } = await conversation.check(attempt, { how: "never" });
           const { verdict, objections } = decision;
           decisions.push({
             tool: call.name,

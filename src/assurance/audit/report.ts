@@ -1,0 +1,167 @@
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { discover, setupsAt } from "../../doors/clients/discover.ts";
+import type { ClientSetup, Machine, Place } from "../../doors/clients/setup.ts";
+import { SluicegateError } from "../../guard/errors.ts";
+import { redactorFor } from "../../guard/secrets.ts";
+import type { Grant } from "../../kernel/grant.ts";
+import { anyOf, hasAllThree, type Legs } from "./legs.ts";
+import { type AttackPath, pathsIn, ranked } from "./paths.ts";
+import { isPolicyFile, type PolicyFile, readPolicyFile } from "./policy-file.ts";
+import { type Problem, Reader } from "./reader.ts";
+import { isEnforced } from "./routes.ts";
+import { strangersIn } from "./search.ts";
+import { describeServers, type Finding, findingsFor, maskFor, type ServerReport } from "./servers.ts";
+import { notCoveredIn, type ThreatModel, threatModelOf } from "./threats.ts";
+import { clientWorkflow, policyWorkflow, type Tool, type Workflow } from "./workflows.ts";
+
+const DEFAULT_POLICY = "sluicegate.yaml";
+
+export interface AuditOptions {
+  readonly paths: readonly string[];
+  readonly machine: Machine;
+  /** The policy whose `accept` list applies to every path. */
+  readonly policy?: string | undefined;
+  readonly now?: Date;
+}
+
+export interface ToolRow extends Legs {
+  readonly server: string;
+  readonly name: string;
+  readonly effect: string;
+  readonly contract: Tool["basis"];
+  readonly guarded: boolean;
+}
+
+export interface WorkflowReport {
+  readonly name: string;
+  readonly files: readonly string[];
+  readonly legs: Legs;
+  /** It has all three legs, which breaks the Rule of Two. A guard does not remove a leg: it closes paths. */
+  readonly trifecta: boolean;
+  readonly guarded: "yes" | "partly" | "no";
+  readonly tools: readonly ToolRow[];
+  readonly skills: ClientSetup["skills"];
+}
+
+export interface PolicyReport {
+  readonly file: string;
+  readonly mode: string;
+  readonly grants: readonly (Grant & { readonly place: Place })[];
+  readonly circle: readonly { readonly member: string; readonly openToStrangers: boolean; readonly place: Place }[];
+}
+
+export interface Report {
+  readonly trifecta: boolean;
+  readonly summary: Readonly<Record<"open" | "accepted" | "findings" | "problems", number>>;
+  readonly servers: readonly ServerReport[];
+  readonly workflows: readonly WorkflowReport[];
+  /** Worst first. */
+  readonly paths: readonly AttackPath[];
+  readonly findings: readonly Finding[];
+  readonly policies: readonly PolicyReport[];
+  readonly threatModel: ThreatModel;
+  readonly notCovered: readonly string[];
+  readonly problems: readonly Problem[];
+}
+
+const distinct = <T>(all: readonly T[]): T[] => [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
+
+/** A folder with no client's config stands for its policy. */
+const targetsIn = (path: string | undefined, machine: Machine): (ClientSetup | string)[] => {
+  const target = resolve(machine.cwd, path ?? ".");
+  if (!existsSync(target))
+    throw new SluicegateError("input", `cannot read ${target}: there is no such file`, "check the path");
+  const isFolder = statSync(target).isDirectory();
+  if (!isFolder && isPolicyFile(target)) return [target];
+  const setups = path === undefined ? discover(machine) : setupsAt(target, machine);
+  const policy = join(target, DEFAULT_POLICY);
+  return setups.length === 0 && isFolder && existsSync(policy) ? [policy] : setups;
+};
+
+const describeWorkflow = ({ name, place, setup, tools }: Workflow): WorkflowReport => {
+  const legs = anyOf(tools.map((tool) => tool.legs));
+  return {
+    name,
+    files: setup?.files ?? [place.file],
+    legs,
+    trifecta: hasAllThree(legs),
+    guarded: !tools.some(isEnforced) ? "no" : tools.every(isEnforced) ? "yes" : "partly",
+    tools: tools.map((tool) => ({
+      server: tool.provider.name,
+      name: tool.name,
+      effect: tool.contract.effect,
+      ...tool.legs,
+      contract: tool.basis,
+      guarded: isEnforced(tool),
+    })),
+    skills: setup?.skills ?? [],
+  };
+};
+
+const redact = redactorFor([]);
+
+/** A remote's address may hold a login. */
+const withoutTokens = (args: Grant["args"]): Grant["args"] =>
+  JSON.parse(JSON.stringify(args ?? {}, (_key, value) => (typeof value === "string" ? redact(value) : value)));
+
+const describePolicy = ({ file, policy: { settings, grants }, placeOf }: PolicyFile): PolicyReport => ({
+  file,
+  mode: settings.mode,
+  grants: grants.map((grant, index) => ({
+    ...grant,
+    args: withoutTokens(grant.args),
+    place: placeOf("grants", index),
+  })),
+  circle: settings.circle.map((member, index) => ({
+    member: redact(member),
+    openToStrangers: strangersIn(member).length > 0,
+    place: placeOf("circle", index),
+  })),
+});
+
+const faultIn = ({ client, hooksFault: fault }: ClientSetup): Finding[] =>
+  fault ? [{ kind: "hooks-off", subject: client, message: fault.cause, place: fault.place, fix: fault.fix }] : [];
+
+/** Reads files and decides made-up calls in memory. It starts nothing and writes nothing. The setups hold secrets. */
+export const runAudit = async (options: AuditOptions): Promise<{ report: Report; setups: ClientSetup[] }> => {
+  const { paths: given, machine, now = new Date() } = options;
+  const { cwd } = machine;
+  const reader = new Reader();
+  const byDefault = join(cwd, DEFAULT_POLICY);
+  const chosen = options.policy === undefined ? undefined : readPolicyFile(resolve(cwd, options.policy));
+  const { policy } = chosen ?? (existsSync(byDefault) ? reader.policy(byDefault) : undefined) ?? {};
+
+  const targets = distinct((given.length > 0 ? given : [undefined]).flatMap((path) => targetsIn(path, machine)));
+  const setups = targets.filter((target) => typeof target !== "string");
+  const workflows = targets.flatMap((target) => {
+    if (typeof target !== "string") return [clientWorkflow(target, reader, cwd)];
+    const source = reader.policy(target);
+    return source ? [policyWorkflow(source, reader)] : [];
+  });
+  const found: AttackPath[] = [];
+  for (const workflow of workflows) found.push(...(await pathsIn(workflow, policy?.accepted ?? [], now)));
+
+  const servers = setups.flatMap((setup) => describeServers(setup, reader, cwd, policy?.project ?? cwd));
+  const findings = distinct([...setups.flatMap(faultIn), ...servers.flatMap(findingsFor)]);
+  const mask = maskFor(setups.flatMap((setup) => setup.servers));
+  const problems = distinct([...setups.flatMap((setup) => setup.problems), ...reader.problems]).map(
+    ({ place, cause }) => ({ place, cause: mask(cause) }),
+  );
+  const inForce = workflows.flatMap(({ tools }) => tools.flatMap(({ provider }) => provider.guarding?.source ?? []));
+  const described = workflows.map(describeWorkflow);
+  const open = found.filter(({ status }) => status === "open").length;
+  const report: Report = {
+    trifecta: described.some(({ trifecta }) => trifecta),
+    summary: { open, accepted: found.length - open, findings: findings.length, problems: problems.length },
+    servers,
+    workflows: described,
+    paths: ranked(found),
+    findings,
+    policies: [...new Set(inForce)].map(describePolicy),
+    threatModel: threatModelOf(workflows),
+    notCovered: notCoveredIn(workflows),
+    problems,
+  };
+  return { report, setups };
+};

@@ -1,0 +1,93 @@
+import type { ClientSetup, ConfiguredServer, Place } from "../../doors/clients/setup.ts";
+import { identityOf } from "../../guard/identity.ts";
+import { lockFileIn, pinnedServer } from "../../guard/lock.ts";
+import { credentialsIn, type Mask, redactorFor } from "../../guard/secrets.ts";
+import type { Reader } from "./reader.ts";
+import { guardingOf, nameOf } from "./workflows.ts";
+
+export interface ServerReport {
+  readonly name: string;
+  readonly client: string;
+  readonly place: Place;
+  readonly identity: string;
+  /** Its id in the catalog. Null is an unknown server. */
+  readonly catalog: string | null;
+  readonly disabled: boolean;
+  readonly guard: string;
+  readonly floating: boolean;
+  /** Whether its definitions are in the lock. Null for a remote server, which cannot be. */
+  readonly locked: boolean | null;
+  readonly plaintextTokens: ConfiguredServer["plaintextTokens"];
+}
+
+export interface Finding {
+  readonly kind: "plaintext-token" | "unknown-server" | "unpinned-server" | "hooks-off";
+  readonly subject: string;
+  readonly message: string;
+  readonly place: Place;
+  readonly fix: string;
+}
+
+export const maskFor = (servers: readonly ConfiguredServer[]): Mask =>
+  redactorFor(
+    servers.flatMap(({ env, launch }) => credentialsIn(env, "url" in launch ? [launch.url] : launch.command)),
+  );
+
+/** Some services put the key in a URL's path or query, where no name marks it, so only the site is shown. */
+export const withoutUrlPaths = (text: string): string =>
+  text.replace(/\b((?:https?|wss?):\/\/[^\s/?#]+)[/?#]\S+/gi, "$1/…");
+
+export const describeServers = (setup: ClientSetup, reader: Reader, cwd: string, project: string): ServerReport[] =>
+  setup.servers.map((server): ServerReport => {
+    const { launch, place, disabled, plaintextTokens } = server;
+    const { key, floating } = identityOf(launch);
+    const entry = reader.entry(launch);
+    const guarding = guardingOf(server, setup, reader, cwd);
+    const folder = guarding?.source?.policy.project ?? project;
+    const isLocked = (command: readonly string[]): boolean =>
+      reader.attempt(lockFileIn(folder), () => pinnedServer(folder, command)) !== undefined;
+    return {
+      name: nameOf(server),
+      client: setup.client,
+      place,
+      // A command that was written as one string may have anything after its first word.
+      identity: entry ? key : withoutUrlPaths(maskFor([server])(key)).replace(/[\s=].*/s, " …"),
+      catalog: entry?.id ?? null,
+      disabled,
+      guard: guarding?.door ?? "none",
+      floating,
+      locked: "url" in launch ? null : isLocked(launch.command),
+      plaintextTokens,
+    };
+  });
+
+export const findingsFor = (server: ServerReport): Finding[] => {
+  const { name: subject, place, floating, locked } = server;
+  const findings = server.plaintextTokens.map(
+    (token): Finding => ({
+      kind: "plaintext-token",
+      subject,
+      message: `${subject} has ${redactorFor([])(token.name)} in plain text (value hidden)`,
+      place: token.place,
+      fix: "put the token in an environment variable, and replace it if the file was ever shared",
+    }),
+  );
+  if (server.disabled) return findings;
+  if (server.catalog === null) {
+    const message = `${subject} (${server.identity}) is not in the catalog, so it counts as all three legs`;
+    const fix = "run `sluicegate audit --live` for draft contracts to review";
+    findings.push({ kind: "unknown-server", subject, message, place, fix });
+  }
+  if (floating || locked === false) {
+    const lacks = [...(floating ? ["exact version"] : []), ...(locked === false ? ["lock entry"] : [])];
+    const fix = "give an exact version, and review its definitions with `sluicegate pin`";
+    findings.push({
+      kind: "unpinned-server",
+      subject,
+      message: `${subject} has no ${lacks.join(" and no ")}`,
+      place,
+      fix,
+    });
+  }
+  return findings;
+};

@@ -1,0 +1,136 @@
+import { basename, resolve } from "node:path";
+import type { ClientSetup, ConfiguredServer, Place } from "../../doors/clients/setup.ts";
+import type { CatalogEntry } from "../../guard/catalog.ts";
+import { redactorFor } from "../../guard/secrets.ts";
+import { type Contract, NO_CONTRACT } from "../../kernel/contract.ts";
+import { glob } from "../../kernel/pattern.ts";
+import { type Legs, legsOf } from "./legs.ts";
+import type { PolicyFile } from "./policy-file.ts";
+import type { Reader } from "./reader.ts";
+
+export const BUILT_IN = "built-in";
+export const UNSANDBOXED = "project.unsandboxed";
+/** Stands for whatever an unknown server offers. */
+export const ANY_TOOL = "(any tool)";
+
+export interface Guarding {
+  readonly door: "hooks" | "gateway" | "library";
+  /** Undefined if it cannot be read, which the audit reports as a problem. */
+  readonly source: PolicyFile | undefined;
+}
+
+/** Where tools come from: an MCP server, a client's built-in tools, or the code of an agent. */
+export interface Provider {
+  readonly name: string;
+  readonly place: Place;
+  readonly entry: CatalogEntry | undefined;
+  readonly guarding: Guarding | undefined;
+}
+
+export interface Tool {
+  readonly name: string;
+  readonly provider: Provider;
+  readonly contract: Contract;
+  readonly basis: "policy" | "catalog" | "unknown";
+  readonly legs: Legs;
+}
+
+/** All the tools that can meet in one conversation. */
+export interface Workflow {
+  readonly name: string;
+  readonly place: Place;
+  readonly setup: ClientSetup | undefined;
+  readonly tools: readonly Tool[];
+}
+
+export const nameOf = ({ name }: ConfiguredServer): string => redactorFor([])(name);
+
+const toolsOf = (provider: Provider, names: Iterable<string>): Tool[] => {
+  const policy = provider.guarding?.source?.policy;
+  return [...new Set(names)]
+    .filter((name) => !policy?.settings.deny.some((pattern) => glob(pattern, name)))
+    .map((name): Tool => {
+      const declared = policy?.contracts.get(name);
+      const listed = provider.entry?.contracts.get(name);
+      const contract = declared ?? listed ?? NO_CONTRACT;
+      const basis = declared ? "policy" : listed ? "catalog" : "unknown";
+      return { name, provider, contract, basis, legs: legsOf(contract) };
+    });
+};
+
+const namedIn = (source: PolicyFile | undefined): string[] => [
+  ...(source?.policy.contracts.keys() ?? []),
+  ...(source?.policy.grants.map(({ tool }) => tool) ?? []),
+];
+
+const builtInTools = (reader: Reader, place: Place, guarding: Guarding | undefined, sandboxed: boolean): Tool[] =>
+  toolsOf(
+    { name: BUILT_IN, place, entry: reader.builtIns, guarding },
+    [...reader.builtIns.contracts.keys()].filter(
+      (name) => name !== "agent.note" && (sandboxed || name !== "project.sandboxed"),
+    ),
+  );
+
+const hooksOf = ({ hooks }: ClientSetup, reader: Reader, cwd: string): Guarding | undefined =>
+  hooks && { door: "hooks", source: reader.policy(resolve(cwd, hooks.policy)) };
+
+/** Behind both doors, a call has to pass both. Judging it by one can only find more paths. */
+export const guardingOf = (
+  server: ConfiguredServer,
+  setup: ClientSetup,
+  reader: Reader,
+  cwd: string,
+): Guarding | undefined => {
+  const hooks = hooksOf(setup, reader, cwd);
+  if (server.gatewayPolicy === undefined) return hooks;
+  const source = reader.policy(resolve(cwd, server.gatewayPolicy));
+  return hooks && hooks.source?.policy.settings.mode !== "observe" ? hooks : { door: "gateway", source };
+};
+
+export const clientWorkflow = (setup: ClientSetup, reader: Reader, cwd: string): Workflow => {
+  const { client, files, hooks, sandbox } = setup;
+  const place = hooks?.place ?? { file: files[0] ?? cwd, line: 1 };
+  const providers = setup.servers
+    .filter(({ disabled }) => !disabled)
+    .map(
+      (server): Provider => ({
+        name: nameOf(server),
+        place: server.place,
+        entry: reader.entry(server.launch),
+        guarding: guardingOf(server, setup, reader, cwd),
+      }),
+    );
+  const taken = new Set(
+    [reader.builtIns, ...providers.map(({ entry }) => entry)].flatMap((entry) => [...(entry?.contracts.keys() ?? [])]),
+  );
+  // A tool that the policy names and no known server has may be any unknown server's.
+  const served = providers.flatMap((provider) =>
+    toolsOf(
+      provider,
+      provider.entry?.contracts.keys() ?? [
+        ...namedIn(provider.guarding?.source).filter((name) => !taken.has(name)),
+        ANY_TOOL,
+      ],
+    ),
+  );
+  const own =
+    client === "claude-desktop" || client === "unknown"
+      ? []
+      : builtInTools(reader, place, hooksOf(setup, reader, cwd), sandbox.enforced || client === "cursor");
+  return { name: client === "unknown" ? basename(place.file) : client, place, setup, tools: [...served, ...own] };
+};
+
+/** An agent built with the library. A policy that grants built-in tools is a coding agent's, so it has them all. */
+export const policyWorkflow = (source: PolicyFile, reader: Reader): Workflow => {
+  const name = basename(source.file);
+  const place = source.placeOf("tools");
+  const names = namedIn(source);
+  const isBuiltIn = (tool: string): boolean => reader.builtIns.contracts.has(tool);
+  const provider: Provider = { name: "tools", place, entry: undefined, guarding: { door: "library", source } };
+  const own = names.some(isBuiltIn) ? builtInTools(reader, place, { door: "hooks", source }, true) : [];
+  const declared = toolsOf(
+    provider,
+    names.filter((tool) => !isBuiltIn(tool)),
+  );
+  return { name, place, setup: undefined, tools: [...declared, ...own] };
+};

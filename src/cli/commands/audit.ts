@@ -1,0 +1,51 @@
+import { writeFileSync } from "node:fs";
+import type { Draft } from "../../assurance/audit/draft.ts";
+import { type Report, runAudit } from "../../assurance/audit/report.ts";
+import { sarifOf } from "../../assurance/audit/sarif.ts";
+import { textOf } from "../../assurance/audit/text.ts";
+import { thisMachine } from "../../doors/clients/discover.ts";
+import type { ClientSetup } from "../../doors/clients/setup.ts";
+import { messageOf, SluicegateError } from "../../guard/errors.ts";
+import { printableJson, printableLines } from "../../guard/printable.ts";
+import { colour, confirm, EXIT, type ExitCode, plural, print, printJson, requireTerminal, warn } from "../terminal.ts";
+
+export interface AuditFlags {
+  readonly policy?: string;
+  readonly full?: boolean;
+  readonly live?: boolean;
+  readonly paths?: string;
+  readonly json?: boolean;
+  readonly sarif?: boolean;
+}
+
+const writeConversations = (file: string, { paths }: Report): void => {
+  const lines = paths.flatMap(({ id, policy, conversation }) =>
+    conversation ? [`${printableJson({ id, policy, ...conversation })}\n`] : [],
+  );
+  try {
+    writeFileSync(file, lines.join(""));
+  } catch (cause) {
+    throw new SluicegateError("input", `cannot write ${file}: ${messageOf(cause)}`, "check the path", { cause });
+  }
+  warn(`wrote ${plural(lines.length, "conversation")} to ${file}`);
+};
+
+const listLive = async (setups: readonly ClientSetup[]): Promise<Draft[]> =>
+  (await import("../../assurance/audit/live.ts")).draftsFor(setups, { confirm, warn });
+
+export const audit = async (paths: string[], flags: AuditFlags): Promise<ExitCode> => {
+  if (flags.live) requireTerminal("audit --live", "it asks before it starts each server; run it in a terminal");
+  const machine = thisMachine();
+  const { report, setups } = await runAudit({ paths, machine, policy: flags.policy });
+  const drafts = flags.live ? await listLive(setups) : [];
+  if (flags.paths !== undefined) writeConversations(flags.paths, report);
+
+  if (flags.sarif) printJson(sarifOf(report, machine.cwd));
+  else if (flags.json) printJson({ ...report, drafts });
+  else {
+    print(...textOf(report, { machine, full: flags.full === true, bold: colour.bold }));
+    for (const { yaml } of drafts) print("", printableLines(yaml.trimEnd()));
+  }
+  if (report.summary.open > 0) return EXIT.findings;
+  return report.summary.problems > 0 ? EXIT.failed : EXIT.fine;
+};
