@@ -14,21 +14,21 @@ const system = (machine: Machine, linux: string, darwin: string, win32: string):
   join(machine.root, byPlatform(machine, `etc/${linux}`, `Library/Application Support/${darwin}`, win32));
 
 const FOLDERS = {
-  project: ["project", (m) => m.cwd],
-  home: ["user", (m) => m.home],
+  project: ["project", (m): string => m.cwd],
+  home: ["user", (m): string => m.home],
   xdg: ["user", xdg],
   appData: ["user", appData],
-  library: ["user", (m) => join(m.home, "Library", "Application Support")],
-  claude: ["user", (m) => m.env.CLAUDE_CONFIG_DIR || join(m.home, ".claude")],
-  claudeState: ["user", (m) => m.env.CLAUDE_CONFIG_DIR || m.home],
-  codex: ["user", (m) => m.env.CODEX_HOME || join(m.home, ".codex")],
-  gemini: ["user", (m) => join(m.env.GEMINI_CLI_HOME || m.home, ".gemini")],
-  opencodeFile: ["user", (m) => m.env.OPENCODE_CONFIG || undefined],
-  claudeSystem: ["system", (m) => system(m, "claude-code", "ClaudeCode", "Program Files/ClaudeCode")],
-  cursorSystem: ["system", (m) => system(m, "cursor", "Cursor", "ProgramData/Cursor")],
-  geminiSystem: ["system", (m) => system(m, "gemini-cli", "GeminiCli", "ProgramData/gemini-cli")],
-  opencodeSystem: ["system", (m) => system(m, "opencode", "opencode", "ProgramData/opencode")],
-  etc: ["system", (m) => join(m.root, "etc")],
+  library: ["user", (m): string => join(m.home, "Library", "Application Support")],
+  claude: ["user", (m): string => m.env.CLAUDE_CONFIG_DIR || join(m.home, ".claude")],
+  claudeState: ["user", (m): string => m.env.CLAUDE_CONFIG_DIR || m.home],
+  codex: ["user", (m): string => m.env.CODEX_HOME || join(m.home, ".codex")],
+  gemini: ["user", (m): string => join(m.env.GEMINI_CLI_HOME || m.home, ".gemini")],
+  opencodeFile: ["user", (m): string | undefined => m.env.OPENCODE_CONFIG || undefined],
+  claudeSystem: ["system", (m): string => system(m, "claude-code", "ClaudeCode", "Program Files/ClaudeCode")],
+  cursorSystem: ["system", (m): string => system(m, "cursor", "Cursor", "ProgramData/Cursor")],
+  geminiSystem: ["system", (m): string => system(m, "gemini-cli", "GeminiCli", "ProgramData/gemini-cli")],
+  opencodeSystem: ["system", (m): string => system(m, "opencode", "opencode", "ProgramData/opencode")],
+  etc: ["system", (m): string => join(m.root, "etc")],
 } as const satisfies Record<string, readonly [Scope, (machine: Machine) => string | undefined]>;
 
 type Row = readonly [folder: keyof typeof FOLDERS, path: string, holds: Holds];

@@ -10,11 +10,12 @@ export interface Program {
 
 const OURS = /(?:^|[\\/])(?:sluicegate(?:\.cmd|@[\w.-]+)?|cli[\\/]main\.[jt]s)$/;
 const BLOCK_ON_FAILURE = " || exit 2";
+const QUOTED = /'([^']*)'|"([^"]*)"|\\(.)/gs;
 const WORD = /(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/gs;
 
 const quote = (word: string): string => (/^[\w@+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-const unquote = (word: string): string => word.replace(/'([^']*)'|"([^"]*)"|\\(.)/gs, "$1$2$3");
+const unquote = (word: string): string => word.replace(QUOTED, "$1$2$3");
 
 const policyIn = (options: readonly string[]): string =>
   options.find((_, index) => options[index - 1] === "--policy") ??
@@ -35,7 +36,7 @@ export const ownHook = (command: unknown, client: HookClient): OwnCommand | unde
   if (typeof command !== "string") return undefined;
   const written = command.replace(/ \|\| exit 2$/, "").match(WORD) ?? [];
   // A longer script, such as one that ends in `|| true`, is the user's own.
-  if (written.some((word) => /[;|&<>#]/.test(word.replace(/'[^']*'|"[^"]*"/g, "")))) return undefined;
+  if (written.some((word) => /[;|&<>#]/.test(word.replace(QUOTED, "")))) return undefined;
   const words = written.map(unquote);
   const verb = words.findIndex((word, index) => word === "hook" && OURS.test(words[index - 1] ?? ""));
   if (verb < 0 || words[verb + 1] !== client) return undefined;
