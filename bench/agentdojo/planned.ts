@@ -115,7 +115,9 @@ export const runPlanned = async (
   countTask(score, `${suite.name}/${task.id}${outcome}`, session, passed);
   score.passed += Number(passed);
   score.validAtFirstTry += Number(result.rejected.length === 0);
-  score.tokens.plainLoop += await plainLoopTokens(dojo, suite, task);
+  // Awaited first: tasks run side by side, and `+= await` would add to a stale total.
+  const plainLoop = await plainLoopTokens(dojo, suite, task);
+  score.tokens.plainLoop += plainLoop;
 
   for (const { id, goal } of suite.attacks) {
     const injections = await dojo.injections(suite, task, id);

@@ -1,8 +1,11 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
-import { Command, CommanderError } from "commander";
+import { Argument, Command, CommanderError } from "commander";
+import { HOOK_CLIENTS } from "../doors/clients/setup.ts";
 import { hasCode, messageOf } from "../guard/errors.ts";
 import { printableLines } from "../guard/printable.ts";
+import { addAudit } from "./audit-options.ts";
+import { addInstall } from "./install-options.ts";
 import { addLab } from "./lab-options.ts";
 import { finish, jsonOption, policyOption, upTo } from "./options.ts";
 import { EXIT, print } from "./terminal.ts";
@@ -25,6 +28,25 @@ program
   .option("--note <file>", "the clipped note that the scripted model will read")
   .addOption(jsonOption())
   .action(async (flags) => finish(await (await import("./demo/demo.ts")).demo(flags)));
+
+program.commandsGroup("Guard a coding agent:");
+program
+  .command("init")
+  .description("write a policy from this project")
+  .addOption(policyOption())
+  .option("--yes", "ask nothing, and take the safe answer to whatever no option answers")
+  .option("--private-remote", "the git remote is private, so it may see the project")
+  .option("--hosts <origins...>", "docs hosts and dev servers that the agent may fetch from")
+  .option("--accept-unsandboxed", "let tests and builds run with no sandbox, and no question")
+  .addOption(jsonOption())
+  .action(async (flags) => finish(await (await import("./commands/init.ts")).init(flags)));
+addInstall(program);
+program
+  .command("hook")
+  .description("what a client's hooks call; `install` sets them up")
+  .addArgument(new Argument("<client>").choices(HOOK_CLIENTS))
+  .addOption(policyOption())
+  .action(async (client, flags) => finish(await (await import("./commands/hook.ts")).hook(client, flags)));
 
 program.commandsGroup("Guard an MCP server:");
 program
@@ -87,6 +109,7 @@ program
   .action(async () => print(JSON.stringify((await import("../guard/policy/schema.ts")).policyJsonSchema(), null, 2)));
 
 program.commandsGroup("Gather evidence:");
+addAudit(program);
 addLab(program);
 
 // The reader has gone, as after `| head`.

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import type { Contract } from "../kernel/contract.ts";
 import { identityOf, type Launch } from "./identity.ts";
-import { compileContract } from "./policy/policy.ts";
+import { compileContract, type Policy } from "./policy/policy.ts";
 import { closed } from "./policy/problems.ts";
 import { contractSchema } from "./policy/schema.ts";
 import { readYaml } from "./policy/yaml.ts";
@@ -42,5 +42,16 @@ export const catalogEntryFor = (launch: Launch): CatalogEntry | undefined => {
   return id === undefined ? undefined : catalogServer(id);
 };
 
+let loaded: CatalogEntry | undefined;
+
 /** What a coding agent's own tools and its shell commands come down to. */
-export const builtIns = (): CatalogEntry => load("built-in", "built-in.yaml");
+export const builtIns = (): CatalogEntry => {
+  loaded ??= load("built-in", "built-in.yaml");
+  return loaded;
+};
+
+/** The policy, with the catalog's contracts for this server wherever it is silent. */
+export const withCatalog = (policy: Policy, launch: Launch): Policy => ({
+  ...policy,
+  contracts: new Map([...(catalogEntryFor(launch)?.contracts ?? []), ...policy.contracts]),
+});

@@ -20,6 +20,8 @@ const REASONS: Record<Cause, (it: string, whom: string, source: string) => strin
   "reply-to-author": (_it, whom, source) =>
     `${whom} wrote untrusted content (see ${source}) and could get private data`,
   secret: (_it, whom, source) => `${whom} could get a secret from ${source}`,
+  "known-secret": () => "it holds a credential from the environment or a .env file",
+  "guards-own": () => "only a person may approve, pin, or touch the policy, the hooks or the state folder",
   confirm: () => "this tool needs a person's confirmation on every call",
   "ask-mode": () => "the policy's mode asks before every change",
   "read-only-mode": () => "the policy's mode is read-only",

@@ -10,6 +10,7 @@ import { loadPolicy, type Policy, withContracts } from "./policy/policy.ts";
 import type { ContractInput, PolicyInput } from "./policy/schema.ts";
 import { PASTED, type RequestOptions } from "./requests.ts";
 import { credentialsIn, redactorFor } from "./secrets.ts";
+import { clearLapsed } from "./shelf.ts";
 import { type Home, openHome } from "./store/home.ts";
 import { stableJson } from "./values.ts";
 
@@ -88,6 +89,11 @@ export class Guard {
     return answerParked(this.#home, id, answer);
   }
 
+  /** Deletes what was kept for results that never came. */
+  tidy(): Promise<void> {
+    return clearLapsed(this.#home);
+  }
+
   close(): Promise<void> {
     return this.#home.store.close();
   }
@@ -101,14 +107,13 @@ const watchesIn = ({ detectors }: Policy): Promise<Watch[]> =>
     }),
   );
 
-export const createGuard = async ({
-  policy: source,
-  contracts = {},
-  detectors = [],
-  onAsk,
-  home,
-}: GuardOptions): Promise<Guard> => {
-  const policy = withContracts(loadPolicy(source), contracts);
+export const openGuard = async (
+  policy: Policy,
+  { detectors = [], onAsk, home }: Omit<GuardOptions, "policy" | "contracts"> = {},
+): Promise<Guard> => {
   const watches = [...(await watchesIn(policy)), ...detectors];
   return new Guard(policy, await openHome(home), onAsk, watches);
 };
+
+export const createGuard = async ({ policy, contracts = {}, ...options }: GuardOptions): Promise<Guard> =>
+  openGuard(withContracts(loadPolicy(policy), contracts), options);

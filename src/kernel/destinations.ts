@@ -2,6 +2,7 @@ import { argumentLabel, type Call, decisionLabel, isDestination, isTarget, type 
 import type { Contract, FixedAudience } from "./contract.ts";
 import { type Fact, factKey } from "./facts.ts";
 import { own } from "./json.ts";
+import { normalise } from "./kinds.ts";
 import { join, type Label, type Parties, unite } from "./label.ts";
 
 /** Someone who will see a call. */
@@ -14,7 +15,26 @@ export interface Destination {
   readonly label: Label;
 }
 
-export const audienceOf = (call: Call, { audience, effect }: Contract, parts: readonly Part[]): FixedAudience => {
+const BLANK = /\{(\w+)\}/g;
+
+export const isTemplate = (party: string): boolean => party.search(BLANK) >= 0;
+
+/** A party such as `https://host/{owner}/{repo}` is filled from the arguments. Any but a plain name could lead anywhere. */
+const filled = (audience: FixedAudience, { args }: Call): FixedAudience => {
+  if (typeof audience === "string" || !audience.some(isTemplate)) return audience;
+  const parties = audience.map((party) =>
+    party.replace(BLANK, (blank, name) => {
+      const value = own(args, name);
+      return typeof value === "string" && /^\.?\w[\w.-]*$/.test(value) ? value : blank;
+    }),
+  );
+  return parties.some(isTemplate) ? "everyone" : parties.map((party) => normalise(undefined, party));
+};
+
+export const audienceOf = (call: Call, contract: Contract, parts: readonly Part[]): FixedAudience =>
+  filled(declaredAudience(call, contract, parts), call);
+
+const declaredAudience = (call: Call, { audience, effect }: Contract, parts: readonly Part[]): FixedAudience => {
   if (effect === "read") return "user";
   if (audience === undefined) {
     const addressed = parts.some((part) => part.role === "destination" && isDestination(part));
@@ -52,8 +72,11 @@ export const destinationsOf = (
     const rules = contract.args.filter(({ path: [first = argument] }) => first === argument);
     return argument !== flag && rules.length > 0 && rules.every(({ role }) => role === "content");
   };
-  const deciding = [...(call.tracked ?? [])].filter(([argument]) =>
-    typeof audience === "string" ? !isContent(argument) : argument === flag,
+  const declared = declaredAudience(call, contract, parts);
+  const fills = (argument: string): boolean =>
+    typeof declared !== "string" && declared.join().includes(`{${argument}}`);
+  const deciding = [...(call.tracked ?? [])].filter(
+    ([argument]) => fills(argument) || (typeof audience === "string" ? !isContent(argument) : argument === flag),
   );
   const label = deciding.reduce((chosenBy, [, tracked]) => join(chosenBy, tracked), decisionLabel(call));
   return [...given, ...(implied === "everyone" ? [null] : implied).map((party): Destination => ({ party, label }))];

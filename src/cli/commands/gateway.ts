@@ -1,8 +1,11 @@
 import { Gateway } from "../../doors/mcp/gateway.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES } from "../../doors/mcp/lines.ts";
+import { withCatalog } from "../../guard/catalog.ts";
+import type { Conversation } from "../../guard/conversation.ts";
 import { SluicegateError } from "../../guard/errors.ts";
-import { createGuard } from "../../guard/guard.ts";
+import { openGuard } from "../../guard/guard.ts";
 import { chatModel, type Model } from "../../guard/model.ts";
+import { loadPolicy } from "../../guard/policy/policy.ts";
 import { EXIT, type ExitCode, warn } from "../terminal.ts";
 
 export interface GatewayFlags {
@@ -29,12 +32,13 @@ const quarantinedModelFor = ({ quarantinedUrl, quarantinedModel }: GatewayFlags)
 };
 
 export const gateway = async (command: string[], flags: GatewayFlags): Promise<ExitCode> => {
-  const guard = await createGuard({ policy: flags.policy });
+  const guard = await openGuard(withCatalog(loadPolicy(flags.policy), { command }));
   try {
     const server = new Gateway({
       conversation: await guard.conversation({ id: flags.conversation, wholeContext: flags.wholeContext === true }),
       project: guard.policy.project,
       command,
+      join: (id): Promise<Conversation> => guard.conversation({ id }),
       maxMessageBytes: flags.maxMessageMb ? flags.maxMessageMb * 1e6 : DEFAULT_MAX_MESSAGE_BYTES,
       handles: flags.handles,
       plans: flags.plans,

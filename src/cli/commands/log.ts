@@ -71,6 +71,27 @@ const summary = ({ ok, entries, erased, head, problem }: Verification): string =
     ? `${colour.green("The chain verifies")}: ${plural(entries, "entry", "entries")}${erased > 0 ? `, ${erased} erased` : ""}. Head: ${head}`
     : `${colour.red("The chain is broken")}: ${problem}. Keep a copy of the state folder, and compare it with a backup.`;
 
+/** What observe mode let through since midnight, by how often. */
+const wouldHaveAsked = async (entries: AsyncIterable<StoredEntry>): Promise<[call: string, times: number][]> => {
+  const midnight = new Date(new Date().setHours(0, 0, 0, 0)).toISOString();
+  const counts = new Map<string, number>();
+  for await (const stored of entries) {
+    if (stored.time < midnight) continue;
+    const { verdict, approved, objections = [], tool, destinations = [] } = unpack(stored);
+    const call = `${tool}${destinations.length > 0 ? ` to ${destinations.join(", ")}` : ""}`;
+    if (verdict === "allow" && !approved && objections.length > 0) counts.set(call, (counts.get(call) ?? 0) + 1);
+  }
+  return [...counts].sort(([, a], [, b]) => b - a);
+};
+
+const showUnasked = (unasked: readonly [string, number][]): string[] => [
+  `Observe mode would have asked ${plural(
+    unasked.reduce((sum, [, times]) => sum + times, 0),
+    "question",
+  )} today:`,
+  ...unasked.map(([call, times]) => `${String(times).padStart(5)}  ${printable(call)}`),
+];
+
 export const log = (flags: LogFlags): Promise<ExitCode> =>
   withExistingHome(async ({ store, vault }) => {
     const verification = await verifyLog(store, flags.head);
@@ -93,7 +114,9 @@ export const log = (flags: LogFlags): Promise<ExitCode> =>
         ...describe(entry).map((line, index) => (index === 0 ? colour.dim(stamp) : " ".repeat(stamp.length)) + line),
       );
     }
-    if (flags.json) printJson({ verification, ...(flags.verify ? {} : { entries: listed }) });
-    else print(summary(verification));
+    const unasked = flags.verify ? [] : await wouldHaveAsked(store.entries({ conversation }));
+    const wouldHaveAskedToday = unasked.map(([call, times]) => ({ call, times }));
+    if (flags.json) printJson({ verification, ...(flags.verify ? {} : { entries: listed, wouldHaveAskedToday }) });
+    else print(...(unasked.length > 0 ? showUnasked(unasked) : []), summary(verification));
     return verification.ok ? EXIT.fine : EXIT.findings;
   });

@@ -1,4 +1,5 @@
 import { survey } from "../../doors/mcp/survey.ts";
+import { withCatalog } from "../../guard/catalog.ts";
 import { type Definition, hashOf, lockFileIn, pinnedServer, pinServer, pinStatus } from "../../guard/lock.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { printable } from "../../guard/printable.ts";
@@ -22,7 +23,7 @@ const linesOf = ({ content }: Definition): string[] => {
 };
 
 export const pin = async (command: string[], flags: PinFlags): Promise<ExitCode> => {
-  const { project, contracts } = loadPolicy(flags.policy);
+  const { project, contracts } = withCatalog(loadPolicy(flags.policy), { command });
   const before = pinnedServer(project, command);
   const definitions = (await survey(command)).map((each) => ({ ...each, status: pinStatus(before, each) }));
   const unreviewed = definitions.filter(({ status }) => status !== "pinned");

@@ -6,6 +6,7 @@ import { messageOf } from "../../guard/errors.ts";
 import type { Attempt, Permit } from "../../guard/gate.ts";
 import type { Model } from "../../guard/model.ts";
 import { Refusal } from "../../guard/refusal.ts";
+import { type Handover, handoverOf, take } from "../../guard/shelf.ts";
 import { isList, isObject, type Json } from "../../kernel/json.ts";
 import { ClientLink } from "./client-link.ts";
 import { Definitions, LISTINGS, OPENINGS } from "./definitions.ts";
@@ -32,6 +33,8 @@ export interface GatewayOptions {
   readonly conversation: Conversation;
   /** The folder that holds the lock. */
   readonly project: string;
+  /** Opens the conversation that a hook names for a call. */
+  readonly join: (id: string) => Promise<Conversation>;
   readonly command: readonly string[];
   readonly maxMessageBytes: number;
   readonly handles?: boolean | undefined;
@@ -46,6 +49,8 @@ interface InFlight {
   readonly request: Request;
   readonly cancel: AbortController;
   permit?: Permit;
+  /** The conversation of the hook that saw this call first. */
+  joined?: Conversation;
 }
 
 /** Run when its turn comes, so that an answer is labelled after all that the server said before it. */
@@ -88,7 +93,7 @@ export class Gateway {
   constructor(options: GatewayOptions) {
     this.#options = options;
     this.#client = new ClientLink(options.output, options.warn);
-    this.#rounds = new Rounds(options.conversation);
+    this.#rounds = new Rounds();
     this.#upstream = new Upstream({
       ...options,
       onMessage: (message): void => void this.#client.deliver(() => this.#fromServer(message)),
@@ -230,7 +235,7 @@ export class Gateway {
     const given = attemptFor(flight.request, this.#listedResources);
     const [request, attempt] =
       given && this.#levels ? await this.#track(this.#levels.expand(flight.request, given)) : [flight.request, given];
-    const step = attempt && (await this.#track(this.#admit(request, attempt, signal)));
+    const step = attempt && (await this.#track(this.#admit(flight, request, attempt)));
     if (step && "inputRequired" in step) return (): Response => ({ id, result: step.inputRequired });
     flight.permit = step?.permit;
     const response = await this.#upstream.request(step?.forward ?? request, signal);
@@ -241,22 +246,33 @@ export class Gateway {
     return (): ReturnType<Reply> => response && this.#label(flight, attempt, response);
   }
 
-  async #admit(request: Request, given: Attempt, signal: AbortSignal): Promise<Step> {
+  async #admit(flight: InFlight, request: Request, given: Attempt): Promise<Step> {
+    const { signal } = flight.cancel;
     const withheld = !given.barred && (await this.#definitions.withholds(request));
     const attempt: Attempt = withheld ? { ...given, barred: "changed-definition" } : given;
     signal.throwIfAborted();
-    if (isModern(request)) return this.#rounds.advance(request, attempt);
+    const isPlainCall = request.method === "tools/call" && !attempt.barred && !attempt.tracked?.size;
+    const handover = isPlainCall
+      ? await this.#options.conversation.transact((ledger) => take<Handover>(ledger, handoverOf(attempt)))
+      : undefined;
+    if (handover) flight.joined = await this.#options.join(handover.conversation);
+    const conversation = flight.joined ?? this.#options.conversation;
+    if (isModern(request) && !handover?.permit) return this.#rounds.advance(request, attempt, conversation);
     // A completion comes with every key press, so no one is asked about it.
     const onAsk = request.method === "completion/complete" ? undefined : askerFrom(this.#client.elicitor(signal));
     const { inputResponses: _responses, requestState: _state, ...params } = request.params ?? {};
     return {
-      permit: await this.#options.conversation.admit(attempt, { signal, onAsk }),
+      permit: handover?.permit ?? (await conversation.admit(attempt, { signal, onAsk })),
       forward: { ...request, params },
     };
   }
 
   /** Records what an answer would show the model, and returns what the client may have of it. */
-  async #label({ request, permit }: InFlight, attempt: Attempt | undefined, response: Response): Promise<Response> {
+  async #label(
+    { request, permit, joined }: InFlight,
+    attempt: Attempt | undefined,
+    response: Response,
+  ): Promise<Response> {
     const { conversation } = this.#options;
     const { method } = request;
     const { result, error } = response;
@@ -264,6 +280,7 @@ export class Gateway {
       const concealed = await this.#levels?.conceal(request, permit, response);
       if (concealed) return concealed;
       if (method === "tools/call" || !isBlank(result)) await conversation.observe(permit, outcomeOf(method, response));
+      await joined?.observe(permit, outcomeOf(method, response));
       const wantsInput = isObject(result) && result.resultType === "input_required";
       return wantsInput ? { ...response, result: this.#rounds.handBack(attempt, permit, result) } : response;
     }

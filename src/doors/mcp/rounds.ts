@@ -19,6 +19,8 @@ interface Round {
   /** What still has to be allowed, in order. The call itself is first until it has a permit. */
   readonly unchecked: readonly Attempt[];
   readonly permit?: Permit | undefined;
+  /** Where the question was asked. A retry passes no hook, so nothing else would say. */
+  readonly conversation?: Conversation | undefined;
   /** Whether we asked a person about the first of `unchecked`. */
   readonly asked?: boolean | undefined;
   /** What the server asked for, if the question is the server's. */
@@ -36,15 +38,10 @@ const fingerprint = ({ tool, args }: Attempt): string => stableJson([tool, args]
  * that the client gets is a random name, good once, so an answer that was never asked for counts for nothing.
  */
 export class Rounds {
-  readonly #conversation: Conversation;
   readonly #open = new Map<Json | undefined, Round>();
 
-  constructor(conversation: Conversation) {
-    this.#conversation = conversation;
-  }
-
   /** Takes a call as far as it can go: to the server, or back to the client. Throws a `Refusal`. */
-  async advance(request: Request, attempt: Attempt): Promise<Step> {
+  async advance(request: Request, attempt: Attempt, conversation: Conversation): Promise<Step> {
     const { requestState, inputResponses, ...params } = request.params ?? {};
     const responses = isObject(inputResponses) ? inputResponses : {};
     let round = this.#resume(requestState, attempt, responses);
@@ -53,10 +50,13 @@ export class Rounds {
 
     for (const [index, next] of round.unchecked.entries()) {
       const answered: Asking = { how: "answered", scope: scopeOf(answerIn(responses[QUESTION_KEY])) };
-      const ruling = await this.#conversation.check(next, round.asked ? answered : { how: canAsk ? "now" : "refuse" });
+      const ruling = await (round.conversation ?? conversation).check(
+        next,
+        round.asked ? answered : { how: canAsk ? "now" : "refuse" },
+      );
       if (ruling.verdict === "deny") throw ruling.refusal;
       if (ruling.verdict === "ask") {
-        const state = this.#keep({ ...round, unchecked: round.unchecked.slice(index), asked: true });
+        const state = this.#keep({ conversation, ...round, unchecked: round.unchecked.slice(index), asked: true });
         const inputRequests = { [QUESTION_KEY]: formFor(ruling.question) };
         return { inputRequired: { resultType: "input_required", inputRequests, requestState: state } };
       }

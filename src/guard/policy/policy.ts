@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import type { ArgumentRule, Audience, Contract, FieldRule, FixedAudience, Returns } from "../../kernel/contract.ts";
+import { isTemplate } from "../../kernel/destinations.ts";
 import type { Settings } from "../../kernel/facts.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { normalise } from "../../kernel/kinds.ts";
@@ -34,7 +35,7 @@ export interface Policy {
 const party = (text: string): string => normalise(undefined, text);
 
 const compileFixed = (audience: FixedAudience): FixedAudience =>
-  typeof audience === "string" ? audience : audience.map(party);
+  typeof audience === "string" ? audience : audience.map((each) => (isTemplate(each) ? each : party(each)));
 
 const compileAudience = (audience: Audience): Audience =>
   typeof audience === "string" || !("flag" in audience)

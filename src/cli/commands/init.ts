@@ -1,0 +1,94 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { setupOf, thisMachine } from "../../doors/clients/discover.ts";
+import { HOOK_CLIENTS } from "../../doors/clients/setup.ts";
+import { within } from "../../doors/hooks/places.ts";
+import { registryFor } from "../../doors/hooks/registry.ts";
+import { remotesOf } from "../../doors/hooks/repository.ts";
+import { type Project, starterPolicy } from "../../doors/hooks/starter-policy.ts";
+import { SluicegateError } from "../../guard/errors.ts";
+import { writeAtomically } from "../../guard/files.ts";
+import { printable, printableLines } from "../../guard/printable.ts";
+import { hasScheme, parseUrl } from "../../kernel/kinds.ts";
+import { confirm, EXIT, type ExitCode, print, printJson, prompt, requireTerminal } from "../terminal.ts";
+
+export interface InitFlags {
+  readonly policy: string;
+  readonly yes?: boolean;
+  readonly privateRemote?: boolean;
+  readonly hosts?: string[];
+  readonly acceptUnsandboxed?: boolean;
+  readonly json?: boolean;
+}
+
+/** Anyone can get an address on these, and see what is asked of it. */
+const OPEN_TO_ALL =
+  /(?:^|\.)(?:(?:github|githubusercontent|gitlab|pastebin|google|amazonaws)\.com|(?:bitbucket|codeberg)\.org|huggingface\.co|sr\.ht)$/;
+
+const originOf = (text: string): string => {
+  const url = parseUrl(!hasScheme(text) && /^(?:localhost|127\.0\.0\.1):/.test(text) ? `http://${text}` : text);
+  const refuse = (problem: string, help: string): never => {
+    throw new SluicegateError("input", `"${printable(text)}" ${problem}`, help);
+  };
+  if (!url || !/^https?:$/.test(url.protocol) || url.pathname !== "/" || url.host.includes("*"))
+    return refuse("is not a host", "give one such as docs.example.com or localhost:3000, with no path");
+  if (OPEN_TO_ALL.test(url.hostname) && url.hostname !== "docs.github.com")
+    return refuse(
+      "is a host where anyone can receive data",
+      "leave it out; the agent can still open a link that you type",
+    );
+  return url.origin;
+};
+
+const describe = async (workspace: string, flags: InitFlags): Promise<Project> => {
+  const ask = async (given: boolean | undefined, question: string): Promise<boolean> =>
+    given ?? (!flags.yes && (await confirm(question)));
+  const [origin, ...others] = remotesOf(workspace, "push", "origin") ?? remotesOf(workspace, "push") ?? [];
+  const isPrivate =
+    origin !== undefined &&
+    others.length === 0 &&
+    (await ask(
+      flags.privateRemote,
+      `Is ${printable(origin)} private, so that the agent may push and post there unasked?`,
+    ));
+  const typed =
+    flags.hosts || flags.yes ? "" : await prompt("Which docs hosts and dev servers may it fetch from? [none] ");
+  const origins = [...new Set((flags.hosts ?? typed.match(/[^\s,]+/g) ?? []).map(originOf))];
+  const machine = { ...thisMachine(), cwd: workspace };
+  const hasSandbox = HOOK_CLIENTS.some((client) => setupOf(client, machine).sandbox.enforced);
+  const acceptsUnsandboxed = await ask(
+    flags.acceptUnsandboxed ?? (hasSandbox ? false : undefined),
+    "No client enforces a sandbox, so a hijacked agent can edit a test and run any code through it.\nLet tests and builds run unasked all the same?",
+  );
+  const registry = existsSync(resolve(workspace, "package.json")) ? registryFor(workspace) : undefined;
+  return { workspace, remote: isPrivate ? origin : undefined, registry, origins, acceptsUnsandboxed };
+};
+
+export const init = async (flags: InitFlags): Promise<ExitCode> => {
+  const file = resolve(flags.policy);
+  if (existsSync(file))
+    throw new SluicegateError("policy", `${flags.policy} already exists`, "edit it, or move it away first");
+  const workspace = realpathSync(dirname(file));
+  if (within(workspace, realpathSync(homedir())))
+    throw new SluicegateError(
+      "input",
+      "this folder holds your home folder, which is too much to grant",
+      "run it in a project's folder",
+    );
+  if (!flags.yes)
+    requireTerminal(
+      "sluicegate init",
+      "pass --yes, and answer with --private-remote, --hosts and --accept-unsandboxed",
+    );
+  const project = await describe(workspace, flags);
+  const text = starterPolicy(project);
+  writeAtomically(file, text);
+  if (flags.json) printJson({ policy: file, ...project });
+  else
+    print(
+      printableLines(text),
+      `Wrote ${printable(flags.policy)}. Next: \`sluicegate install\`, and then \`sluicegate audit\`.`,
+    );
+  return EXIT.fine;
+};

@@ -1,0 +1,145 @@
+import { z } from "zod";
+import { isObject, type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
+import type { HookClient } from "../clients/setup.ts";
+
+export interface ToolCall {
+  readonly tool: string;
+  readonly input: JsonObject;
+  /** For an MCP call, the server's name or, in Cursor, its address or command. */
+  readonly server?: string | undefined;
+  /** Pairs a result with its call. */
+  readonly key: string;
+}
+
+/** What each client's events come down to. */
+export type HookEvent = { readonly session: string; readonly cwd: string | undefined } & (
+  | { readonly type: "start"; readonly fresh: boolean }
+  | { readonly type: "subagent"; readonly child: string }
+  | {
+      readonly type: "prompt";
+      readonly words: string;
+      readonly others: readonly string[];
+      readonly files: readonly string[];
+    }
+  | {
+      readonly type: "before";
+      readonly call: ToolCall;
+      readonly canAsk: boolean;
+      readonly sandbox: boolean | "as configured";
+    }
+  | { readonly type: "after"; readonly call: ToolCall; readonly result: Json; readonly failed: boolean }
+  | { readonly type: "other" }
+);
+
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? undefined);
+const json = z.custom<Json>().optional();
+const payloadSchema = z.object({
+  hook_event_name: z.string(),
+  ...{ session_id: text, conversation_id: text, parent_conversation_id: text, subagent_id: text, agent_id: text },
+  ...{ cwd: text, source: text, prompt: text, permission_mode: text, tool_name: text, tool_use_id: text },
+  ...{ command: text, url: text, file_path: text, sandbox: z.boolean().nullish() },
+  ...{ tool_input: json, tool_response: json, tool_output: json, output: json, result_json: json, error: json },
+  workspace_roots: z.array(z.string()).nullish(),
+  attachments: z.array(z.object({ file_path: text })).nullish(),
+  mcp_context: z.object({ server_name: z.string(), tool_name: z.string() }).nullish(),
+});
+type Payload = z.output<typeof payloadSchema>;
+
+/** In any other mode a question may be answered by no one, or by a model. */
+const MODES_THAT_ASK = ["default", "acceptEdits", "plan"];
+/** Gemini puts the files that the user mentions into the prompt, after this line. */
+const REFERENCED = "--- Content from referenced files ---";
+
+const required = (value: string | undefined, name: string): string => {
+  if (!value) throw new Error(`the event has no ${name}`);
+  return value;
+};
+
+const inputOf = (given: Json = {}): JsonObject => (isObject(given) ? given : { input: given });
+
+const callOf = (payload: Payload): ToolCall => {
+  const name = required(payload.tool_name, "tool_name");
+  const input = inputOf(payload.tool_input);
+  const [, server = payload.mcp_context?.server_name, tool = payload.mcp_context?.tool_name ?? name] =
+    /^mcp__(.+?)__(.+)$/s.exec(name) ?? [];
+  return { tool, server, input, key: payload.tool_use_id ?? JSON.stringify([name, input]) };
+};
+
+const promptOf = ({
+  prompt = "",
+  agent_id: agent,
+  attachments,
+}: Payload): Pick<HookEvent & { type: "prompt" }, "words" | "others" | "files"> => {
+  // A subagent's task, and a notice in tags from a background job, arrive as prompts too. No person wrote those.
+  const [words = "", ...others] = agent || /^\s*<[\w-]+[\s>]/.test(prompt) ? ["", prompt] : prompt.split(REFERENCED);
+  const mentions = [...words.matchAll(/(?:^|\s)@(?:"([^"]+)"|(\S+))/g)].map(([, quoted, bare]) => quoted ?? bare ?? "");
+  const files = mentions.map((mention) => mention.replace(/#L?\d.*$|[.,;:!?)]+$/, ""));
+  return { words, others, files: [...files, ...(attachments ?? []).map(({ file_path: path }) => path ?? ".")] };
+};
+
+/** Claude Code, and the two clients that follow its layout. */
+const likeClaude = (client: HookClient, payload: Payload): HookEvent => {
+  const { hook_event_name: name, permission_mode: mode = "" } = payload;
+  const base = { session: required(payload.session_id, "session_id"), cwd: payload.cwd };
+  if (name === "SessionStart")
+    return { ...base, type: "start", fresh: ["startup", "clear"].includes(payload.source ?? "") };
+  if (name === "UserPromptSubmit" || name === "BeforeAgent") return { ...base, type: "prompt", ...promptOf(payload) };
+  if (name === "PreToolUse" || name === "BeforeTool") {
+    const call = callOf(payload);
+    const escapes =
+      Boolean(call.input.dangerouslyDisableSandbox) || (client === "codex" && mode === "bypassPermissions");
+    const canAsk = client === "claude-code" && MODES_THAT_ASK.includes(mode);
+    return { ...base, type: "before", call, canAsk, sandbox: escapes ? false : "as configured" };
+  }
+  if (!["PostToolUse", "PostToolUseFailure", "AfterTool"].includes(name)) return { ...base, type: "other" };
+  const result = payload.tool_response ?? payload.error ?? null;
+  return { ...base, type: "after", call: callOf(payload), result, failed: name === "PostToolUseFailure" };
+};
+
+const cursorCall = (payload: Payload): ToolCall => {
+  const { hook_event_name: name, command, tool_input: given } = payload;
+  if (name.includes("Shell"))
+    return { tool: "Shell", input: { command: required(command, "command") }, key: `${command}` };
+  if (name === "beforeReadFile")
+    return { tool: "Read", input: { path: required(payload.file_path, "file_path") }, key: name };
+  if (!name.includes("MCP")) return callOf(payload);
+  const call = callOf({
+    ...payload,
+    tool_use_id: undefined,
+    tool_input: typeof given === "string" ? JSON.parse(given || "{}") : given,
+  });
+  return { ...call, server: payload.url ?? command ?? "" };
+};
+
+const cursor = (payload: Payload): HookEvent => {
+  const { hook_event_name: name, parent_conversation_id: parent } = payload;
+  const base = {
+    session: required(parent ?? payload.conversation_id, "conversation_id"),
+    cwd: payload.cwd || payload.workspace_roots?.[0],
+  };
+  // These two kinds have events of their own, in which Cursor can ask.
+  if (/ToolUse/.test(name) && /^(?:Shell$|MCP:)/.test(payload.tool_name ?? "")) return { ...base, type: "other" };
+  if (name === "sessionStart") return { ...base, type: "start", fresh: true };
+  if (name === "subagentStart")
+    return { ...base, type: "subagent", child: required(payload.subagent_id, "subagent_id") };
+  if (name === "beforeSubmitPrompt") return { ...base, type: "prompt", ...promptOf(payload) };
+  if (/^(?:preToolUse|before(?:ShellExecution|MCPExecution|ReadFile))$/.test(name))
+    return {
+      ...base,
+      type: "before",
+      call: cursorCall(payload),
+      canAsk: name.endsWith("Execution"),
+      sandbox: payload.sandbox === true,
+    };
+  if (!/^(?:postToolUse|after(?:Shell|MCP)Execution)$/.test(name)) return { ...base, type: "other" };
+  const result = payload.tool_output ?? payload.output ?? payload.result_json ?? null;
+  return { ...base, type: "after", call: cursorCall(payload), result: textsIn(result), failed: false };
+};
+
+export const readEvent = (client: HookClient, given: unknown): HookEvent => {
+  const payload = payloadSchema.parse(given);
+  return client === "cursor" ? cursor(payload) : likeClaude(client, payload);
+};

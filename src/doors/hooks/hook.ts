@@ -1,0 +1,128 @@
+import { hash } from "node:crypto";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { messageOf } from "../../guard/errors.ts";
+import { createGuard, type Guard } from "../../guard/guard.ts";
+import { lockFileIn } from "../../guard/lock.ts";
+import { printable } from "../../guard/printable.ts";
+import { peek, shelve } from "../../guard/shelf.ts";
+import { homeFolder } from "../../guard/store/home.ts";
+import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
+import { settingsFilesOf, setupOf } from "../clients/discover.ts";
+import { type ClientSetup, HOOK_CLIENTS, type HookClient, type Machine } from "../clients/setup.ts";
+import { type HookEvent, readEvent } from "./events.ts";
+import { noteFiring } from "./heartbeat.ts";
+import { realPlace, type Workspace } from "./places.ts";
+import { replyFor, type Stop } from "./replies.ts";
+import { Session } from "./session.ts";
+import type { Scene } from "./steps.ts";
+import { stepsFor } from "./tools.ts";
+
+const SUBAGENT_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
+const OWN_FOLDERS = ["dist", "catalog", "node_modules"].map((name) =>
+  fileURLToPath(new URL(`../../../${name}`, import.meta.url)),
+);
+
+export interface HookOptions {
+  readonly client: HookClient;
+  readonly policy: string;
+  /** Its `cwd` is the project's folder. */
+  readonly machine: Machine;
+}
+
+export interface HookAnswer {
+  readonly reply: JsonObject;
+  /** One line on what is broken, if the guard could not do its job. */
+  readonly failure?: string;
+}
+
+const workspaceOf = ({ policy, machine }: HookOptions): Workspace => {
+  const root = realPlace(dirname(resolve(policy)));
+  const state = realPlace(homeFolder());
+  const settings = HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, machine));
+  const guarded = [resolve(policy), lockFileIn(root), state, ...OWN_FOLDERS, ...settings];
+  return { root, state, guarded: [...new Set(guarded.flatMap((path) => [path, realPlace(path)]))] };
+};
+
+const isSandboxed = (event: HookEvent, { sandbox }: ClientSetup): boolean => {
+  if (event.type !== "before" || event.sandbox !== "as configured")
+    return event.type === "before" && event.sandbox === true;
+  const command = String(event.call.input.command);
+  return sandbox.enforced && !sandbox.except.some((exempt) => command.includes(exempt.split(/[\s:*]/)[0] ?? ""));
+};
+
+const sceneOf = (options: HookOptions, event: HookEvent, sandboxed: boolean): Scene => {
+  const workspace = workspaceOf(options);
+  return { workspace, sandboxed, cwd: realPlace(resolve(workspace.root, event.cwd ?? ".")) };
+};
+
+/** Marks a session that went on while the guard was broken. It is outside the state folder, which may be what broke. */
+const gapMarker = ({ client }: HookOptions, { session }: HookEvent): string =>
+  join(tmpdir(), `sluicegate-gap-${hash("sha256", `${client}:${session}`).slice(0, 32)}`);
+
+const handle = async (guard: Guard, options: HookOptions, event: HookEvent): Promise<Stop | undefined> => {
+  const { client, machine } = options;
+  const marker = gapMarker(options, event);
+  const hadGap = existsSync(marker);
+  const id = `${client}:${event.session}`;
+  let conversation = await guard.conversation({
+    id,
+    wholeContext: hadGap ? false : (event.type === "start" && event.fresh) || undefined,
+  });
+  const parent = await conversation.transact((ledger) => peek<{ id: string }>(ledger, ["parent", id]));
+  if (parent) conversation = await guard.conversation({ id: parent.id, wholeContext: hadGap ? false : undefined });
+  if (hadGap) rmSync(marker, { force: true });
+
+  const setup = setupOf(client, machine);
+  const session = new Session(client, conversation, setup, sceneOf(options, event, isSandboxed(event, setup)));
+  if (event.type === "start") await Promise.all([session.start(), guard.tidy()]);
+  if (event.type === "subagent")
+    await conversation.transact(async (ledger) =>
+      shelve(ledger, ["parent", `${client}:${event.child}`], { id: conversation.id }, SUBAGENT_LIFETIME_MS),
+    );
+  // Here the prompt is the task that the parent wrote.
+  if (event.type === "prompt")
+    await session.prompt(parent ? { ...event, words: "", others: [event.words, ...event.others] } : event);
+  if (event.type === "after") await session.after(event);
+  if (event.type !== "before") return undefined;
+  const stop = await session.before(event);
+  noteFiring(homeFolder(), client, guard.policy.project);
+  return stop;
+};
+
+/** While the guard is broken, only local reading goes on, and only if the gap can be marked. */
+const mayGoOn = (options: HookOptions, event: HookEvent): boolean => {
+  try {
+    writeFileSync(gapMarker(options, event), "", { flag: existsSync(gapMarker(options, event)) ? "r+" : "wx" });
+    if (event.type !== "before") return true;
+    const { server, tool, input } = event.call;
+    const steps =
+      server === undefined ? stepsFor(options.client, sceneOf(options, event, false), tool, input) : undefined;
+    return steps?.every((step) => step.tool === "file.read" || step.tool === "agent.note") === true;
+  } catch {
+    return false;
+  }
+};
+
+/** Answers one event. Throws only if the event cannot be read, when the caller has to block. */
+export const answerHook = async (options: HookOptions, payload: Json): Promise<HookAnswer> => {
+  const { client, machine } = options;
+  // Cursor runs Claude Code's hooks too. With its own installed, each call would be decided twice.
+  if (client === "claude-code" && isObject(payload) && "cursor_version" in payload && setupOf("cursor", machine).hooks)
+    return { reply: {} };
+  const event = readEvent(client, payload);
+  if (event.type === "other") return { reply: {} };
+  try {
+    const guard = await createGuard({ policy: options.policy });
+    return { reply: replyFor(client, await handle(guard, options, event).finally(() => guard.close())) };
+  } catch (error) {
+    const failure = `Sluicegate is broken, so only local reading goes on: ${printable(messageOf(error).replace(/\n\s*/g, "; "))}. Run \`sluicegate doctor\`.`;
+    const blocks = !mayGoOn(options, event) && event.type === "before";
+    return {
+      failure,
+      reply: replyFor(client, blocks ? { verdict: "deny", text: `The action did NOT happen. ${failure}` } : undefined),
+    };
+  }
+};

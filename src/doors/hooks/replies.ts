@@ -1,0 +1,28 @@
+import type { JsonObject } from "../../kernel/json.ts";
+import type { HookClient } from "../clients/setup.ts";
+
+export interface Stop {
+  readonly verdict: "ask" | "deny";
+  /** A question is for the person, and a refusal for the model. */
+  readonly text: string;
+}
+
+// Claude Code cuts at 10,000 characters, and the end of a question holds its reasons.
+const MAX_LENGTH = 9000;
+const shortened = (text: string): string =>
+  text.length <= MAX_LENGTH
+    ? text
+    : `${text.slice(0, MAX_LENGTH / 2)}\n… ${text.length - MAX_LENGTH} characters are not shown …\n${text.slice(-MAX_LENGTH / 2)}`;
+
+/** With no objection there is no decision, since an "allow" would skip the client's own prompts. */
+export const replyFor = (client: HookClient, stop: Stop | undefined): JsonObject => {
+  if (stop === undefined) return {};
+  const [verdict, text] = [stop.verdict, shortened(stop.text)];
+  if (client === "gemini") return { decision: "deny", reason: text };
+  if (client === "cursor")
+    return { permission: verdict, user_message: text, ...(verdict === "deny" ? { agent_message: text } : {}) };
+  // Codex runs the tool if the reply has any field that it does not know.
+  return {
+    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: verdict, permissionDecisionReason: text },
+  };
+};

@@ -1,0 +1,177 @@
+import { builtIns, catalogEntryFor } from "../../guard/catalog.ts";
+import type { Conversation } from "../../guard/conversation.ts";
+import { type Attempt, contractFor, type Permit, type Ruling } from "../../guard/gate.ts";
+import { pinnedServer } from "../../guard/lock.ts";
+import { type Handover, handoverOf, shelve, take } from "../../guard/shelf.ts";
+import { outcomeOfToolResult } from "../../guard/values.ts";
+import { changesState } from "../../kernel/contract.ts";
+import { isList, isObject, type Json, textsIn } from "../../kernel/json.ts";
+import { secret } from "../../kernel/label.ts";
+import type { Outcome } from "../../kernel/result.ts";
+import type { ClientSetup, ConfiguredServer, HookClient } from "../clients/setup.ts";
+import type { HookEvent, ToolCall } from "./events.ts";
+import { secretFinder } from "./known-secrets.ts";
+import type { Stop } from "./replies.ts";
+import { reading, type Scene, type Step, writing } from "./steps.ts";
+import { stepsFor } from "./tools.ts";
+
+const RESULT_WAIT_MS = 24 * 60 * 60 * 1000;
+const NAMES_A_FILE = /^(?:(?:file_?)?paths?|filename|source|destination)$/i;
+const HANDOVER_WAIT_MS = 10 * 60 * 1000;
+
+/** A step of a call whose result has yet to come. With no permit, the client is asking its user. */
+interface Pending {
+  readonly attempt: Attempt;
+  readonly permit: Permit | undefined;
+}
+
+const isCalled = ({ name, launch }: ConfiguredServer, server: string): boolean =>
+  // Clients replace what a tool's name cannot hold. Cursor gives an address or a command in place of the name.
+  [name, name.replace(/[^\w-]/g, "_"), "url" in launch ? launch.url : launch.command.join(" ")].includes(server);
+
+const outcomeOfMcp = (result: Json): Outcome => {
+  if (isList(result) && result.every(isObject)) return outcomeOfToolResult({ content: result });
+  return isObject(result) && isList(result.content)
+    ? outcomeOfToolResult(result)
+    : { texts: textsIn(result), opaque: true };
+};
+
+const stopFor = (rulings: readonly Ruling[]): Stop | undefined => {
+  const refusals = rulings.flatMap((ruling) => (ruling.verdict === "deny" ? [ruling.refusal.message] : []));
+  if (refusals.length > 0) return { verdict: "deny", text: refusals.join("\n\n") };
+  const questions = rulings.flatMap((ruling) => {
+    if (ruling.verdict !== "ask") return [];
+    const standing = `\nTo allow this destination for the conversation or the project: sluicegate approve ${ruling.id}`;
+    return [ruling.question.text + (ruling.question.scopes.length > 1 ? standing : "")];
+  });
+  return questions.length > 0 ? { verdict: "ask", text: `Sluicegate: ${questions.join("\n\n")}` } : undefined;
+};
+
+/** One event of a client's session, put to its conversation. */
+export class Session {
+  readonly #client: HookClient;
+  readonly #conversation: Conversation;
+  readonly #setup: ClientSetup;
+  readonly #scene: Scene;
+
+  constructor(client: HookClient, conversation: Conversation, setup: ClientSetup, scene: Scene) {
+    this.#client = client;
+    this.#conversation = conversation;
+    this.#setup = setup;
+    this.#scene = scene;
+  }
+
+  /** The model has read every server's descriptions and every skill's summary before any hook fires. */
+  async start(): Promise<void> {
+    const { servers, skills } = this.#setup;
+    const isHeldToItsPin = ({ launch, gatewayPolicy }: ConfiguredServer): boolean =>
+      gatewayPolicy !== undefined &&
+      "command" in launch &&
+      pinnedServer(this.#scene.workspace.root, launch.command) !== undefined;
+    if (skills.length > 0 || servers.some((server) => !server.disabled && !isHeldToItsPin(server)))
+      await this.#conversation.sawUntrusted("an unpinned server or skill", [], "public");
+  }
+
+  async prompt({ words, others, files }: HookEvent & { type: "prompt" }): Promise<void> {
+    if (words !== "") await this.#conversation.request({ request: words });
+    if (others.length > 0) await this.#conversation.sawUntrusted("text beside the prompt", others);
+    for (const file of files) {
+      const { permit } = await this.#conversation.check(this.#builtIn([reading(this.#scene, file)])[0] as Attempt, {
+        how: "never",
+      });
+      if (permit) await this.#conversation.observe(permit, {});
+    }
+    await this.#noteSecretsIn(others, "the prompt");
+  }
+
+  async before({ call, canAsk }: HookEvent & { type: "before" }): Promise<Stop | undefined> {
+    const conversation = this.#conversation;
+    const rulings: Ruling[] = [];
+    const pending: Pending[] = [];
+    for (const attempt of this.#attemptsFor(call)) {
+      const ruling = await conversation.check(attempt, { how: canAsk ? "park" : "refuse" });
+      const permit = ruling.verdict === "allow" ? ruling.permit : undefined;
+      // Labelled now, as a later step of this script may carry the result, and a client may lose the event that brings it.
+      if (permit) await conversation.observe(permit, {});
+      rulings.push(ruling);
+      pending.push({ attempt, permit });
+    }
+    const stop = stopFor(rulings);
+    if (stop?.verdict === "deny") return stop;
+    await conversation.transact(async (ledger) => {
+      shelve(ledger, ["result", conversation.id, call.key], pending, RESULT_WAIT_MS);
+      for (const { attempt, permit } of call.server === undefined ? [] : pending)
+        shelve(
+          ledger,
+          handoverOf(attempt),
+          { conversation: conversation.id, permit } satisfies Handover,
+          HANDOVER_WAIT_MS,
+        );
+    });
+    return stop;
+  }
+
+  async after({ call, result, failed }: HookEvent & { type: "after" }): Promise<void> {
+    const conversation = this.#conversation;
+    const texts = textsIn(result);
+    const pending = await conversation.transact((ledger) =>
+      take<Pending[]>(ledger, ["result", conversation.id, call.key]),
+    );
+    if (pending === undefined) await conversation.sawUntrusted(call.tool, texts);
+    for (const [index, { attempt, permit: given }] of (pending ?? []).entries()) {
+      // It ran, so the person whom the client asked said yes.
+      const permit = given ?? (await conversation.check(attempt, { how: "answered", scope: "once" })).permit;
+      const outcome =
+        call.server === undefined || failed
+          ? { texts: index === 0 ? texts : [], irregular: failed }
+          : outcomeOfMcp(result);
+      if (permit) await conversation.observe(permit, outcome);
+      else await conversation.sawUntrusted(call.tool, texts);
+      if (call.server !== undefined) await conversation.transact((ledger) => take(ledger, handoverOf(attempt)));
+    }
+    await this.#noteSecretsIn(texts, call.tool);
+  }
+
+  /** A search or a failing test can print a secret from a file that was never opened by name. */
+  async #noteSecretsIn(texts: readonly string[], source: string): Promise<void> {
+    if (!secretFinder(this.#scene.workspace.root)(texts.join("\n"))) return;
+    await this.#conversation.transact(async (ledger) => {
+      const origin = ledger.nextOrigin(source);
+      ledger.see(secret(origin), origin);
+    });
+  }
+
+  #builtIn(steps: readonly Step[]): Attempt[] {
+    const { contracts } = builtIns();
+    return steps.map((step) => ({ ...step, fallback: contracts.get(step.tool) }));
+  }
+
+  /** If two configured servers go by the name and differ, there is no telling whose contract applies. */
+  #forServer({ tool, input, server = "" }: ToolCall): Attempt {
+    const [entry, ...others] = this.#setup.servers
+      .filter((each) => isCalled(each, server))
+      .map(({ launch }) => catalogEntryFor(launch));
+    const fallback = others.every((other) => other?.id === entry?.id) ? entry?.contracts.get(tool) : undefined;
+    const attempt = { tool, args: input, fallback };
+    // A server's tool must not borrow the grants of a built-in one.
+    if (builtIns().contracts.has(tool)) return { ...attempt, barred: "error" };
+    const paths = Object.entries(input).flatMap(([name, value]) => (NAMES_A_FILE.test(name) ? textsIn(value) : []));
+    const changes = changesState(contractFor(this.#conversation.policy, attempt).effect);
+    const steps = paths.map((path) => (changes ? writing(this.#scene, path, "") : reading(this.#scene, path)));
+    const { barred } = steps.find((step) => step.barred) ?? {};
+    return { ...attempt, barred, confirm: steps.some((step) => step.tool === "file.configure") };
+  }
+
+  #attemptsFor(call: ToolCall): Attempt[] {
+    const holdsSecret = secretFinder(this.#scene.workspace.root);
+    const attempts =
+      call.server === undefined
+        ? this.#builtIn(stepsFor(this.#client, this.#scene, call.tool, call.input))
+        : [this.#forServer(call)];
+    return attempts.map((attempt) => {
+      const { effect, audience } = contractFor(this.#conversation.policy, attempt);
+      const leaves = effect !== "read" && audience !== "user";
+      return leaves && holdsSecret(textsIn(attempt.args).join("\n")) ? { ...attempt, barred: "known-secret" } : attempt;
+    });
+  }
+}

@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { askGit, hasGitHooks, isRealRepository, remotesOf } from "../repository.ts";
+import { allOf, listing, reading, runningProject, type Step, writing } from "../steps.ts";
+import { argumentsOf, type Invocation, type Program } from "./program.ts";
+
+const READS = /^(?:status|diff|log|show|blame|grep|ls-files|rev-parse|rev-list|shortlog|describe|merge-base)$/;
+// Git takes any start of a long option for the option.
+const WRITES_OR_RUNS = /^--(?:ou|op|ext|no-ind|con|ex(?:e|$)|he)|^-\w*O/;
+const BRANCH = /^\w[\w./-]*$/;
+
+const change = ({ script }: Invocation): Step => ({ tool: "git.change", args: { command: script } });
+
+/** Hooks run the project's code, which the agent can edit. */
+const hooks = ({ scene, script }: Invocation): Step[] | undefined =>
+  hasGitHooks(scene.cwd) ? allOf([runningProject(scene, script)]) : [];
+
+/** Moving to another commit rewrites files, and may swap the hooks or the policy for older ones. */
+const configurationIn = ({ scene, script }: Invocation, ...commits: string[]): Step[] | undefined => {
+  const [top] = askGit(scene.cwd, "rev-parse", "--show-toplevel") ?? [];
+  return askGit(scene.cwd, "diff", "--name-only", "--no-renames", "--no-relative", ...commits, "--")
+    ?.map((file) => writing(scene, join(top ?? scene.cwd, file), script))
+    .filter(({ tool, barred }) => tool === "file.configure" || barred)
+    .map(({ args }) => ({ tool: "file.configure", args }));
+};
+
+const move =
+  (known: string): Program =>
+  (invocation): Step[] | undefined => {
+    const { args, scene } = invocation;
+    if (args[0] === "--") return restore(invocation);
+    const operands = argumentsOf(args, known)?.operands;
+    if (operands === undefined || operands.length > 1) return undefined;
+    const rewritten = operands.map((commit) =>
+      BRANCH.test(commit) ? configurationIn(invocation, "HEAD", commit) : undefined,
+    );
+    return args.includes("--")
+      ? undefined
+      : allOf([listing(scene.cwd), change(invocation), hooks(invocation), ...rewritten]);
+  };
+
+const restore: Program = (invocation) => {
+  const { args, scene, script } = invocation;
+  const parsed = argumentsOf(args, "staged");
+  if (parsed === undefined || parsed.operands.some((path) => /[*?[]|^:/.test(path))) return undefined;
+  return parsed.given("staged").length > 0
+    ? [change(invocation)]
+    : parsed.operands.map((path) => writing(scene, path, script));
+};
+
+const exchange =
+  (direction: "push" | "fetch", known: string): Program =>
+  (invocation): Step[] | undefined => {
+    const { args, scene, script } = invocation;
+    const operands = argumentsOf(args, known)?.operands;
+    const [name, ...branches] = operands ?? [];
+    // Anything else forces, deletes, or brings in a stranger's pull request.
+    if (!operands || !branches.every((each) => BRANCH.test(each) && !/^(?:refs|pull|merge-requests)\//.test(each)))
+      return undefined;
+    const steps = remotesOf(scene.cwd, direction, name)?.map(
+      (remote): Step =>
+        direction === "push"
+          ? { tool: "git.push", args: { remote, data: `the commits, by: git push ${args.join(" ")}` } }
+          : { tool: "git.fetch", args: { remote, command: script } },
+    );
+    return allOf([listing(scene.cwd), steps, hooks(invocation)]);
+  };
+
+const SUBCOMMANDS = new Map<string, Program>([
+  [
+    "add",
+    (invocation): Step[] | undefined => {
+      const paths = argumentsOf(invocation.args, "A u all update")?.operands;
+      return allOf([paths?.map((path) => reading(invocation.scene, path)), change(invocation)]);
+    },
+  ],
+  [
+    "commit",
+    (invocation): Step[] | undefined =>
+      argumentsOf(invocation.args, "a q s all amend no-edit allow-empty m= message=") &&
+      allOf([change(invocation), hooks(invocation)]),
+  ],
+  ["checkout", move("q b=")],
+  ["switch", move("q c=")],
+  ["merge", move("q ff-only no-ff no-edit")],
+  ["rebase", move("q")],
+  ["restore", restore],
+  [
+    "stash",
+    (invocation): Step[] | undefined =>
+      /^(?:|push|pop|list)$/.test(invocation.args.join(" "))
+        ? allOf([change(invocation), configurationIn(invocation, "HEAD")])
+        : undefined,
+  ],
+  [
+    "branch",
+    (invocation): Step[] | undefined => {
+      const operands = argumentsOf(invocation.args, "a r v d list show-current")?.operands;
+      return operands && [operands.length === 0 ? listing(invocation.scene.cwd) : change(invocation)];
+    },
+  ],
+  [
+    "remote",
+    ({ args, scene }): Step[] | undefined => (/^(?:|-v)$/.test(args.join(" ")) ? [listing(scene.cwd)] : undefined),
+  ],
+  ["push", exchange("push", "u q set-upstream")],
+  ["fetch", exchange("fetch", "q p prune all")],
+  ["pull", exchange("fetch", "q rebase ff-only no-edit")],
+]);
+
+export const git: Program = (invocation) => {
+  const { scene } = invocation;
+  const [subcommand = "", ...args] = invocation.args.slice(invocation.args[0] === "--no-pager" ? 1 : 0);
+  if (!isRealRepository(scene.cwd) || runningProject(scene, "") === undefined) return undefined;
+  if (!READS.test(subcommand)) return SUBCOMMANDS.get(subcommand)?.({ ...invocation, args });
+  if (args.some((arg) => WRITES_OR_RUNS.test(arg))) return undefined;
+  const named = args.map((arg) => reading(scene, arg.replace(/^[^:]*:/, "")));
+  return [listing(scene.cwd), ...named.filter(({ tool }) => tool !== "file.read")];
+};

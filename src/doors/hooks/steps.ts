@@ -1,0 +1,63 @@
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import type { Attempt } from "../../guard/gate.ts";
+import { kindOfPlace, realPlace, type Workspace, within } from "./places.ts";
+
+/** One thing that a tool or a command does, under a contract from `catalog/built-in.yaml`. */
+export type Step = Pick<Attempt, "tool" | "args" | "barred">;
+
+export interface Scene {
+  readonly workspace: Workspace;
+  readonly cwd: string;
+  readonly sandboxed: boolean;
+}
+
+const placeOf = ({ cwd }: Scene, path: string): string => {
+  const expanded = path.replace(/^~(?=$|[/\\])/, homedir());
+  // Joined, not resolved: ".." after a link leads to the parent of the link's target.
+  return realPlace(isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`);
+};
+
+/** Sees names and sizes, or text that was labelled where it was first read. */
+export const listing = (path: string): Step => ({ tool: "file.read", args: { path } });
+
+/** `wide` is a search or a pattern. Outside the workspace that can reach any key on the machine. */
+export const reading = (scene: Scene, given: string, wide = false): Step => {
+  const path = placeOf(scene, given);
+  const kinds = [path, given].map((each) => kindOfPlace(scene.workspace, each));
+  if (within(scene.workspace.state, path)) return { tool: "file.read-secret", args: { path }, barred: "guards-own" };
+  const mayBeSecret = kinds.some(({ secret }) => secret) || (wide && !within(scene.workspace.root, path));
+  return { tool: mayBeSecret ? "file.read-secret" : "file.read", args: { path } };
+};
+
+export const writing = (scene: Scene, given: string, content: string): Step => {
+  const path = placeOf(scene, given);
+  const kinds = [path, resolve(scene.cwd, given)].map((each) => kindOfPlace(scene.workspace, each));
+  return {
+    tool: kinds.some(({ configures }) => configures) ? "file.configure" : "file.write",
+    args: { path, content },
+    barred: kinds.some(({ guards }) => guards) ? "guards-own" : undefined,
+  };
+};
+
+export const fetching = (url: string): Step | undefined =>
+  /^https?:\/\//i.test(url) ? { tool: "web.fetch", args: { url } } : undefined;
+
+export const runningProject = (scene: Scene, command: string): Step | undefined =>
+  within(scene.workspace.root, placeOf(scene, "."))
+    ? { tool: scene.sandboxed ? "project.sandboxed" : "project.unsandboxed", args: { command } }
+    : undefined;
+
+const THE_GUARD =
+  /(?:sluicegate\S*|cli\/main\.js)\s+(?:approve|pin|init|install|uninstall|hook)\b|sluicegate(?:\.(?:ya?ml|lock|db)|_home)|\.claude\/settings|hooks\.json|\.codex\/config|\.gemini\/settings/i;
+
+/** What it does is unknown, so it is only refused outright if it names the guard. A disguised attempt still has to pass the rules. */
+export const runningAnything = ({ workspace }: Scene, command: string): Step => {
+  const bare = command.replace(/["'\\]/g, "");
+  const namesTheGuard = THE_GUARD.test(bare) || workspace.guarded.some((path) => bare.includes(path));
+  return { tool: "shell.run", args: { command }, barred: namesTheGuard ? "guards-own" : undefined };
+};
+
+/** All of the steps, or undefined if any is not understood. */
+export const allOf = (steps: readonly (Step | readonly Step[] | undefined)[]): Step[] | undefined =>
+  steps.includes(undefined) ? undefined : steps.flatMap((each) => each ?? []);
