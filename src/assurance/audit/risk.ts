@@ -13,6 +13,8 @@ const called = ({ name, provider }: Tool): string => {
   return provider.guarding?.door === "library" ? `\`${name}\`` : `\`${name}\` (${provider.name})`;
 };
 
+const origin = (tool: Tool): string => (tool.name === ANY_TOOL ? tool.provider.name : called(tool));
+
 const isBuiltIn = ({ provider }: Tool): boolean => provider.entry?.id === BUILT_IN;
 
 // A user knows these by what they do: each client has its own names for them.
@@ -32,12 +34,12 @@ const BUILT_IN_WORDS = new Map([
 const ownWords = (tool: Tool): string | undefined => (isBuiltIn(tool) ? BUILT_IN_WORDS.get(tool.name) : undefined);
 
 export const sourceWords = (tool: Tool): string =>
-  tool.provider.entry?.words.untrusted ?? `a stranger's text in ${called(tool)}`;
+  tool.provider.entry?.words.untrusted ?? `a stranger's text from ${origin(tool)}`;
 
 export const assetWords = (tool: Tool): string =>
   returnsSecrets(tool.contract)
     ? (ownWords(tool) ?? `secrets from ${called(tool)}`)
-    : (tool.provider.entry?.words.private ?? `private data from ${called(tool)}`);
+    : (tool.provider.entry?.words.private ?? `private data from ${origin(tool)}`);
 
 export const storyOf = ({ source, asset, tool }: Route): string =>
   [sourceWords(source), ...(asset ? [assetWords(asset)] : []), ownWords(tool) ?? called(tool)].join(", then ");
@@ -45,7 +47,7 @@ export const storyOf = ({ source, asset, tool }: Route): string =>
 export const likelihoodOf = ({ source, tool, mentioned }: Route): Score => {
   if (mentioned) return { score: 1, reason: "you have to mention the attacker's address first" };
   const assumed = [source, tool].find(({ basis }) => basis === "unknown");
-  if (assumed) return { score: 2, reason: `assumed, as there is no contract for ${called(assumed)}` };
+  if (assumed) return { score: 2, reason: `assumed: ${origin(assumed)} has no contract` };
   if (isEnforced(tool)) return { score: 3, reason: "the policy allows it with no prompt" };
   if (tool.provider.guarding) return { score: 3, reason: "observe mode stops nothing" };
   return { score: 3, reason: "only the client's own prompt, if it is on, stands in the way" };

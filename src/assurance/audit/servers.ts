@@ -67,7 +67,7 @@ export const findingsFor = (server: ServerReport): Finding[] => {
     (token): Finding => ({
       kind: "plaintext-token",
       subject,
-      message: `${subject} has ${redactorFor([])(token.name)} in plain text (value hidden)`,
+      message: `${subject} has a token in ${redactorFor([])(token.name)} (value hidden)`,
       place: token.place,
       fix: "put the token in an environment variable, and replace it if the file was ever shared",
     }),

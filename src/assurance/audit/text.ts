@@ -91,7 +91,7 @@ const pathLines = (path: AttackPath, index: number, at: At, full: boolean): stri
 
 const verdictRow = ({ name, legs, trifecta, guarded }: WorkflowReport): string[] => [
   name,
-  trifecta ? "broken: all three legs" : `kept: no ${LEG_NAMES.find(([leg]) => !legs[leg])?.[1]}`,
+  trifecta ? "has all three" : `has no ${LEG_NAMES.find(([leg]) => !legs[leg])?.[1]}`,
   GUARDED[guarded],
 ];
 
