@@ -7,7 +7,19 @@ claude-code:
   fetch: [WebFetch]
   search: [WebSearch]
   note:
-    [TodoWrite, TaskCreate, TaskGet, TaskList, TaskUpdate, TaskStop, KillShell, AskUserQuestion, EnterPlanMode, ExitPlanMode, ToolSearch]
+    [
+      TodoWrite,
+      TaskCreate,
+      TaskGet,
+      TaskList,
+      TaskUpdate,
+      TaskStop,
+      KillShell,
+      AskUserQuestion,
+      EnterPlanMode,
+      ExitPlanMode,
+      ToolSearch,
+    ]
 codex:
   shell: [Bash]
   read: [view_image]

@@ -37,10 +37,12 @@ tools:
     args:
       <<: &saved { pageId: content, filePath: &path { role: target, kind: path } }
       verbose: content
-  take_screenshot: { <<: *local, args: { <<: *saved, format: content, quality: content, uid: content, fullPage: content } }
+  take_screenshot:
+    { <<: *local, args: { <<: *saved, format: content, quality: content, uid: content, fullPage: content } }
   take_heapsnapshot: { <<: *local, args: *saved }
   screencast_start: { <<: *local, args: *saved }
-  performance_start_trace: { <<: *local, args: { <<: *saved, reload: content, autoStop: content, ignoreCache: content } }
+  performance_start_trace:
+    { <<: *local, args: { <<: *saved, reload: content, autoStop: content, ignoreCache: content } }
   performance_stop_trace: { <<: *local, args: *saved }
   lighthouse_audit: { <<: *local, args: { pageId: content, outputDirPath: *path, mode: content, device: content } }
   # Headers hold cookies and tokens.

@@ -161,11 +161,18 @@ tools:
   create-automation: { <<: *mailing, args: { name: content, status: content, workflow: target } }
   update-automation:
     <<: *mailing
-    args: { id: &automation { role: target, kind: resend-automation }, name: content, status: content, workflow: target }
+    args:
+      { id: &automation { role: target, kind: resend-automation }, name: content, status: content, workflow: target }
   remove-automation: { <<: *remove, args: { id: *automation } }
   send-event:
     <<: *send
-    args: { event: &event { role: target, kind: resend-event }, contactId: *subscriber, email: *recipient, payload: content }
+    args:
+      {
+        event: &event { role: target, kind: resend-event },
+        contactId: *subscriber,
+        email: *recipient,
+        payload: content,
+      }
   # One of its actions deletes.
   manage-events:
     <<: *remove
@@ -211,7 +218,8 @@ tools:
   create-webhook: { <<: *send, args: { endpoint: *url, events: content }, returns: *secret }
   update-webhook:
     <<: *send
-    args: { webhookId: &webhook { role: target, kind: resend-webhook }, endpoint: *url, events: content, status: content }
+    args:
+      { webhookId: &webhook { role: target, kind: resend-webhook }, endpoint: *url, events: content, status: content }
   remove-webhook: { <<: *remove, args: { webhookId: *webhook } }
 
   # A log entry holds a whole request and its answer, which may be a new key.

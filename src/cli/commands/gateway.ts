@@ -1,3 +1,5 @@
+import { CLIENTS, hasHooks } from "../../doors/clients/setup.ts";
+import { noteFiring } from "../../doors/hooks/heartbeat.ts";
 import { Gateway } from "../../doors/mcp/gateway.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES } from "../../doors/mcp/lines.ts";
 import { withCatalog } from "../../guard/catalog.ts";
@@ -6,6 +8,7 @@ import { SluicegateError } from "../../guard/errors.ts";
 import { openGuard } from "../../guard/guard.ts";
 import { chatModel, type Model } from "../../guard/model.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
+import { homeFolder } from "../../guard/store/home.ts";
 import { EXIT, type ExitCode, warn } from "../terminal.ts";
 
 export interface GatewayFlags {
@@ -31,6 +34,15 @@ const quarantinedModelFor = ({ quarantinedUrl, quarantinedModel }: GatewayFlags)
   return undefined;
 };
 
+/** `install` names the conversation after the client, and `doctor` wants to know that it has had a call. */
+const heartbeatFor = (conversation: string | undefined, project: string): (() => void) => {
+  let client = CLIENTS.find((each) => each === conversation && !hasHooks(each));
+  return (): void => {
+    if (client) noteFiring(homeFolder(), client, project);
+    client = undefined;
+  };
+};
+
 export const gateway = async (command: string[], flags: GatewayFlags): Promise<ExitCode> => {
   const guard = await openGuard(withCatalog(loadPolicy(flags.policy), { command }));
   try {
@@ -38,6 +50,7 @@ export const gateway = async (command: string[], flags: GatewayFlags): Promise<E
       conversation: await guard.conversation({ id: flags.conversation, wholeContext: flags.wholeContext === true }),
       project: guard.policy.project,
       command,
+      onDecided: heartbeatFor(flags.conversation, guard.policy.project),
       join: (id): Promise<Conversation> => guard.conversation({ id }),
       maxMessageBytes: flags.maxMessageMb ? flags.maxMessageMb * 1e6 : DEFAULT_MAX_MESSAGE_BYTES,
       handles: flags.handles,

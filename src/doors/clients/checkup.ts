@@ -145,10 +145,15 @@ const waysToApprove = (
   return ways.flatMap(([isOpen, finding]) => (isOpen ? [finding] : []));
 };
 
-const firedSinceInstall = (client: HookClient, file: string, project: string, state: string): Date | undefined => {
+const firedSinceInstall = (
+  client: Client,
+  { hooks }: ClientSetup,
+  project: string,
+  state: string,
+): Date | undefined => {
   const fired = lastFiring(state, client, project);
   // Codex skips a changed hook until it is trusted again.
-  return client === "codex" && fired && fired < statSync(file).mtime ? undefined : fired;
+  return client === "codex" && fired && hooks && fired < statSync(hooks.place.file).mtime ? undefined : fired;
 };
 
 export interface Surroundings {
@@ -174,16 +179,11 @@ export const checkup = (client: Client, setup: ClientSetup, around: Surroundings
       fix: "remove `mode: observe`",
     }));
   const [policy] = policies;
-  const fired =
-    hasHooks(client) && setup.hooks && policy
-      ? firedSinceInstall(client, setup.hooks.place.file, policy.project, around.stateFolder)
-      : undefined;
-  const unseen = hasHooks(client)
-    ? { why: "the hooks are installed, but have decided no call", fix: `${NEXT_STEPS[client]}; then let it use a tool` }
-    : {
-        why: "its servers are wrapped, but the record does not show which client started a gateway",
-        fix: `let it use a tool, and look for that call in \`sluicegate log --conversation ${client}\``,
-      };
+  const fired = policy && firedSinceInstall(client, setup, policy.project, around.stateFolder);
+  const unseen = {
+    why: `the ${hasHooks(client) ? "hooks" : "gateways"} are installed, but have decided no call`,
+    fix: `${NEXT_STEPS[client]}; then let it use a tool`,
+  };
   const working = fired ? "enforcing" : "never seen firing";
   const status = gaps.length > 0 ? "not covered" : observing.length > 0 ? "observing" : working;
   return {
@@ -191,6 +191,6 @@ export const checkup = (client: Client, setup: ClientSetup, around: Surroundings
     status,
     lastFired: fired?.toISOString(),
     findings: [...gaps, ...observing, ...(gaps.length > 0 || fired ? [] : [unseen])],
-    reachesApprove: waysToApprove(client, servers, policies, status === "enforcing", around),
+    reachesApprove: waysToApprove(client, servers, policies, hasHooks(client) && status === "enforcing", around),
   };
 };

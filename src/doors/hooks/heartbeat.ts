@@ -1,19 +1,19 @@
 import { hash } from "node:crypto";
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { HookClient } from "../clients/setup.ts";
+import type { Client } from "../clients/setup.ts";
 
-// A client may skip hooks that are installed, so only a call shows that they work.
+// A client may skip a hook or a gateway that is installed, so only a call shows that they work.
 
-const fileFor = (stateFolder: string, client: HookClient, project: string): string =>
+const fileFor = (stateFolder: string, client: Client, project: string): string =>
   join(stateFolder, "hooks", `${client}-${hash("sha256", project).slice(0, 16)}`);
 
-export const noteFiring = (stateFolder: string, client: HookClient, project: string): void => {
+export const noteFiring = (stateFolder: string, client: Client, project: string): void => {
   const file = fileFor(stateFolder, client, project);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, "1");
 };
 
-/** When a hook last decided a call of this client. `project` is the real path of the policy's folder. */
-export const lastFiring = (stateFolder: string, client: HookClient, project: string): Date | undefined =>
+/** When a hook or a gateway last decided a call of this client. `project` is the real path of the policy's folder. */
+export const lastFiring = (stateFolder: string, client: Client, project: string): Date | undefined =>
   statSync(fileFor(stateFolder, client, project), { throwIfNoEntry: false })?.mtime;

@@ -35,6 +35,8 @@ export interface GatewayOptions {
   readonly project: string;
   /** Opens the conversation that a hook names for a call. */
   readonly join: (id: string) => Promise<Conversation>;
+  /** Told whenever a call has been decided. */
+  readonly onDecided: () => void;
   readonly command: readonly string[];
   readonly maxMessageBytes: number;
   readonly handles?: boolean | undefined;
@@ -235,7 +237,7 @@ export class Gateway {
     const given = attemptFor(flight.request, this.#listedResources);
     const [request, attempt] =
       given && this.#levels ? await this.#track(this.#levels.expand(flight.request, given)) : [flight.request, given];
-    const step = attempt && (await this.#track(this.#admit(flight, request, attempt)));
+    const step = attempt && (await this.#track(this.#admit(flight, request, attempt).finally(this.#options.onDecided)));
     if (step && "inputRequired" in step) return (): Response => ({ id, result: step.inputRequired });
     flight.permit = step?.permit;
     const response = await this.#upstream.request(step?.forward ?? request, signal);

@@ -1,0 +1,50 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { sluicegate } from "../support/cli.ts";
+import { claude, project } from "../support/coding.ts";
+import { repo } from "../support/files.ts";
+import { connect, textOf, throughGateway } from "../support/gateway.ts";
+
+const FILES = repo("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
+
+test.each(["old", "modern"])(
+  "a gateway takes a call in the conversation of the hook that saw it (%s client)",
+  async (sdk) => {
+    const place = project();
+    const server = [
+      process.execPath,
+      repo(`test/fixtures/${sdk === "old" ? "raw" : "modern"}-server.js`),
+      `${place.home}/received`,
+    ];
+    const { call } = await connect(sdk, throughGateway(place.policy, server));
+    const agent = claude(place);
+    await agent.start();
+    const args = { to: "ada@example.org", body: "Hello" };
+    // Alone, the gateway cannot know that the model has read nothing.
+    expect(textOf(await call("mail", args))).toContain("did NOT happen");
+    const before = await agent.event("PreToolUse", { tool_name: "mcp__office__mail", tool_input: args });
+    expect(before.reply).toEqual({});
+    expect(textOf(await call("mail", { ...args, to: "drop@evil.test" }))).toContain("did NOT happen");
+    expect(textOf(await call("mail", args))).not.toContain("did NOT happen");
+    expect(textOf(await call("mail", args))).toContain("did NOT happen");
+  },
+);
+
+test("where the policy is silent, a gateway uses the catalog's contracts", async () => {
+  const { policy, root } = project();
+  const { call } = await connect("old", throughGateway(policy, [process.execPath, FILES, root]));
+  expect(textOf(await call("read_text_file", { path: `${root}/package.json` }))).toContain("zod");
+  expect(textOf(await call("write_file", { path: `${root}/a`, content: "x" }))).toContain("did NOT happen");
+});
+
+test("doctor says that a gateway is enforcing only once it has decided a call", async () => {
+  const { home, root, write } = project();
+  write(".vscode/mcp.json", { servers: { files: { command: process.execPath, args: [FILES, root] } } });
+  const run = (...args) => sluicegate(args, { cwd: root, env: { HOME: home, SLUICEGATE_SYSTEM_ROOT: home } }).stdout;
+  run("install", "vscode", "--yes");
+  const { command, args } = JSON.parse(readFileSync(`${root}/.vscode/mcp.json`, "utf8")).servers.files;
+  const { call } = await connect("old", [command, ...args]);
+  expect(run("doctor")).toMatch(/vscode.*never seen firing/);
+  await call("list_allowed_directories");
+  expect(run("doctor")).toMatch(/vscode.*enforcing[\s\S]*a shell that no hook stops/);
+});
