@@ -30,6 +30,8 @@ export interface HookOptions {
   readonly policy: string;
   /** Its `cwd` is the project's folder. */
   readonly machine: Machine;
+  /** Set when the whole client runs under `sluicegate run`: the conversation that it shares with the egress proxy. */
+  readonly containedIn?: string | undefined;
 }
 
 export interface HookAnswer {
@@ -55,7 +57,13 @@ const isSandboxed = (event: HookEvent, { sandbox }: ClientSetup): boolean => {
 
 const sceneOf = (options: HookOptions, event: HookEvent, sandboxed: boolean): Scene => {
   const workspace = workspaceOf(options);
-  return { workspace, sandboxed, cwd: realPlace(resolve(workspace.root, event.cwd ?? ".")) };
+  const contained = options.containedIn !== undefined;
+  return {
+    workspace,
+    contained,
+    sandboxed: sandboxed || contained,
+    cwd: realPlace(resolve(workspace.root, event.cwd ?? ".")),
+  };
 };
 
 /** Marks a session that went on while the guard was broken. It is outside the state folder, which may be what broke. */
@@ -66,7 +74,7 @@ const handle = async (guard: Guard, options: HookOptions, event: HookEvent): Pro
   const { client, machine } = options;
   const marker = gapMarker(options, event);
   const hadGap = existsSync(marker);
-  const id = `${client}:${event.session}`;
+  const id = options.containedIn ?? `${client}:${event.session}`;
   let conversation = await guard.conversation({
     id,
     wholeContext: hadGap ? false : (event.type === "start" && event.fresh) || undefined,

@@ -10,6 +10,8 @@ export interface Scene {
   readonly workspace: Workspace;
   readonly cwd: string;
   readonly sandboxed: boolean;
+  /** The sandbox is our own, so any command is held to it, and its only way out is the egress proxy. */
+  readonly contained: boolean;
 }
 
 const placeOf = ({ cwd }: Scene, path: string): string => {

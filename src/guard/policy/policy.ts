@@ -8,7 +8,9 @@ import type { Grant } from "../../kernel/grant.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
 import { SluicegateError } from "../errors.ts";
+import type { egressSchema } from "./egress-schema.ts";
 import { inValue, validate } from "./problems.ts";
+import type { sandboxSchema } from "./sandbox-schema.ts";
 import {
   type Acceptance,
   type ContractInput,
@@ -24,6 +26,8 @@ export interface Policy {
   readonly settings: Settings;
   readonly contracts: ReadonlyMap<string, Contract>;
   readonly grants: readonly Grant[];
+  readonly egress: z.output<typeof egressSchema>;
+  readonly sandbox: z.output<typeof sandboxSchema>;
   readonly unchecked: readonly string[];
   readonly detectors: readonly DetectorInput[];
   /** Risks accepted on record. They change no decision. */
@@ -86,6 +90,8 @@ const compile = (input: z.output<typeof policySchema>, folder: string): Policy =
   },
   contracts: new Map(Object.entries(input.tools ?? {}).map(([tool, contract]) => [tool, compileContract(contract)])),
   grants: input.grants ?? [],
+  egress: input.egress ?? [],
+  sandbox: input.sandbox ?? {},
   unchecked: input.unchecked ?? [],
   detectors: input.detectors ?? [],
   accepted: input.accept ?? [],

@@ -3,7 +3,9 @@ import { EFFECTS, ROLES, TRUSTS } from "../../kernel/contract.ts";
 import { MODES } from "../../kernel/facts.ts";
 import { PATH_SYNTAX } from "../../kernel/path.ts";
 import { RESPONSES } from "../detectors/detector.ts";
+import { egressSchema } from "./egress-schema.ts";
 import { choice, closed, either } from "./problems.ts";
+import { sandboxSchema } from "./sandbox-schema.ts";
 
 const name = z.string().min(1, "this is empty\ngive a value, or remove it");
 const names = z.array(name);
@@ -124,6 +126,8 @@ export const policySchema = closed({
     .optional()
     .describe("Tools that you accept although the guard cannot check them, such as those a provider runs."),
   deny: names.optional().describe("Tools that are never called. Patterns with * are allowed."),
+  egress: egressSchema.optional().describe("The hosts that a command under `sluicegate run` may reach."),
+  sandbox: sandboxSchema.optional().describe("What a command under `sluicegate run` may read and write."),
   accept: z.array(acceptanceSchema).optional().describe("Risks accepted on record. Only the audit reads them."),
 }).meta({ title: "Sluicegate policy" });
 

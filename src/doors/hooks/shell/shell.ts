@@ -61,7 +61,9 @@ export const shellSteps = (scene: Scene, script: string): Step[] => {
     understood &&= next !== undefined;
     folders = next ?? folders;
   }
-  return understood && !changesItsOwnGround(commands ?? [], steps) ? steps : [...steps, runningAnything(scene, script)];
+  if (understood && !changesItsOwnGround(commands ?? [], steps)) return steps;
+  const anything = runningAnything(scene, script);
+  return [...steps, scene.contained ? { ...anything, tool: "project.sandboxed" } : anything];
 };
 
 /** Paths, manifests and repositories are looked at before the script runs, so one that changes them first is not understood. */

@@ -1,0 +1,3 @@
+import { z } from "zod";
+
+export const egressSchema = z.array(z.never());

@@ -1,0 +1,3 @@
+import { closed } from "./problems.ts";
+
+export const sandboxSchema = closed({});
