@@ -21,6 +21,8 @@ export type { ContractInput as Contract, PolicyInput as Policy } from "./guard/p
 export type { Answered, AnswerSchema } from "./guard/quarantine.ts";
 export { Refusal } from "./guard/refusal.ts";
 export type { RequestOptions } from "./guard/requests.ts";
+export { type Issue, type Narrowing, TokenError, type TokenInfo } from "./guard/tokens/chain.ts";
+export type { Tokens } from "./guard/tokens/tokens.ts";
 export type { Tool } from "./guard/tools.ts";
 export type { Grant } from "./kernel/grant.ts";
 export type { Json, JsonObject } from "./kernel/json.ts";

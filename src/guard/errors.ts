@@ -4,6 +4,8 @@ export type ErrorCode =
   | "lock"
   | "store"
   | "approval"
+  | "token"
+  | "message"
   | "input"
   | "server"
   | "dependency"

@@ -26,6 +26,8 @@ import type { Policy } from "./policy/policy.ts";
 import { Refusal } from "./refusal.ts";
 import type { Mask } from "./secrets.ts";
 import { contextOf, requestInProgress } from "./state.ts";
+import { ceilingFor, heldBy } from "./tokens/held.ts";
+import { spendAllowances } from "./tokens/standing.ts";
 import { stableJson } from "./values.ts";
 
 const TOOL_NAME_LENGTH = 128;
@@ -154,7 +156,9 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
   const examined = examine(call, contract);
   const known = await ledger.facts(questionsFor(examined, contract));
   const request = requestInProgress(ledger.state);
-  const barred = ledger.state.tripped ? "tripped" : attempt.barred;
+  const mandator = await ledger.mandator();
+  const held = await heldBy(ledger);
+  const barred = ledger.state.tripped || mandator.state.tripped ? "tripped" : attempt.barred;
   const decided = barred
     ? denial(barred)
     : decide(examined, {
@@ -163,7 +167,8 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
         request,
         known,
         alarm: attempt.alarm,
-        ...(await grantsFor(ledger, rulebook, attempt)),
+        ceiling: held && (await ceilingFor(ledger, held, tool, examined.call.args)),
+        ...(await grantsFor(mandator, rulebook, attempt)),
       });
 
   const decision = withoutComputedNames(decided, attempt, contract);
@@ -173,9 +178,10 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
   const fingerprint = examined.tooLarge ? "" : ledger.vault.digest(stableJson([tool, args, attempt.callId]));
   const record = (verdict: Ruling["verdict"], more: JsonObject = {}): void => {
     const { body, detail } = describeDecision(examined, contract, decision, redact);
+    const token = held && { token: held.chain.at(-1)?.id ?? "" };
     ledger.record(
       "decision",
-      { step: origin.step, tool: origin.name, verdict, ...body, call: fingerprint, ...more },
+      { step: origin.step, tool: origin.name, verdict, ...body, ...token, call: fingerprint, ...more },
       detail,
     );
   };
@@ -200,7 +206,8 @@ export const rule = async (ledger: Ledger, rulebook: Rulebook, attempt: Attempt,
   const allow = async (more?: JsonObject): Promise<Ruling> => {
     if (asking.how === "preview") return { verdict: "allow", decision, permit };
     record("allow", more);
-    if (decision.grant) await ledger.spend(decision.grant);
+    if (decision.grant) await mandator.spend(decision.grant);
+    await spendAllowances(ledger.transaction, decision.spends ?? []);
     await takeEffect();
     // What a person approved, they called for.
     return { verdict: "allow", decision, permit: more ? { ...permit, stray: false } : permit };

@@ -12,6 +12,9 @@ import { PASTED, type RequestOptions } from "./requests.ts";
 import { credentialsIn, redactorFor } from "./secrets.ts";
 import { clearLapsed } from "./shelf.ts";
 import { type Home, openHome } from "./store/home.ts";
+import { TokenError } from "./tokens/chain.ts";
+import { hold } from "./tokens/held.ts";
+import { Tokens } from "./tokens/tokens.ts";
 import { stableJson } from "./values.ts";
 
 export interface GuardOptions {
@@ -38,16 +41,20 @@ export interface ConversationOptions extends RequestOptions {
   readonly onAsk?: OnAsk | undefined;
   /** Writes the mandate of each request, from the user's words alone. */
   readonly planner?: Model | undefined;
+  /** A ceiling, for the rest of the conversation: every call that the token does not cover is denied. */
+  readonly token?: string | undefined;
 }
 
 export class Guard {
   readonly policy: Policy;
+  readonly tokens: Tokens;
   readonly #home: Home;
   readonly #rulebook: Rulebook;
   readonly #onAsk: OnAsk | undefined;
 
   constructor(policy: Policy, home: Home, onAsk?: OnAsk, watches: readonly Watch[] = []) {
     this.policy = policy;
+    this.tokens = new Tokens(home);
     this.#home = home;
     this.#onAsk = onAsk;
     // Named by content, so that moving a grant within the file does not refill it.
@@ -59,13 +66,17 @@ export class Guard {
 
   /** Starts a conversation, or goes on with one. Given a request or grants, it also starts a request. */
   async conversation({
-    id,
+    id: given,
+    token,
     wholeContext,
     onAsk = this.#onAsk,
     planner,
     ...request
   }: ConversationOptions = {}): Promise<Conversation> {
     const { vault } = this.#home;
+    const verified = token === undefined ? undefined : { token, ...(await this.tokens.verify(token)) };
+    const id = verified?.conversation ?? given;
+    if (given !== undefined && id !== given) throw new TokenError("other-conversation");
     const name = id ?? randomUUID();
     const address = {
       name,
@@ -74,6 +85,7 @@ export class Guard {
     };
     const conversation = new Conversation(this.#home, this.#rulebook, address, { onAsk, planner });
     await conversation.open(wholeContext ?? id === undefined, wholeContext === false);
+    if (verified) await conversation.transact((ledger) => hold(ledger, verified));
     if (request.request !== undefined || request.grants !== undefined) await conversation.request(request);
     else if (request.untrusted?.length) await conversation.sawUntrusted(PASTED, [request.untrusted].flat());
     return conversation;

@@ -4,7 +4,7 @@ import type { Grant, LiveGrant } from "../kernel/grant.ts";
 import type { JsonObject } from "../kernel/json.ts";
 import { isTrusted, join, type Label, type Origin, PUBLIC, unite, untrusted } from "../kernel/label.ts";
 import type { Lesson } from "../kernel/lessons.ts";
-import { apply, INITIAL, type State, type StateEvent } from "./state.ts";
+import { apply, INITIAL, requestInProgress, type State, type StateEvent } from "./state.ts";
 import type { Transaction } from "./store/transaction.ts";
 import type { Vault } from "./store/vault.ts";
 
@@ -54,6 +54,20 @@ export class Ledger {
 
   static async open(transaction: Transaction, vault: Vault, address: Address): Promise<Ledger> {
     return new Ledger(transaction, vault, address, await transaction.get<State>(address.conversation, "state"));
+  }
+
+  /** Another conversation's rows, in the same transaction. */
+  beside(name: string): Promise<Ledger> {
+    const address = { ...this.address, name, conversation: conversationScope(this.vault, name) };
+    return Ledger.open(this.transaction, this.vault, address);
+  }
+
+  /** Where the mandate is. A worker draws on that of the user's request, and so on the same uses, while it lasts. */
+  async mandator(): Promise<Ledger> {
+    const { principal } = this.#state;
+    if (principal === undefined || principal.request === null) return this;
+    const ledger = await this.beside(principal.conversation);
+    return requestInProgress(ledger.state) === principal.request ? ledger : this;
   }
 
   get state(): State {

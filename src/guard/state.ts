@@ -1,6 +1,11 @@
 import { own } from "../kernel/json.ts";
 import { held, isTrusted, join, type Label, PUBLIC, USER_WORDS } from "../kernel/label.ts";
 
+export interface Principal {
+  readonly conversation: string;
+  readonly request: number | null;
+}
+
 /** A conversation's state: a fold over its events, of a size that does not grow with their number. */
 export interface State {
   /** All that the model has seen. */
@@ -16,6 +21,10 @@ export interface State {
   readonly suspicion?: Readonly<Record<string, number>>;
   /** A detector has ended the request in progress. */
   readonly tripped?: boolean;
+  /** A token is its ceiling. */
+  readonly underToken?: boolean;
+  /** Of a worker: the user's request, on whose mandate it acts. */
+  readonly principal?: Principal;
 }
 
 export type StateEvent =
@@ -24,6 +33,8 @@ export type StateEvent =
   | { readonly type: "step" }
   | { readonly type: "suspected"; readonly detector: string; readonly score: number }
   | { readonly type: "tripped" }
+  | { readonly type: "token" }
+  | { readonly type: "delegated"; readonly principal: Principal }
   | { readonly type: "spent"; readonly grant: string }
   | { readonly type: "seen"; readonly label: Label };
 
@@ -54,6 +65,10 @@ export const apply = (state: State, event: StateEvent): State => {
       };
     case "tripped":
       return { ...state, tripped: true };
+    case "token":
+      return { ...state, underToken: true };
+    case "delegated":
+      return { ...state, principal: event.principal };
     case "step":
       return { ...state, steps: state.steps + 1 };
     case "spent":

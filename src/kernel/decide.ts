@@ -1,4 +1,5 @@
 import { type Call, isDestination, linkPartsOf, type Part, partsOf, wholeLabel } from "./call.ts";
+import { underCeiling } from "./ceiling.ts";
 import { type Contract, changesState } from "./contract.ts";
 import { audienceOf, type Destination, destinationsOf } from "./destinations.ts";
 import { type Facts, factKey, factKeysOf } from "./facts.ts";
@@ -20,6 +21,8 @@ export interface Decision {
   readonly objections: readonly Objection[];
   /** The grant that the call spends if it is made. */
   readonly grant?: LiveGrant | undefined;
+  /** The counted grants of a token that it spends as well. */
+  readonly spends?: readonly string[] | undefined;
   readonly destinations: readonly Destination[];
   /** Whether its result is data that the request did not call for. */
   readonly stray: boolean;
@@ -87,6 +90,8 @@ const judge = (examined: Examined, facts: Facts): Decision => {
   const acts = changesState(facts.contract.effect);
   if (deny.some((pattern) => glob(pattern, examined.call.tool))) return denial("deny-list");
   if (examined.tooLarge) return denial("too-large");
+  const headroom = facts.ceiling && underCeiling(facts.ceiling, examined.call.tool, examined.call.args);
+  if (headroom?.objections.length) return { ...denial("token-tool"), objections: headroom.objections };
   if (facts.alarm === "block") return denial("flagged");
   if (mode === "read-only" && acts) return denial("read-only-mode");
 
@@ -102,6 +107,7 @@ const judge = (examined: Examined, facts: Facts): Decision => {
     verdict: objections.length === 0 || mode === "observe" ? "allow" : "ask",
     objections,
     grant: subject.cover?.grant,
+    spends: headroom?.spends,
     destinations: subject.destinations,
     stray: isStray(subject),
   };

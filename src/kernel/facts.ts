@@ -1,4 +1,5 @@
 import type { Part } from "./call.ts";
+import type { Ceiling } from "./ceiling.ts";
 import type { Contract } from "./contract.ts";
 import type { LiveGrant } from "./grant.ts";
 import type { Origin, Parties } from "./label.ts";
@@ -55,6 +56,8 @@ export interface Facts {
   readonly settings: Settings;
   readonly contract: Contract;
   readonly grants: readonly LiveGrant[];
+  /** From a token. No mode and no approval lets a call past it. */
+  readonly ceiling?: Ceiling | undefined;
   /** The number of the request in progress, or null between requests. */
   readonly request: number | null;
   /** That request's words, from `phrasesOf`. */
