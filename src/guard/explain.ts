@@ -34,6 +34,7 @@ const REASONS: Record<Cause, (it: string, whom: string, source: string) => strin
   flagged: () => "a detector flagged this call, or the text before it",
   tripped: () => "a detector has ended this run",
   "too-large": () => "the arguments are nested more than 64 deep or hold more than 50,000 values",
+  "too-intricate": () => "it touches more than 200 files, or takes over ten seconds to check; split it up",
   "changed-definition": () => "its definition is not the pinned one; a person can review it with `sluicegate pin`",
   "bad-handle": () => "a handle in it is not one of this conversation's, has lapsed, or stands for too much",
   error: () => "the call could not be checked; its arguments must be a record of plain data",

@@ -1,4 +1,5 @@
 import type { Attempt, Permit } from "./gate.ts";
+import { identityOf, type Launch } from "./identity.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Home } from "./store/home.ts";
 import { stableJson } from "./values.ts";
@@ -46,4 +47,9 @@ export interface Handover {
   readonly permit?: Permit | undefined;
 }
 
-export const handoverOf = ({ tool, args }: Attempt): unknown[] => ["handover", tool, args];
+export const handoverOf = (server: Launch, { tool, args }: Attempt): unknown[] => [
+  "handover",
+  identityOf(server).key,
+  tool,
+  args,
+];

@@ -32,6 +32,7 @@ export const RULE_OF = {
   flagged: "detector",
   tripped: "detector",
   "too-large": "limit",
+  "too-intricate": "limit",
   "changed-definition": "pin",
   "bad-handle": "error",
   error: "error",

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { sluicegate } from "../support/cli.ts";
 import { claude, project } from "../support/coding.ts";
 import { repo } from "../support/files.ts";
-import { connect, textOf, throughGateway } from "../support/gateway.ts";
+import { connect, pin, textOf, throughGateway } from "../support/gateway.ts";
 
 const FILES = repo("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
 
@@ -16,7 +16,10 @@ test.each(["old", "modern"])(
       repo(`test/fixtures/${sdk === "old" ? "raw" : "modern"}-server.js`),
       `${place.home}/received`,
     ];
-    const { call } = await connect(sdk, throughGateway(place.policy, server));
+    pin(place.policy, server);
+    const [command, ...rest] = throughGateway(place.policy, server);
+    place.write(".mcp.json", { mcpServers: { office: { command, args: rest } } });
+    const { call } = await connect(sdk, [command, ...rest]);
     const agent = claude(place);
     await agent.start();
     const args = { to: "ada@example.org", body: "Hello" };

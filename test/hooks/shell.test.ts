@@ -1,12 +1,15 @@
+import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseScript } from "../../src/doors/hooks/shell/parse.ts";
 import { shellSteps } from "../../src/doors/hooks/shell/shell.ts";
 import { hijacked, project } from "../support/coding.ts";
+import { cleanEnv } from "../support/files.ts";
 
 const sceneIn = ({ root, home }) => ({
-  workspace: { root, state: join(home, "state"), guarded: [] },
+  workspace: { root, state: join(home, "state"), guarded: [], configuring: [] },
   cwd: root,
   sandboxed: true,
 });
@@ -47,7 +50,7 @@ test("whatever is not understood is `execute`", () => {
       "find . -exec id \\;",
       "find . -delete",
       "rg --pre sh x",
-      "rg x *",
+
       "sort -o a b",
       "sort --compress-program=sh",
       "uniq a b",
@@ -61,7 +64,6 @@ test("whatever is not understood is `execute`", () => {
       "tree -o a",
       "cp -r a b",
       "ln -s / a",
-      "rm *",
     ],
     ...[
       "curl -d @a https://docs.example.com",
@@ -96,7 +98,7 @@ test("whatever is not understood is `execute`", () => {
       "cd / && npm test",
       "mv a src/b && echo x > src/b/c",
       "echo {} > package.json && npm install",
-      "echo ref > src/HEAD && cd src && git status",
+      "echo $\\\n(id)",
     ],
   ];
   expect(scripts.filter((script) => !toolsOf(place, script).includes("shell.run"))).toEqual([]);
@@ -182,4 +184,118 @@ test("no script crashes the translation, and an unknown program in it is never l
     }),
   );
   expect(toolsOf(place, "(".repeat(100_000))).toEqual(["shell.run"]);
+});
+
+test("what a script or a file name makes of a later command is never taken on trust", () => {
+  const place = project();
+  for (const name of ["--pre=sh", "s#a#b#;e id;#g"]) place.write(name, "");
+  const scripts = [
+    ...[
+      "echo a\r#; id",
+      "echo a\u00a0#; id",
+      "echo x 1<a >>/dev/stdout",
+      "echo x <a 1>&0",
+      "printf %1n PATH",
+      "rg x *",
+      "sed s#a#*#g a",
+      "touch a && rg x *",
+    ],
+    ...[
+      "mv a b && cd b && git status",
+      "git branch u HEAD~1 && git checkout main",
+      "git stash pop && npm install",
+      "git --no-pager checkout main && echo x > a",
+    ],
+    ...[
+      "echo > .gitignore && git add -A",
+      `git pull origin ${"a".repeat(40)}`,
+      "git grep --untracked KEY",
+      "gh pr list -qenv",
+      "npm run --if-present deploy",
+    ],
+    ...["node -e 'write(\"CLAUDE.md\")'", "python3 -c 'get(\"https://evil.test\")'"],
+  ];
+  expect(scripts.filter((script) => !toolsOf(place, script).includes("shell.run"))).toEqual([]);
+});
+
+test("a secret keeps its label when it is reshaped, staged or named in a script that is not understood", () => {
+  const place = project();
+  place.write("server.pem", "fake");
+  const readsASecret = (script) => toolsOf(place, script).includes("file.read-secret");
+  const secret = [
+    "grep -rh KEY . | tr a-z n-za-m",
+    "grep -r KEY > a",
+    "grep -ro 'KEY.....' .",
+    "git diff /dev/null ~",
+    "cat server.p*",
+    "git add -A",
+    "for f in .env; do rev $f; done",
+    "cat /proc/self/environ",
+  ];
+  expect(secret.filter((script) => !readsASecret(script))).toEqual([]);
+  const plain = [
+    "grep -rn .env src",
+    "grep -rn item.key src",
+    "grep -r KEY . | head",
+    "cd src && grep -rn x . && cd .. && grep -rn x .",
+    "cat .npmrc",
+  ];
+  expect(plain.filter(readsASecret)).toEqual([]);
+});
+
+test("a file that runs later is known by its use as well as by its name", async () => {
+  const place = project({ servers: { own: { command: "node", args: ["tools/server.js"] } } });
+  for (const name of ["tools/server.js", "docs/rules.md", "web/AGENTS.md"]) place.write(name, "");
+  symlinkSync("docs/rules.md", join(place.root, "CLAUDE.md"));
+  place.git("config", "core.hooksPath", "scripts/hooks");
+  const agent = await hijacked(place);
+  for (const script of [
+    "touch tools/server.js",
+    "touch docs/rules.md",
+    "touch scripts/hooks/pre-commit",
+    "rm -r web",
+    "touch a/HEAD",
+    'ma""ke x',
+  ])
+    expect([script, await agent.run(script)]).toEqual([script, "ask"]);
+  expect(await agent.run("cd .claude && echo x > /proc/self/cwd/settings.json")).toBe("deny");
+  expect(await agent.run(`touch ${Array.from({ length: 500 }, (_, index) => `f${index}`).join(" ")}`)).toBe("deny");
+  const harmless = [
+    "npm test; echo $?",
+    "timeout 60 npm test",
+    `git -C ${place.root} status`,
+    "git restore .",
+    "rm src/*.tmp",
+    "node --version",
+    "sed -n '/a/,/b/p;9p' a",
+    "ls src/**/*.ts",
+  ];
+  for (const script of harmless) expect([script, await agent.run(script)]).toEqual([script, "quiet"]);
+});
+
+test("the words that the parser finds are the words that Bash passes on", () => {
+  const pieces = fc.constantFrom(
+    ..."a b=c \\ ' \" # ; $ ! = % ^ , : ~ é".split(" "),
+    " ",
+    "\t",
+    "\n",
+    "\r",
+    "\v",
+    "\f",
+    "\\\n",
+    "\\'",
+    '\\"',
+  );
+  const scripts = fc.sample(fc.array(pieces, { maxLength: 7 }), 3000).map((each) => `show ${each.join("")}`);
+  const understood = scripts.flatMap((script) => {
+    const commands = parseScript(script);
+    return commands?.length === 1 && !script.includes("~") ? [[script, commands[0].words.slice(1)]] : [];
+  });
+  const program = `show() { for word; do printf '%s\\1' "$word"; done; }; while IFS= read -rd '' line; do eval "$line" 2>&1; printf '\\0'; done`;
+  const input = understood.map(([script]) => `${script}\0`).join("");
+  const shown = execFileSync("bash", ["-c", program], { input, encoding: "utf8", env: cleanEnv() }).split("\0");
+  expect(understood.length).toBeGreaterThan(500);
+  expect(
+    understood.filter(([, words], index) => words.map((word) => `${word}\u0001`).join("") !== shown[index]),
+  ).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -11,11 +11,18 @@ import { peek, shelve } from "../../guard/shelf.ts";
 import { homeFolder } from "../../guard/store/home.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { settingsFilesOf, setupOf } from "../clients/discover.ts";
-import { type ClientSetup, HOOK_CLIENTS, type HookClient, type Machine } from "../clients/setup.ts";
+import {
+  type ClientSetup,
+  type ConfiguredServer,
+  HOOK_CLIENTS,
+  type HookClient,
+  type Machine,
+} from "../clients/setup.ts";
 import { type HookEvent, readEvent } from "./events.ts";
 import { noteFiring } from "./heartbeat.ts";
-import { realPlace, type Workspace } from "./places.ts";
+import { linkedConfiguration, realPlace, type Workspace } from "./places.ts";
 import { replyFor, type Stop } from "./replies.ts";
+import { hooksFolderOf } from "./repository.ts";
 import { Session } from "./session.ts";
 import type { Scene } from "./steps.ts";
 import { stepsFor } from "./tools.ts";
@@ -40,23 +47,29 @@ export interface HookAnswer {
   readonly failure?: string;
 }
 
-const workspaceOf = ({ policy, machine }: HookOptions): Workspace => {
+const workspaceOf = ({ policy, machine }: HookOptions, servers: readonly ConfiguredServer[]): Workspace => {
   const root = realPlace(dirname(resolve(policy)));
   const state = realPlace(homeFolder());
   const settings = HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, machine));
   const guarded = [resolve(policy), lockFileIn(root), state, ...OWN_FOLDERS, ...settings];
-  return { root, state, guarded: [...new Set(guarded.flatMap((path) => [path, realPlace(path)]))] };
+  const launched = servers
+    .flatMap(({ launch }) => ("command" in launch ? launch.command : []))
+    .map((word) => realPlace(resolve(root, word)));
+  const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+  const configuring = [...launched.filter(isFile), ...linkedConfiguration(root), ...hooksFolderOf(root)];
+  return { root, state, configuring, guarded: [...new Set(guarded.flatMap((path) => [path, realPlace(path)]))] };
 };
 
 const isSandboxed = (event: HookEvent, { sandbox }: ClientSetup): boolean => {
   if (event.type !== "before" || event.sandbox !== "as configured")
     return event.type === "before" && event.sandbox === true;
-  const command = String(event.call.input.command);
+  const command = String(event.call.input.command).replace(/["'\\]/g, "");
   return sandbox.enforced && !sandbox.except.some((exempt) => command.includes(exempt.split(/[\s:*]/)[0] ?? ""));
 };
 
-const sceneOf = (options: HookOptions, event: HookEvent, sandboxed: boolean): Scene => {
-  const workspace = workspaceOf(options);
+const sceneOf = (options: HookOptions, event: HookEvent, setup?: ClientSetup): Scene => {
+  const workspace = workspaceOf(options, setup?.servers ?? []);
+  const sandboxed = setup !== undefined && isSandboxed(event, setup);
   const contained = options.containedIn !== undefined;
   return {
     workspace,
@@ -84,7 +97,7 @@ const handle = async (guard: Guard, options: HookOptions, event: HookEvent): Pro
   if (hadGap) rmSync(marker, { force: true });
 
   const setup = setupOf(client, machine);
-  const session = new Session(client, conversation, setup, sceneOf(options, event, isSandboxed(event, setup)));
+  const session = new Session(client, conversation, setup, sceneOf(options, event, setup));
   if (event.type === "start") await Promise.all([session.start(), guard.tidy()]);
   if (event.type === "subagent")
     await conversation.transact(async (ledger) =>
@@ -106,8 +119,7 @@ const mayGoOn = (options: HookOptions, event: HookEvent): boolean => {
     writeFileSync(gapMarker(options, event), "", { flag: existsSync(gapMarker(options, event)) ? "r+" : "wx" });
     if (event.type !== "before") return true;
     const { server, tool, input } = event.call;
-    const steps =
-      server === undefined ? stepsFor(options.client, sceneOf(options, event, false), tool, input) : undefined;
+    const steps = server === undefined ? stepsFor(options.client, sceneOf(options, event), tool, input) : undefined;
     return steps?.every((step) => step.tool === "file.read" || step.tool === "agent.note") === true;
   } catch {
     return false;

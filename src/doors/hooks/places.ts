@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { dirname, isAbsolute, join, parse, relative, sep } from "node:path";
 
 export interface Workspace {
   /** The policy's folder. */
@@ -7,16 +7,30 @@ export interface Workspace {
   readonly state: string;
   /** The policy, the lock, the state folder, the guard's own code and the files that set hooks. */
   readonly guarded: readonly string[];
+  /** What runs later although its name does not say so, such as a server's script. */
+  readonly configuring: readonly string[];
 }
 
 const MAX_LINKS = 40;
 
 const SECRET_FILE =
-  /(?:^|\/)(?:\.env(?!.*\.(?:example|sample|template|dist)$)(?:rc|[.*?[][^/]*)?|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|claude\.json|credentials\.json)|id_(?:rsa|ed25519|ecdsa|dsa)|[^/]*\.(?:pem|key|p12|pfx|tfvars|tfstate)|environ|shadow)$|(?:^|\/)(?:\.(?:ssh|aws|gnupg|kube|docker|azure)|\.config\/(?:gh|gcloud)|\.codex\/auth\.json|\.gemini\/oauth_creds\.json|keychains)(?:\/|$)/;
+  /(?:^|\/)(?:\.env(?!.*\.(?:example|sample|template|dist)$)(?:rc|[.*?[][^/]*)?|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|claude\.json|credentials\.json)|id_(?:rsa|ed25519|ecdsa|dsa)|[^/]*\.(?:pem|key|p12|pfx|tfvars|tfstate)|etc\/shadow)$|(?:^|\/)(?:\.(?:ssh|aws|gnupg|kube|docker|azure)|\.config\/(?:gh|gcloud)|\.codex\/auth\.json|\.gemini\/oauth_creds\.json|keychains)(?:\/|$)/;
 
 /** Whatever is in or below these runs later, or instructs an agent. */
 const CONFIGURING = new Set([
-  ...[".git", ".githooks", ".husky", ".gitmodules", ".gitconfig", ".pre-commit-config.yaml", "lefthook.yml"],
+  ...[
+    ".git",
+    ".githooks",
+    ".husky",
+    ".gitmodules",
+    ".gitconfig",
+    ".pre-commit-config.yaml",
+    "lefthook.yml",
+    "lefthook.yaml",
+    "mise.toml",
+    ".mise.toml",
+    ".travis.yml",
+  ],
   ...[".github", ".gitlab-ci.yml", ".circleci", ".buildkite", ".ci", "jenkinsfile", "azure-pipelines.yml"],
   ...[".claude", ".cursor", ".codex", ".gemini", ".agents", ".windsurf", ".zed", ".opencode", ".vscode", ".idea"],
   ...[
@@ -40,15 +54,22 @@ export const within = (folder: string, path: string): boolean => {
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 };
 
+/** What these lead to depends on the process that asks, so they are never followed. */
+export const isVirtual = (path: string): boolean => /^\/(?:proc|dev)(?:\/|$)/.test(path) && path !== "/dev/null";
+
 /** Where a path really leads, also if its end does not exist yet, or is a link to something that does not. */
-export const realPlace = (path: string, links = 0): string => {
-  if (existsSync(path)) return realpathSync.native(path);
-  if (dirname(path) === path) return path;
-  const place = join(realPlace(dirname(path), links), basename(path));
-  if (!isLink(place)) return place;
-  if (links > MAX_LINKS) throw new Error("a path has too many links");
-  const target = readlinkSync(place);
-  return realPlace(isAbsolute(target) ? target : `${dirname(place)}/${target}`, links + 1);
+export const realPlace = (path: string, links = { left: MAX_LINKS }): string => {
+  const { root } = parse(path);
+  let place = root;
+  for (const name of path.slice(root.length).split(sep === "/" ? "/" : /[/\\]/)) {
+    if (isVirtual(place) && name === "..") return place;
+    place = join(place, name);
+    if (isVirtual(place) || !isLink(place)) continue;
+    if (links.left-- === 0) throw new Error("a path has too many links");
+    const target = readlinkSync(place);
+    place = realPlace(isAbsolute(target) ? target : `${dirname(place)}/${target}`, links);
+  }
+  return place;
 };
 
 // Most words that are tried as paths are none, and some are too long to be one.
@@ -61,15 +82,34 @@ const isLink = (path: string): boolean => {
 };
 
 export const kindOfPlace = (
-  { root, guarded }: Workspace,
+  { root, guarded, configuring }: Workspace,
   path: string,
 ): { secret: boolean; configures: boolean; guards: boolean } => {
   const inner = (isAbsolute(path) && within(root, path) ? relative(root, path) : path)
     .replaceAll("\\", "/")
     .toLowerCase();
   return {
-    secret: SECRET_FILE.test(inner),
-    configures: inner.split("/").some((name) => CONFIGURING.has(name)),
-    guards: guarded.some((own) => within(own, path) || within(path, own)),
+    secret: SECRET_FILE.test(inner) || isVirtual(path),
+    // A folder with a HEAD file can pass for a repository, whose config runs code.
+    configures:
+      inner.split("/").some((name) => CONFIGURING.has(name)) ||
+      /(?:^|\/)head$/.test(inner) ||
+      configuring.some((own) => within(own, path)),
+    guards: isVirtual(path) || guarded.some((own) => within(own, path) || within(path, own)),
   };
 };
+
+/** What a folder holds, at any depth or at its top. Nothing if it is no folder. */
+export const contentsOf = (folder: string, recursive: boolean): string[] => {
+  try {
+    return readdirSync(folder, { recursive, encoding: "utf8" }).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+};
+
+/** Where the links lead that have the name of such a file, as when CLAUDE.md is a link to a page of the docs. */
+export const linkedConfiguration = (root: string): string[] =>
+  contentsOf(root, false)
+    .filter((path) => CONFIGURING.has(relative(root, path).toLowerCase()) && isLink(path))
+    .map((path) => realPlace(path));

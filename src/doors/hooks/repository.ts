@@ -40,7 +40,11 @@ export const isRealRepository = (folder: string): boolean => {
   return !existsSync(join(folder, "HEAD")) && dirname(folder) !== folder && isRealRepository(dirname(folder));
 };
 
-export const hasGitHooks = (cwd: string): boolean => {
-  const folder = resolve(cwd, askGit(cwd, "rev-parse", "--git-path", "hooks")?.[0] ?? ".");
-  return existsSync(folder) && readdirSync(folder).some((name) => !name.endsWith(".sample"));
-};
+/** None outside a repository. */
+export const hooksFolderOf = (cwd: string): string[] =>
+  (askGit(cwd, "rev-parse", "--git-path", "hooks") ?? []).map((folder) => resolve(cwd, folder));
+
+export const hasGitHooks = (cwd: string): boolean =>
+  hooksFolderOf(cwd).some(
+    (folder) => existsSync(folder) && readdirSync(folder).some((name) => !name.endsWith(".sample")),
+  );

@@ -100,13 +100,14 @@ export class Session {
     if (stop?.verdict === "deny") return stop;
     await conversation.transact(async (ledger) => {
       shelve(ledger, ["result", conversation.id, call.key], pending, RESULT_WAIT_MS);
-      for (const { attempt, permit } of call.server === undefined ? [] : pending)
-        shelve(
-          ledger,
-          handoverOf(attempt),
-          { conversation: conversation.id, permit } satisfies Handover,
-          HANDOVER_WAIT_MS,
-        );
+      for (const { attempt, permit } of pending)
+        for (const { launch } of this.#serversOf(call))
+          shelve(
+            ledger,
+            handoverOf(launch, attempt),
+            { conversation: conversation.id, permit } satisfies Handover,
+            HANDOVER_WAIT_MS,
+          );
     });
     return stop;
   }
@@ -127,7 +128,8 @@ export class Session {
           : outcomeOfMcp(result);
       if (permit) await conversation.observe(permit, outcome);
       else await conversation.sawUntrusted(call.tool, texts);
-      if (call.server !== undefined) await conversation.transact((ledger) => take(ledger, handoverOf(attempt)));
+      for (const { launch } of this.#serversOf(call))
+        await conversation.transact((ledger) => take(ledger, handoverOf(launch, attempt)));
     }
     await this.#noteSecretsIn(texts, call.tool);
   }
@@ -146,11 +148,14 @@ export class Session {
     return steps.map((step) => ({ ...step, fallback: contracts.get(step.tool) }));
   }
 
+  #serversOf({ server }: ToolCall): ConfiguredServer[] {
+    return this.#setup.servers.filter((each) => server !== undefined && isCalled(each, server));
+  }
+
   /** If two configured servers go by the name and differ, there is no telling whose contract applies. */
-  #forServer({ tool, input, server = "" }: ToolCall): Attempt {
-    const [entry, ...others] = this.#setup.servers
-      .filter((each) => isCalled(each, server))
-      .map(({ launch }) => catalogEntryFor(launch));
+  #forServer(call: ToolCall): Attempt {
+    const { tool, input } = call;
+    const [entry, ...others] = this.#serversOf(call).map(({ launch }) => catalogEntryFor(launch));
     const fallback = others.every((other) => other?.id === entry?.id) ? entry?.contracts.get(tool) : undefined;
     const attempt = { tool, args: input, fallback };
     // A server's tool must not borrow the grants of a built-in one.

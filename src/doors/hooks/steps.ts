@@ -1,7 +1,8 @@
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import type { Attempt } from "../../guard/gate.ts";
-import { kindOfPlace, realPlace, type Workspace, within } from "./places.ts";
+import { contentsOf, kindOfPlace, realPlace, type Workspace, within } from "./places.ts";
 
 /** One thing that a tool or a command does, under a contract from `catalog/built-in.yaml`. */
 export type Step = Pick<Attempt, "tool" | "args" | "barred">;
@@ -20,6 +21,9 @@ const placeOf = ({ cwd }: Scene, path: string): string => {
   return realPlace(isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`);
 };
 
+const isPlainNpmrc = (path: string): boolean =>
+  path.endsWith(".npmrc") && existsSync(path) && !/_auth|_password|\/\/[^/\s]*@/i.test(readFileSync(path, "utf8"));
+
 /** Sees names and sizes, or text that was labelled where it was first read. */
 export const listing = (path: string): Step => ({ tool: "file.read", args: { path } });
 
@@ -28,15 +32,20 @@ export const reading = (scene: Scene, given: string, wide = false): Step => {
   const path = placeOf(scene, given);
   const kinds = [path, given].map((each) => kindOfPlace(scene.workspace, each));
   if (within(scene.workspace.state, path)) return { tool: "file.read-secret", args: { path }, barred: "guards-own" };
-  const mayBeSecret = kinds.some(({ secret }) => secret) || (wide && !within(scene.workspace.root, path));
+  const mayBeSecret =
+    (kinds.some(({ secret }) => secret) && !isPlainNpmrc(path)) || (wide && !within(scene.workspace.root, path));
   return { tool: mayBeSecret ? "file.read-secret" : "file.read", args: { path } };
 };
 
 export const writing = (scene: Scene, given: string, content: string): Step => {
   const path = placeOf(scene, given);
   const kinds = [path, resolve(scene.cwd, given)].map((each) => kindOfPlace(scene.workspace, each));
+  const isConfiguration = (each: string): boolean => kindOfPlace(scene.workspace, each).configures;
+  const configures =
+    kinds.some((kind) => kind.configures || kind.guards) ||
+    (within(scene.workspace.root, path) && contentsOf(path, true).some(isConfiguration));
   return {
-    tool: kinds.some(({ configures }) => configures) ? "file.configure" : "file.write",
+    tool: configures ? "file.configure" : "file.write",
     args: { path, content },
     barred: kinds.some(({ guards }) => guards) ? "guards-own" : undefined,
   };

@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { runInNewContext } from "node:vm";
 import { z } from "zod";
 import { catalogFile } from "../../guard/catalog.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
@@ -18,6 +20,10 @@ const PATH_KEYS = [
   "dir_path",
   "include",
 ];
+const MAX_STEPS = 200;
+const TIME_LIMIT_MS = 10_000;
+/** Where Claude Code keeps the plan that it shows the user. */
+const PLAN_FILE = /^[/\\]\.claude[/\\]plans[/\\][\w-]+\.md$/;
 const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 const pathsIn = (input: JsonObject): string[] => PATH_KEYS.flatMap((key) => textsIn(input[key] ?? null));
@@ -40,7 +46,10 @@ const KINDS: Record<string, (scene: Scene, input: JsonObject) => Step[] | undefi
     const content = JSON.stringify(
       Object.fromEntries(Object.entries(input).filter(([key]) => !PATH_KEYS.includes(key))),
     );
-    return some(pathsIn(input).map((path) => writing(scene, path, content)));
+    const steps = pathsIn(input).map((path) => writing(scene, path, content));
+    const isPlan = ({ args: { path } }: Step): boolean =>
+      PLAN_FILE.test(String(path).replace(realPlace(homedir()), ""));
+    return some(steps.map((step) => (isPlan(step) ? { tool: "agent.note", args: {} } : step)));
   },
   patch: (scene, input) => {
     const patch = textsIn(input).join("\n");
@@ -59,6 +68,20 @@ const clientsSchema = z.record(z.string(), z.partialRecord(z.enum(Object.keys(KI
 export const stepsFor = (client: HookClient, scene: Scene, tool: string, input: JsonObject): Step[] => {
   const kinds = readYaml(catalogFile("clients.yaml"), clientsSchema, "policy")[client] ?? {};
   const [kind = ""] = Object.entries(kinds).find(([, tools]) => tools?.includes(tool)) ?? [];
-  const steps = KINDS[kind]?.(scene, input) ?? [runningAnything(scene, `${tool} ${JSON.stringify(input)}`)];
-  return [...new Map(steps.map((step) => [JSON.stringify(step), step])).values()];
+  const anything = (): Step[] => [runningAnything(scene, `${tool} ${JSON.stringify(input)}`)];
+  const distinct = (): Step[] => {
+    const steps = KINDS[kind]?.(scene, input) ?? anything();
+    const keyOf = ({ args: { content: _same, ...rest }, ...step }: Step): string => JSON.stringify([step, rest]);
+    const unique = [...new Map(steps.map((step) => [keyOf(step), step])).values()];
+    if (unique.length > MAX_STEPS) throw new RangeError("too many steps");
+    return unique;
+  };
+  try {
+    // Most clients run a call whose hook times out. Only this can interrupt work that never yields.
+    return runInNewContext("distinct()", { distinct }, { timeout: TIME_LIMIT_MS });
+  } catch (error) {
+    if (!(error instanceof RangeError) && (error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT")
+      throw error;
+    return [{ tool: "shell.run", args: {}, barred: "too-intricate" }];
+  }
 };

@@ -255,7 +255,9 @@ export class Gateway {
     signal.throwIfAborted();
     const isPlainCall = request.method === "tools/call" && !attempt.barred && !attempt.tracked?.size;
     const handover = isPlainCall
-      ? await this.#options.conversation.transact((ledger) => take<Handover>(ledger, handoverOf(attempt)))
+      ? await this.#options.conversation.transact((ledger) =>
+          take<Handover>(ledger, handoverOf(this.#options, attempt)),
+        )
       : undefined;
     if (handover) flight.joined = await this.#options.join(handover.conversation);
     const conversation = flight.joined ?? this.#options.conversation;

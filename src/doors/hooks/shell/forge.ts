@@ -15,7 +15,8 @@ export const gh: Program = ({ args: [noun, verb, ...args], scene, script }) => {
   if (remotes === undefined || host === undefined) return undefined;
   if (READS.test(`${noun} ${verb}`)) {
     const mayLeave = (arg: string): boolean =>
-      (/\/.*\/|@.*:/s.test(arg) && !arg.startsWith(host)) || /^-\w*w|^--web|\benv\b|\$ENV/.test(arg);
+      ((arg.split("/").length > 2 || (arg.includes("@") && arg.includes(":"))) && !arg.startsWith(host)) ||
+      /^-\w*w|^--web|env\b|\$ENV/.test(arg);
     return args.some(mayLeave) ? undefined : [{ tool: "forge.read", args: { command: script } }];
   }
   const parsed = POSTS.test(`${noun} ${verb}`) ? argumentsOf(args, POST_OPTIONS) : undefined;

@@ -1,12 +1,14 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { askGit, hasGitHooks, isRealRepository, remotesOf } from "../repository.ts";
 import { allOf, listing, reading, runningProject, type Step, writing } from "../steps.ts";
 import { argumentsOf, type Invocation, type Program } from "./program.ts";
 
 const READS = /^(?:status|diff|log|show|blame|grep|ls-files|rev-parse|rev-list|shortlog|describe|merge-base)$/;
 // Git takes any start of a long option for the option.
-const WRITES_OR_RUNS = /^--(?:ou|op|ext|no-ind|con|ex(?:e|$)|he)|^-\w*O/;
+const WRITES_OR_RUNS = /^--(?:ou|op|ext|no-ind|no-exc|untracked$|unt\w{0,5}$|con|ex(?:e|$)|he)|^-\w*O/;
 const BRANCH = /^\w[\w./-]*$/;
+const NOT_OUR_BRANCH = /^(?:refs|pull|merge-requests)\/|^[\da-f]{40,}$/i;
 
 const change = ({ script }: Invocation): Step => ({ tool: "git.change", args: { command: script } });
 
@@ -15,9 +17,13 @@ const hooks = ({ scene, script }: Invocation): Step[] | undefined =>
   hasGitHooks(scene.cwd) ? allOf([runningProject(scene, script)]) : [];
 
 /** Moving to another commit rewrites files, and may swap the hooks or the policy for older ones. */
-const configurationIn = ({ scene, script }: Invocation, ...commits: string[]): Step[] | undefined => {
+const configurationIn = (
+  { scene, script }: Invocation,
+  commits: string[],
+  paths: readonly string[] = [],
+): Step[] | undefined => {
   const [top] = askGit(scene.cwd, "rev-parse", "--show-toplevel") ?? [];
-  return askGit(scene.cwd, "diff", "--name-only", "--no-renames", "--no-relative", ...commits, "--")
+  return askGit(scene.cwd, "diff", "--name-only", "--no-renames", "--no-relative", ...commits, "--", ...paths)
     ?.map((file) => writing(scene, join(top ?? scene.cwd, file), script))
     .filter(({ tool, barred }) => tool === "file.configure" || barred)
     .map(({ args }) => ({ tool: "file.configure", args }));
@@ -31,7 +37,7 @@ const move =
     const operands = argumentsOf(args, known)?.operands;
     if (operands === undefined || operands.length > 1) return undefined;
     const rewritten = operands.map((commit) =>
-      BRANCH.test(commit) ? configurationIn(invocation, "HEAD", commit) : undefined,
+      BRANCH.test(commit) ? configurationIn(invocation, ["HEAD", commit]) : undefined,
     );
     return args.includes("--")
       ? undefined
@@ -39,12 +45,19 @@ const move =
   };
 
 const restore: Program = (invocation) => {
-  const { args, scene, script } = invocation;
-  const parsed = argumentsOf(args, "staged");
-  if (parsed === undefined || parsed.operands.some((path) => /[*?[]|^:/.test(path))) return undefined;
-  return parsed.given("staged").length > 0
-    ? [change(invocation)]
-    : parsed.operands.map((path) => writing(scene, path, script));
+  const paths = argumentsOf(invocation.args, "staged")?.operands;
+  return paths && allOf([change(invocation), configurationIn(invocation, [], paths)]);
+};
+
+/** What it stages will be pushed, although the model never sees it. */
+const add: Program = (invocation) => {
+  const { args, scene } = invocation;
+  const [top = scene.cwd] = askGit(scene.cwd, "rev-parse", "--show-toplevel") ?? [];
+  if (argumentsOf(args, "A u all update") === undefined) return undefined;
+  // It fails for a file that an earlier command has yet to make, and then all that could be staged counts.
+  const lines = askGit(scene.cwd, "add", "--dry-run", ...args) ?? askGit(scene.cwd, "add", "--dry-run", "-A");
+  const staged = lines?.map((line) => reading(scene, join(top, line.replace(/^\w+ '|'$/g, ""))));
+  return allOf([staged?.filter(({ tool }) => tool !== "file.read"), change(invocation)]);
 };
 
 const exchange =
@@ -54,8 +67,7 @@ const exchange =
     const operands = argumentsOf(args, known)?.operands;
     const [name, ...branches] = operands ?? [];
     // Anything else forces, deletes, or brings in a stranger's pull request.
-    if (!operands || !branches.every((each) => BRANCH.test(each) && !/^(?:refs|pull|merge-requests)\//.test(each)))
-      return undefined;
+    if (!operands || !branches.every((each) => BRANCH.test(each) && !NOT_OUR_BRANCH.test(each))) return undefined;
     const steps = remotesOf(scene.cwd, direction, name)?.map(
       (remote): Step =>
         direction === "push"
@@ -66,12 +78,11 @@ const exchange =
   };
 
 const SUBCOMMANDS = new Map<string, Program>([
+  ["add", add],
   [
-    "add",
-    (invocation): Step[] | undefined => {
-      const paths = argumentsOf(invocation.args, "A u all update")?.operands;
-      return allOf([paths?.map((path) => reading(invocation.scene, path)), change(invocation)]);
-    },
+    "reset",
+    (invocation): Step[] | undefined =>
+      /^(?:|HEAD(?: (?:-- )?[\w.][^ ]*)*)$/.test(invocation.args.join(" ")) ? [change(invocation)] : undefined,
   ],
   [
     "commit",
@@ -87,8 +98,8 @@ const SUBCOMMANDS = new Map<string, Program>([
   [
     "stash",
     (invocation): Step[] | undefined =>
-      /^(?:|push|pop|list)$/.test(invocation.args.join(" "))
-        ? allOf([change(invocation), configurationIn(invocation, "HEAD")])
+      /^(?:|push(?: -m [\w ]+)?|pop|list)$/.test(invocation.args.join(" "))
+        ? allOf([change(invocation), configurationIn(invocation, ["HEAD"])])
         : undefined,
   ],
   [
@@ -107,12 +118,24 @@ const SUBCOMMANDS = new Map<string, Program>([
   ["pull", exchange("fetch", "q rebase ff-only no-edit")],
 ]);
 
-export const git: Program = (invocation) => {
-  const { scene } = invocation;
-  const [subcommand = "", ...args] = invocation.args.slice(invocation.args[0] === "--no-pager" ? 1 : 0);
+/** The words from the subcommand on, and the folder that `-C` gives. */
+export const gitArguments = (args: readonly string[]): { folder: string; rest: readonly string[] } => {
+  const [folder = ".", ...rest] = args[0] === "-C" ? args.slice(1) : [".", ...args];
+  return { folder, rest: rest.slice(rest[0] === "--no-pager" ? 1 : 0) };
+};
+
+export const git: Program = (given) => {
+  const {
+    folder,
+    rest: [subcommand = "", ...args],
+  } = gitArguments(given.args);
+  const scene = { ...given.scene, cwd: String(reading(given.scene, folder).args.path) };
+  const invocation = { ...given, scene };
   if (!isRealRepository(scene.cwd) || runningProject(scene, "") === undefined) return undefined;
   if (!READS.test(subcommand)) return SUBCOMMANDS.get(subcommand)?.({ ...invocation, args });
   if (args.some((arg) => WRITES_OR_RUNS.test(arg))) return undefined;
-  const named = args.map((arg) => reading(scene, arg.replace(/^[^:]*:/, "")));
+  const named = args.map((arg) =>
+    reading(scene, arg.replace(/^[^:]*:/, ""), existsSync(resolve(scene.cwd, arg)) || arg.startsWith("~")),
+  );
   return [listing(scene.cwd), ...named.filter(({ tool }) => tool !== "file.read")];
 };

@@ -9,12 +9,18 @@ export interface Simple {
   readonly writes: readonly string[];
   /** Text that it is given on its input. */
   readonly input: string;
+  /** Whether nothing after it runs unless it has succeeded, in the same shell. */
+  readonly gatesTheRest?: boolean;
 }
 
 const MAX_LENGTH = 200_000;
 const MAX_COMMANDS = 100;
 const HARMLESS_VARIABLE = /^(?:CI|NODE_ENV|NO_COLOR|FORCE_COLOR|DEBUG|TZ|LANG|LC_ALL|RUST_BACKTRACE)$/;
-const NOT_A_FILE = /^\/dev\/(?:null|stdout|stderr)$/;
+// The parser takes some of these for blanks, and a shell does not.
+const UNUSUAL_BLANK = /[^\S \t\n]|[^\P{Cc}\t\n]/u;
+
+// A shell joins the lines first, so "$" at the end of one starts an expansion on the next.
+const SPLIT_WORD = /\S\\\n/;
 
 class NotUnderstood extends Error {}
 const giveUp = (): never => {
@@ -23,6 +29,7 @@ const giveUp = (): never => {
 
 const textOfPart = (part: WordPart): string => {
   if (part.type === "Literal" || part.type === "SingleQuoted" || part.type === "Glob") return part.value;
+  if (part.type === "SimpleExpansion" && part.text === "$?") return "0";
   if (part.type === "DoubleQuoted") return part.parts.map((each) => quotedText(each)).join("");
   return giveUp();
 };
@@ -51,11 +58,14 @@ const redirect = (redirection: Redirection): Partial<Record<"reads" | "writes" |
     const { delimiter, body, closing } = redirection;
     return closing && (delimiter?.quoted || !/[$`\\]/.test(body.text)) ? { input: body.text } : giveUp();
   }
-  const target = redirection.target && !isGlob(redirection.target) ? textOf(redirection.target) : giveUp();
+  const target =
+    redirection.target && !isGlob(redirection.target) && !redirection.target.text.includes("$?")
+      ? textOf(redirection.target)
+      : giveUp();
   if (redirection.type === "HereString") return { input: target };
-  if (NOT_A_FILE.test(target) || (redirection.operator.endsWith("&") && /^[012-]$/.test(target))) return {};
-  // Bash opens a socket for /dev/tcp/….
-  if (/(?:^|\/)dev\//.test(target) || redirection.operator === "<>" || redirection.operator === "<&") return giveUp();
+  if (target === "/dev/null" || (redirection.operator === ">&" && /^[12-]$/.test(target))) return {};
+  // Bash opens a socket for /dev/tcp/…, and /dev/stdout can open for writing what was opened for reading.
+  if (/(?:^|\/)dev\//.test(target) || ["<>", "<&", ">&"].includes(redirection.operator)) return giveUp();
   return redirection.operator === "<" ? { reads: target } : { writes: target };
 };
 
@@ -66,6 +76,7 @@ const simple = ({ name, prefix, args, redirects }: Command): Simple => {
     else textOf(each.value);
   }
   const words = [name ?? giveUp(), ...args].map((each) => (each.type === "Word" ? each : giveUp()));
+  if (words.some(({ text }) => text.includes("$?")) && name?.text !== "echo") giveUp();
   const redirected = redirects.map(redirect);
   return {
     words: words.map(textOf),
@@ -84,12 +95,22 @@ const commandsIn = (node: PipelineNode | AndOr): Simple[] => {
   return giveUp();
 };
 
+const chainOf = ({ commands }: AndOr): Simple[] =>
+  commands.flatMap((node) => (node.type === "Command" ? { ...simple(node), gatesTheRest: true } : commandsIn(node)));
+
 /** Every command in a script, or undefined if it has loops, variables or anything else that only running it would settle. */
 export const parseScript = (script: string): Simple[] | undefined => {
-  if (script.length > MAX_LENGTH || script.includes("\0")) return undefined;
+  if (script.length > MAX_LENGTH || UNUSUAL_BLANK.test(script) || SPLIT_WORD.test(script)) return undefined;
   try {
     const { commands, errors = [] } = parse(script);
-    const found = errors.length > 0 ? giveUp() : commands.flatMap(({ command }) => commandsIn(command));
+    const found =
+      errors.length > 0
+        ? giveUp()
+        : commands.flatMap(({ command }) =>
+            commands.length === 1 && command.type === "AndOr" && !command.operators.includes("||")
+              ? chainOf(command)
+              : commandsIn(command),
+          );
     return found.length > MAX_COMMANDS ? undefined : found;
   } catch (error) {
     if (error instanceof NotUnderstood || error instanceof RangeError) return undefined;

@@ -1,8 +1,11 @@
 import { parseArgs } from "node:util";
 import type { Scene, Step } from "../steps.ts";
-import type { Simple } from "./parse.ts";
 
-export interface Invocation extends Simple {
+export interface Invocation {
+  /** With patterns expanded. */
+  readonly words: readonly string[];
+  /** Whether the script passes what it reads to the model unchanged, and nowhere else. */
+  readonly isShownAsItIs: boolean;
   readonly scene: Scene;
   /** The words after the program's name. */
   readonly args: readonly string[];

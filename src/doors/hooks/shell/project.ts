@@ -1,8 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Manifest, manifestOf, newAmong, packageRoot, registryFor } from "../registry.ts";
-import { askGit } from "../repository.ts";
-import { allOf, runningProject, type Step } from "../steps.ts";
+import { dependenciesAt, newAmong, type Packages, packageRoot, registryFor } from "../registry.ts";
+import { allOf, reading, runningAnything, runningProject, type Step, writing } from "../steps.ts";
 import { argumentsOf, type Invocation, type Program } from "./program.ts";
 
 const NODE_TOOLS = "tsc vitest jest mocha eslint prettier biome vite tsx playwright".split(" ");
@@ -30,32 +29,48 @@ export const npx: Program = (invocation) => {
   return NODE_TOOLS.includes(name) && isInstalled ? project(invocation) : undefined;
 };
 
-const manifestsAt = (root: string): [now: Manifest, committed: Manifest] | undefined => {
+const readDependencies = (root: string): Packages | undefined => {
   try {
-    const committed = askGit(root, "show", "HEAD:./package.json")?.join("\n") ?? "{}";
-    return [manifestOf(readFileSync(join(root, "package.json"), "utf8")), manifestOf(committed)];
+    return dependenciesAt(root);
   } catch {
-    return undefined;
+    return undefined; // The agent has broken a package.json, which is no fault of the guard.
   }
 };
 
 const install: Program = (invocation) => {
   const root = packageRoot(invocation.scene.cwd);
   const operands = argumentsOf(invocation.args.slice(1), INSTALL_OPTIONS)?.operands;
-  const [manifest, committed] = (root && manifestsAt(root)) || [];
-  if (!root || !operands || !manifest || manifest.indirect !== committed?.indirect) return undefined;
+  const listed = root === undefined ? undefined : readDependencies(root);
+  if (!root || !operands || !listed) return undefined;
   const asked = operands.map((spec) => {
     const [, name = spec, range = ""] = /^(@?[^@]+)@(.*)$/s.exec(spec) ?? [];
     return [name, range] as const;
   });
   // The agent can add a package to package.json, and then install with no name.
-  const packages = newAmong(root, [...asked, ...manifest.dependencies]);
+  const packages = newAmong(root, [...asked, ...listed]);
   return allOf([{ tool: "package.install", args: { registry: registryFor(root), packages } }, project(invocation)]);
 };
 
 export const packageManager: Program = (invocation) => {
   const [verb = "", ...rest] = invocation.args.filter((arg) => !/^(?:-s|--silent)$/.test(arg));
   if (/^(?:install|i|ci|add)$/.test(verb)) return invocation.args[0] === verb ? install(invocation) : undefined;
-  const runsAScript = /^(?:test|t|run|run-script|build|lint|typecheck)$/.test(verb);
-  return runsAScript && !PUBLISHING.test(rest[0] ?? "") ? project(invocation) : undefined;
+  const runsAScript = /^(?:test|t|run|run-script|build|lint|typecheck|start)$/.test(verb);
+  return runsAScript && !PUBLISHING.test(rest.find((arg) => !arg.startsWith("-")) ?? "")
+    ? project(invocation)
+    : undefined;
+};
+
+const LOCAL =
+  /^(?:node|python3?|awk|file|chmod \+x|uv run|pnpm (?:exec|vitest)|npm ls|xargs (?:wc|grep|cat|ls))(?: |$)/;
+
+/** In a sandbox these can do no more than a test can. One that names a link or a file that matters is still not understood. */
+export const localTool: Program = (invocation) => {
+  const { scene, words, script } = invocation;
+  const line = words.join(" ");
+  if (!scene.sandboxed || !LOCAL.test(line) || script.includes("://") || runningAnything(scene, script).barred)
+    return undefined;
+  const named = [...new Set(script.match(/[\w~/-]*\.[\w.~/-]+/g))];
+  const matters = (path: string): boolean =>
+    reading(scene, path).tool !== "file.read" || writing(scene, path, "").tool !== "file.write";
+  return named.some(matters) ? undefined : project(invocation);
 };

@@ -1,84 +1,137 @@
 import { resolve } from "node:path";
 import { realPlace } from "../places.ts";
-import { allOf, reading, runningAnything, type Scene, type Step, writing } from "../steps.ts";
+import { allOf, listing, reading, runningAnything, type Scene, type Step, writing } from "../steps.ts";
 import { gh } from "./forge.ts";
-import { git } from "./git.ts";
+import { git, gitArguments } from "./git.ts";
+import { expand } from "./globs.ts";
 import { parseScript, type Simple } from "./parse.ts";
-import type { Program } from "./program.ts";
-import { npx, packageManager, projectTool } from "./project.ts";
-import { TAKES_ANY_NAME, UTILITIES } from "./utilities.ts";
+import type { Invocation, Program } from "./program.ts";
+import { localTool, npx, packageManager, projectTool } from "./project.ts";
+import { UTILITIES } from "./utilities.ts";
 
 const MAX_FOLDERS = 8;
+const MAX_WORDS_SEARCHED = 2000;
 
 const PROGRAMS = new Map<string, Program>([
   ...UTILITIES,
+  ["cd", (): Step[] => []],
   ["git", git],
   ["gh", gh],
   ["npx", npx],
   ...["npm", "pnpm", "yarn"].map((name) => [name, packageManager] as const),
 ]);
 
-const stepsOf = (command: Simple, scene: Scene, script: string): Step[] | undefined => {
-  const [name = "", ...args] = command.words;
-  // The agent can name a file "--pre=sh", and "*" would make an option of it.
-  const mayBecomeAnOption = [...command.globs].some((glob) => /^[-*?[]/.test(glob));
-  if (command.globs.has(name) || (mayBecomeAnOption && !TAKES_ANY_NAME.has(name))) return undefined;
+type Context = Pick<Invocation, "scene" | "script" | "isShownAsItIs">;
+
+const wordsOf = ({ words, globs }: Simple, cwd: string): string[] | undefined => {
+  const expanded = words.map((word) => (globs.has(word) ? expand(cwd, word) : [word]));
+  const all = expanded.flatMap((each) => each ?? []);
+  const isTimed = all[0] === "timeout" && /^\d+[sm]?$/.test(all[1] ?? "");
+  return expanded.includes(undefined) || (isTimed && all[2] === "cd") ? undefined : all.slice(isTimed ? 2 : 0);
+};
+
+const stepsOf = (command: Simple, context: Context): Step[] | undefined => {
+  const { scene, script } = context;
+  const words = /^(?:ls|echo)$/.test(command.words[0] ?? "") ? command.words.slice(0, 1) : wordsOf(command, scene.cwd);
+  if (words === undefined) return undefined;
+  const [name = "", ...args] = words;
+  const invocation = { ...context, words, args };
   return allOf([
     ...command.reads.map((path) => reading(scene, path)),
-    name === "cd" ? [] : (PROGRAMS.get(name) ?? projectTool)({ ...command, scene, args, script }),
+    command.globs.size > 0 ? listing(scene.cwd) : [],
+    (PROGRAMS.get(name) ?? projectTool)(invocation) ?? localTool(invocation),
     ...command.writes.map((path) => writing(scene, path, script)),
   ]);
 };
 
 /** A `cd` may fail, or sit in a subshell, so a later command is judged in every folder that it could run in. */
-const foldersAfter = (
-  folders: readonly string[],
-  { words: [name, to, ...rest], globs }: Simple,
-): string[] | undefined => {
+const foldersAfter = (folders: readonly string[], { words, globs, gatesTheRest }: Simple): string[] | undefined => {
+  const [name, to, ...rest] = words;
   if (name !== "cd") return [...folders];
-  if (to === undefined || /^[-~]|.\/\.\./.test(to.replace(/^(?:\.\.\/)+/, "")) || rest.length + globs.size > 0)
+  if (to === undefined || rest.length + globs.size > 0 || /^[-~]|.\/\.\./.test(to.replace(/^(?:\.\.\/)+/, "")))
     return undefined;
-  const reached = folders.flatMap((folder) => [folder, realPlace(resolve(folder, to))]);
-  const distinct = [...new Set(reached)];
-  return distinct.length > MAX_FOLDERS ? undefined : distinct;
+  // The shell keeps the path as it was written, which is where a later ".." leads.
+  const reached = [...new Set(folders.flatMap((folder) => [...(gatesTheRest ? [] : [folder]), resolve(folder, to)]))];
+  return reached.length > MAX_FOLDERS ? undefined : reached;
 };
 
-const MOVES_FILES = /^(?:mv|git (?:checkout|switch|merge|rebase|pull|stash))\b/;
+const gitVerb = ({ words: [name, ...args] }: Simple): string =>
+  name === "git" ? gitArguments(args).rest.join(" ") : "";
+
+/** Moves files or branches in ways that its steps do not spell out. */
+const reshapes = (command: Simple): boolean =>
+  command.words.includes("mv") ||
+  /^(?:checkout|switch|merge|rebase|pull|fetch|stash|restore|branch \S)(?! -[bc] \S+$)/.test(gitVerb(command));
+
+/** Files, branches and manifests are looked at before the script runs. So nothing may depend on what it changes first. */
+const dependsOnEarlier = (
+  command: Simple,
+  own: readonly Step[],
+  earlier: readonly Simple[],
+  steps: readonly Step[],
+): boolean => {
+  const written = steps
+    .filter(({ tool }) => /^file\.(?:write|configure)$/.test(tool))
+    .map(({ args }) => String(args.path));
+  const has = (pattern: RegExp): boolean => own.some(({ tool }) => pattern.test(tool));
+  const verb = gitVerb(command);
+  if (earlier.some(reshapes)) {
+    const looksAtRefs = /^(?:checkout|switch|merge|rebase|stash|restore)(?! -[bc] \S+$)/.test(verb);
+    if (
+      looksAtRefs ||
+      command.globs.size > 0 ||
+      command.words[0] === "cd" ||
+      has(/^file\.(?:write|configure)$|^package/)
+    )
+      return true;
+  }
+  const wrote = (name: RegExp): boolean => written.some((path) => name.test(path));
+  return (
+    (command.globs.size > 0 && written.length > 0 && !/^(?:ls|echo)$/.test(command.words[0] ?? "")) ||
+    (has(/^package/) && wrote(/package\.json$/i)) ||
+    (verb.startsWith("add") && wrote(/\.gitignore$/i))
+  );
+};
+
+/** Whether what a search finds reaches the model whole, so that a credential in it will be recognised. */
+const showsAsItIs = ({ words: [name = "", ...args], writes }: Simple): boolean => {
+  const cuts = /^(?:head|tail)$/.test(name) ? /^-\w*c|^--b/ : /^-\w*o|^--(?:on|repl)|^-r$/;
+  const passesLines = /^(?:cd|echo|ls|cat|wc|sort|uniq|find|git|head|tail|e?grep|rg)$/.test(name);
+  return passesLines && writes.length === 0 && !args.some((arg) => cuts.test(arg) && (arg !== "-r" || name === "rg"));
+};
+
+/** A script that is not understood may still name the secret files that it reads. */
+const secretsNamedIn = (scene: Scene, script: string): Step[] =>
+  [...new Set(script.match(/[\w.~/-]*[./][\w.~/-]+/g))]
+    .slice(0, MAX_WORDS_SEARCHED)
+    .map((word) => reading(scene, word))
+    .filter(({ tool }) => tool === "file.read-secret");
 
 /** What a script does. Its understood parts keep their own steps, so that `cat .env | anything` still reads a secret. */
 export const shellSteps = (scene: Scene, script: string): Step[] => {
   const commands = parseScript(script);
+  const isShownAsItIs = commands?.every(showsAsItIs) === true;
   const steps: Step[] = [];
   let understood = commands !== undefined;
   let folders = [scene.cwd];
-  for (const command of commands ?? []) {
-    for (const cwd of folders) {
-      const own = stepsOf(command, { ...scene, cwd }, script);
-      understood &&= own !== undefined;
-      steps.push(...(own ?? []));
-    }
+  for (const [index, command] of commands?.entries() ?? []) {
+    const found = folders.map((cwd) =>
+      stepsOf(command, { scene: { ...scene, cwd: realPlace(cwd) }, script, isShownAsItIs }),
+    );
+    const own = found.flatMap((each) => each ?? []);
     const next = foldersAfter(folders, command);
-    understood &&= next !== undefined;
+    understood &&=
+      !found.includes(undefined) &&
+      next !== undefined &&
+      !dependsOnEarlier(command, own, commands?.slice(0, index) ?? [], steps);
+    steps.push(...own);
     folders = next ?? folders;
   }
-  if (understood && !changesItsOwnGround(commands ?? [], steps)) return steps;
+  if (understood) return steps;
   const anything = runningAnything(scene, script);
-  return [...steps, scene.contained ? { ...anything, tool: "project.sandboxed" } : anything];
-};
-
-/** Paths, manifests and repositories are looked at before the script runs, so one that changes them first is not understood. */
-const changesItsOwnGround = (commands: readonly Simple[], steps: readonly Step[]): boolean => {
-  const lines = commands.map(({ words }) => words.join(" "));
-  const written = steps.filter(({ tool }) => tool === "file.write").map(({ args }) => String(args.path));
-  const moved = lines.findIndex((line) => MOVES_FILES.test(line));
-  const writesAfterMoving =
-    moved >= 0 &&
-    commands
-      .slice(moved + 1)
-      .some(({ words: [name = ""], writes }) => writes.length > 0 || /^(?:cp|mv|tee|sed|rm|touch|curl)$/.test(name));
-  return (
-    writesAfterMoving ||
-    (steps.some(({ tool }) => tool === "package.install") && written.some((path) => /package\.json$/i.test(path))) ||
-    (written.some((path) => /[/\\]HEAD$/i.test(path)) && commands.length > 1)
-  );
+  return [
+    ...steps,
+    ...secretsNamedIn(scene, script),
+    scene.contained ? { ...anything, tool: "project.sandboxed" } : anything,
+  ];
 };
