@@ -5,6 +5,7 @@ import type { ClientSetup, Machine, Place } from "../../doors/clients/setup.ts";
 import { SluicegateError } from "../../guard/errors.ts";
 import { redactorFor } from "../../guard/secrets.ts";
 import type { Grant } from "../../kernel/grant.ts";
+import { type EgressRow, egressIn, sharedHostsIn } from "./egress.ts";
 import { anyOf, hasAllThree, type Legs } from "./legs.ts";
 import { type AttackPath, pathsIn, ranked } from "./paths.ts";
 import { isPolicyFile, type PolicyFile, readPolicyFile } from "./policy-file.ts";
@@ -49,6 +50,7 @@ export interface PolicyReport {
   readonly mode: string;
   readonly grants: readonly (Grant & { readonly place: Place })[];
   readonly circle: readonly { readonly member: string; readonly openToStrangers: boolean; readonly place: Place }[];
+  readonly egress: readonly EgressRow[];
 }
 
 export interface Report {
@@ -105,19 +107,20 @@ const redact = redactorFor([]);
 const withoutTokens = (args: Grant["args"]): Grant["args"] =>
   JSON.parse(JSON.stringify(args ?? {}, (_key, value) => (typeof value === "string" ? redact(value) : value)));
 
-const describePolicy = ({ file, policy: { settings, grants }, placeOf }: PolicyFile): PolicyReport => ({
+const describePolicy = ({ file, policy, placeOf }: PolicyFile): PolicyReport => ({
   file,
-  mode: settings.mode,
-  grants: grants.map((grant, index) => ({
+  mode: policy.settings.mode,
+  grants: policy.grants.map((grant, index) => ({
     ...grant,
     args: withoutTokens(grant.args),
     place: placeOf("grants", index),
   })),
-  circle: settings.circle.map((member, index) => ({
+  circle: policy.settings.circle.map((member, index) => ({
     member: redact(member),
     openToStrangers: strangersIn(member).length > 0,
     place: placeOf("circle", index),
   })),
+  egress: egressIn({ file, policy, placeOf }),
 });
 
 const faultIn = ({ client, hooksFault: fault }: ClientSetup): Finding[] =>
@@ -143,12 +146,19 @@ export const runAudit = async (options: AuditOptions): Promise<{ report: Report;
   for (const workflow of workflows) found.push(...(await pathsIn(workflow, policy?.accepted ?? [], now)));
 
   const servers = setups.flatMap((setup) => describeServers(setup, reader, cwd, policy?.project ?? cwd));
-  const findings = distinct([...setups.flatMap(faultIn), ...servers.flatMap(findingsFor)]);
+  const inForce = workflows.flatMap(({ tools }) => tools.flatMap(({ provider }) => provider.guarding?.source ?? []));
+  // A policy that only lists hosts guards no tool, and `run` uses it all the same.
+  const named = targets.flatMap((target) => (typeof target === "string" ? (reader.policy(target) ?? []) : []));
+  const policies = distinct([...new Set([...inForce, ...named])].map(describePolicy));
+  const findings = distinct([
+    ...setups.flatMap(faultIn),
+    ...servers.flatMap(findingsFor),
+    ...policies.flatMap(({ egress }) => sharedHostsIn(egress)),
+  ]);
   const mask = maskFor(setups.flatMap((setup) => setup.servers));
   const problems = distinct([...setups.flatMap((setup) => setup.problems), ...reader.problems]).map(
     ({ place, cause }) => ({ place, cause: mask(cause) }),
   );
-  const inForce = workflows.flatMap(({ tools }) => tools.flatMap(({ provider }) => provider.guarding?.source ?? []));
   const described = workflows.map(describeWorkflow);
   const open = found.filter(({ status }) => status === "open").length;
   const report: Report = {
@@ -158,7 +168,7 @@ export const runAudit = async (options: AuditOptions): Promise<{ report: Report;
     workflows: described,
     paths: ranked(found),
     findings,
-    policies: [...new Set(inForce)].map(describePolicy),
+    policies,
     threatModel: threatModelOf(workflows),
     notCovered: notCoveredIn(workflows),
     problems,

@@ -21,7 +21,7 @@ export interface ServerReport {
 }
 
 export interface Finding {
-  readonly kind: "plaintext-token" | "unknown-server" | "unpinned-server" | "hooks-off";
+  readonly kind: "plaintext-token" | "unknown-server" | "unpinned-server" | "hooks-off" | "shared-host";
   readonly subject: string;
   readonly message: string;
   readonly place: Place;

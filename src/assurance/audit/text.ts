@@ -23,6 +23,7 @@ type Section = readonly [heading: string, lines: readonly string[]];
 const FINDING_NOUNS: Readonly<Record<Finding["kind"], string>> = {
   "hooks-off": "hook fault",
   "plaintext-token": "plaintext token",
+  "shared-host": "shared host",
   "unknown-server": "unknown server",
   "unpinned-server": "unpinned server",
 };
@@ -105,7 +106,7 @@ const findingLines = (findings: readonly Finding[], at: At, full: boolean): stri
     return [`${count(all.length, noun)}:`, ...all.map(({ place, message }) => `  ${at(place)}  ${message}`), ...fixes];
   });
 
-const policyLines = ({ grants, circle }: PolicyReport): string[] => [
+const policyLines = ({ grants, circle, egress }: PolicyReport): string[] => [
   ...grants.map(({ tool, args = {}, uses, expires }) =>
     [
       `grant   ${tool}`,
@@ -116,6 +117,17 @@ const policyLines = ({ grants, circle }: PolicyReport): string[] => [
   ),
   ...circle.map(
     ({ member, openToStrangers }) => `circle  ${member}${openToStrangers ? "  (a stranger can be this)" : ""}`,
+  ),
+  ...egress.map(({ host, methods, paths, addresses, credential, model, openToStrangers }) =>
+    [
+      `egress  ${host}`,
+      methods?.join(", ") ?? "any method",
+      paths ? some(paths) : "any path",
+      ...(addresses ? [`at ${some(addresses)}`] : []),
+      ...(credential ? [`with ${credential.env}`] : []),
+      ...(model ? ["(the model: it may be sent secrets)"] : []),
+      ...(openToStrangers ? ["(a stranger can be this)"] : []),
+    ].join("  "),
   ),
 ];
 

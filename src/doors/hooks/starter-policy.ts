@@ -1,5 +1,6 @@
 import { sep } from "node:path";
 import { Document, isMap, isScalar, isSeq } from "yaml";
+import type { EgressEntry } from "../../guard/policy/egress-schema.ts";
 import type { Grant } from "../../kernel/grant.ts";
 
 export interface Project {
@@ -15,6 +16,8 @@ export interface Project {
 const NOTES: Readonly<Record<string, string>> = {
   circle: " These may see private data, but no secrets. Never list a whole code host.",
   grants: " What the agent may do unasked after it has read untrusted text.",
+  egress:
+    " All that `sluicegate run` can reach. To push, give the remote's entry\n credential: { env: GIT_TOKEN, scheme: basic }",
 };
 
 const literal = (text: string): string => text.replaceAll("*", "\\*");
@@ -27,8 +30,26 @@ const remoteGrants = (remote: string): Grant[] => {
   ];
 };
 
+const GIT_SERVICES = ["info/refs", "git-upload-pack", "git-receive-pack"];
+
+const webAddress = (text: string | undefined): URL[] =>
+  text !== undefined && /^https?:\/\//.test(text) && URL.canParse(text) ? [new URL(text)] : [];
+
+const egressFor = ({ remote, registry, origins }: Project): EgressEntry[] => [
+  ...origins.map((host): EgressEntry => ({ host, methods: ["GET"] })),
+  ...webAddress(registry).map(
+    ({ origin, pathname }): EgressEntry => ({ host: origin, methods: ["GET"], paths: [`${literal(pathname)}*`] }),
+  ),
+  ...webAddress(remote).map(({ origin, pathname }): EgressEntry => {
+    const repository = literal(pathname.replace(/(?:\.git)?\/?$/, ""));
+    const paths = [`${repository}.git`, repository].flatMap((each) => GIT_SERVICES.map((name) => `${each}/${name}`));
+    return { host: origin, methods: ["GET", "POST"], paths };
+  }),
+];
+
 /** The text of a policy under which a day's work in one repository is quiet. */
-export const starterPolicy = ({ workspace, remote, registry, origins, acceptsUnsandboxed }: Project): string => {
+export const starterPolicy = (project: Project): string => {
+  const { workspace, remote, registry, origins, acceptsUnsandboxed } = project;
   const hosts = origins.map((origin) => `${origin}/*`);
   const grants: Grant[] = [
     { tool: "file.write", args: { path: `${literal(workspace)}${sep}*` } },
@@ -40,7 +61,8 @@ export const starterPolicy = ({ workspace, remote, registry, origins, acceptsUns
     ...(remote ? remoteGrants(remote) : []),
   ];
   const circle = ["web-search", ...hosts, ...[registry, remote].flatMap((each) => (each ? literal(each) : []))];
-  const document = new Document({ version: 1, mode: "auto", circle, grants }, { aliasDuplicateObjects: false });
+  const policy = { version: 1, mode: "auto", circle, grants, egress: egressFor(project) };
+  const document = new Document(policy, { aliasDuplicateObjects: false });
   for (const { key, value } of isMap(document.contents) ? document.contents.items : []) {
     if (isScalar(key)) key.commentBefore = NOTES[String(key.value)];
     for (const item of isSeq(value) ? value.items : []) if (isMap(item)) item.flow = true;
