@@ -65,7 +65,12 @@ export const starterPolicy = (project: Project): string => {
   const document = new Document(policy, { aliasDuplicateObjects: false });
   for (const { key, value } of isMap(document.contents) ? document.contents.items : []) {
     if (isScalar(key)) key.commentBefore = NOTES[String(key.value)];
-    for (const item of isSeq(value) ? value.items : []) if (isMap(item)) item.flow = true;
+    for (const item of isSeq(value) ? value.items : []) {
+      if (!isMap(item)) continue;
+      // A host gets a line for each key, so that a credential is easy to add.
+      const methods = item.get("methods");
+      (isSeq(methods) ? methods : item).flow = true;
+    }
   }
   return document.toString({ lineWidth: 120 });
 };
