@@ -1,0 +1,84 @@
+// The fields of an A2A 1.0 agent card. This one table drives reading a card and working out what was signed.
+
+export type Shape =
+  | "text"
+  | "flag"
+  | "json"
+  | { readonly list: Shape }
+  | { readonly map: Shape }
+  /** `oneOf` is the name under which the JavaScript SDK holds the one field that is set. */
+  | { readonly fields: Readonly<Record<string, Field>>; readonly oneOf?: string };
+
+/** A field that is `kept` is required or optional in the protocol's terms: it is signed even at its default. */
+export interface Field {
+  readonly shape: Shape;
+  readonly kept: boolean;
+}
+
+const message = (
+  kept: Record<string, Shape>,
+  plain: Record<string, Shape> = {},
+): { fields: Record<string, Field> } => ({
+  fields: Object.fromEntries([
+    ...Object.entries(kept).map(([name, shape]) => [name, { shape, kept: true }]),
+    ...Object.entries(plain).map(([name, shape]) => [name, { shape, kept: false }]),
+  ]),
+});
+
+const texts: Shape = { list: "text" };
+const scopes: Shape = { map: "text" };
+const description = "text";
+const refreshUrl = "text";
+const securityRequirements: Shape = { list: message({}, { schemes: { map: message({}, { list: texts }) } }) };
+
+const flows: Shape = {
+  oneOf: "flow",
+  ...message({
+    authorizationCode: message(
+      { authorizationUrl: "text", tokenUrl: "text", scopes },
+      { refreshUrl, pkceRequired: "flag" },
+    ),
+    clientCredentials: message({ tokenUrl: "text", scopes }, { refreshUrl }),
+    implicit: message({}, { authorizationUrl: "text", refreshUrl, scopes }),
+    password: message({}, { tokenUrl: "text", refreshUrl, scopes }),
+    deviceCode: message({ deviceAuthorizationUrl: "text", tokenUrl: "text", scopes }, { refreshUrl }),
+  }),
+};
+
+const scheme: Shape = {
+  oneOf: "scheme",
+  ...message({
+    apiKeySecurityScheme: message({ location: "text", name: "text" }, { description }),
+    httpAuthSecurityScheme: message({ scheme: "text" }, { description, bearerFormat: "text" }),
+    oauth2SecurityScheme: message({ flows }, { description, oauth2MetadataUrl: "text" }),
+    openIdConnectSecurityScheme: message({ openIdConnectUrl: "text" }, { description }),
+    mtlsSecurityScheme: message({}, { description }),
+  }),
+};
+
+const skill = message(
+  { id: "text", name: "text", description, tags: texts },
+  { examples: texts, inputModes: texts, outputModes: texts, securityRequirements },
+);
+
+export const CARD: Shape = message(
+  {
+    name: "text",
+    description,
+    version: "text",
+    supportedInterfaces: {
+      list: message({ url: "text", protocolBinding: "text", protocolVersion: "text" }, { tenant: "text" }),
+    },
+    provider: message({ url: "text", organization: "text" }),
+    documentationUrl: "text",
+    iconUrl: "text",
+    capabilities: message(
+      { streaming: "flag", pushNotifications: "flag", extendedAgentCard: "flag" },
+      { extensions: { list: message({ params: "json" }, { uri: "text", description, required: "flag" }) } },
+    ),
+    defaultInputModes: texts,
+    defaultOutputModes: texts,
+    skills: { list: skill },
+  },
+  { securitySchemes: { map: scheme }, securityRequirements },
+);
