@@ -1,7 +1,11 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { CLIENTS, hasHooks } from "../../doors/clients/setup.ts";
 import { noteFiring } from "../../doors/hooks/heartbeat.ts";
 import { Gateway } from "../../doors/mcp/gateway.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES } from "../../doors/mcp/lines.ts";
+import { withSandboxContracts } from "../../doors/sandbox/contract.ts";
+import { wrapServer } from "../../doors/sandbox/server.ts";
 import { withCatalog } from "../../guard/catalog.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import { SluicegateError } from "../../guard/errors.ts";
@@ -16,12 +20,14 @@ export interface GatewayFlags {
   readonly conversation?: string;
   readonly wholeContext?: boolean;
   readonly maxMessageMb?: number;
+  readonly sandbox?: boolean;
   readonly handles?: boolean;
   readonly plans?: boolean;
   readonly quarantinedUrl?: string;
   readonly quarantinedModel?: string;
 }
 
+const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
 const KEY_VARIABLE = "SLUICEGATE_QUARANTINED_KEY";
 
 const quarantinedModelFor = ({ quarantinedUrl, quarantinedModel }: GatewayFlags): Model | undefined => {
@@ -44,12 +50,22 @@ const heartbeatFor = (conversation: string | undefined, project: string): (() =>
 };
 
 export const gateway = async (command: string[], flags: GatewayFlags): Promise<ExitCode> => {
-  const guard = await openGuard(withCatalog(loadPolicy(flags.policy), { command }));
+  const policy = withCatalog(loadPolicy(flags.policy), { command });
+  if (flags.sandbox) (await import("../../doors/sandbox/runtime.ts")).requireSandbox();
+  const guard = await openGuard(flags.sandbox ? withSandboxContracts(policy) : policy);
   try {
+    // A sandboxed server can read and be steered by the whole workspace, from before its first call.
+    const wholeContext = flags.wholeContext === true && !flags.sandbox;
+    const conversation = await guard.conversation({ id: flags.conversation, wholeContext });
+    const runner = [process.execPath, MAIN, "run", "--policy", resolve(flags.policy)];
+    const wrapped = flags.sandbox
+      ? wrapServer(policy.project, [...runner, `--conversation=${conversation.id}`, "--"], command)
+      : undefined;
+    if (wrapped) process.once("exit", wrapped.close);
     const server = new Gateway({
-      conversation: await guard.conversation({ id: flags.conversation, wholeContext: flags.wholeContext === true }),
-      project: guard.policy.project,
-      command,
+      conversation,
+      project: wrapped?.project ?? policy.project,
+      command: wrapped?.command ?? command,
       onDecided: heartbeatFor(flags.conversation, guard.policy.project),
       join: (id): Promise<Conversation> => guard.conversation({ id }),
       maxMessageBytes: flags.maxMessageMb ? flags.maxMessageMb * 1e6 : DEFAULT_MAX_MESSAGE_BYTES,
@@ -66,7 +82,7 @@ export const gateway = async (command: string[], flags: GatewayFlags): Promise<E
     if (flags.handles || flags.plans) {
       const missing = [
         ...(server.pinned ? [] : ["is not pinned"]),
-        ...(flags.wholeContext ? [] : ["has no --whole-context"]),
+        ...(wholeContext ? [] : ["has no --whole-context"]),
       ];
       const state = missing.length > 0 ? `this server ${missing.join(" and ")}, so they will save none` : "both hold";
       warn(`handles and plans save prompts only with pinned definitions and the whole context in view; ${state}`);

@@ -1,0 +1,51 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import type { Duplex } from "node:stream";
+import { CONTROL_FD, type Ending, type Launch } from "./protocol.ts";
+import { cannotStart } from "./runtime.ts";
+
+const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGWINCH", "SIGCONT"] as const;
+const MAX_REPORT_LENGTH = 200;
+
+/** The report comes from inside, so it is only matched, never trusted. */
+const endingIn = (report: string): Ending | undefined => {
+  const [, code, signal] = /^\{"(?:code":(\d{1,3})|signal":"(SIG\w+)")\}$/m.exec(report) ?? [];
+  if (code !== undefined) return { code: Number(code) };
+  return signal !== undefined && signal in constants.signals ? { signal: signal as NodeJS.Signals } : undefined;
+};
+
+/** Runs the wrapped supervisor on this process's stdio, until the command ends or `stop` is aborted. */
+export const runWrapped = async (line: string, launch: Launch, stop: AbortSignal): Promise<Ending> => {
+  const child = spawn("/bin/sh", ["-c", `exec ${line}`], {
+    cwd: "/",
+    env: { PATH: process.env.PATH },
+    stdio: ["inherit", "inherit", "inherit", "pipe"],
+    // Ctrl-C would otherwise reach bubblewrap, which dies without letting the command handle it.
+    detached: true,
+  });
+  const control = child.stdio[CONTROL_FD] as Duplex;
+  const send = (message: Launch | NodeJS.Signals): void => void control.write(`${JSON.stringify(message)}\n`);
+  const suspend = (): void => void control.write('"SIGSTOP"\n', () => process.kill(process.pid, "SIGSTOP"));
+  let report = "";
+  control.on("data", (chunk) => {
+    report = `${report}${chunk}`.slice(-MAX_REPORT_LENGTH);
+  });
+  // A write to a sandbox that has gone fails; its exit is what gets reported.
+  control.on("error", () => undefined);
+  send(launch);
+  stop.addEventListener("abort", () => child.kill("SIGKILL"));
+  for (const signal of PASSED_ON) process.on(signal, send);
+  process.on("SIGTSTP", suspend);
+  try {
+    const [code, signal] = await once(child, "close");
+    stop.throwIfAborted();
+    const ending = endingIn(report);
+    if (ending) return ending;
+    if (report === "") throw cannotStart(`bubblewrap ended with ${signal ?? `code ${code}`}`);
+    return { signal: signal ?? "SIGKILL" };
+  } finally {
+    for (const signal of PASSED_ON) process.off(signal, send);
+    process.off("SIGTSTP", suspend);
+  }
+};

@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { settingsFilesOf } from "../clients/discover.ts";
+import { isProblem, readDocument } from "../clients/document.ts";
+import { ownHooksIn } from "../clients/hook-layout.ts";
+import { HOOK_CLIENTS, type Machine } from "../clients/setup.ts";
+import { realPlace } from "../hooks/places.ts";
+
+/** Programs and their libraries, which hold no login. */
+const TOOLS_IN_HOME = [
+  ...[".gitconfig", ".config/git/config", ".config/git/ignore"],
+  ...[".nvm", ".volta", ".asdf", ".pyenv", ".rbenv", ".rustup", ".cargo/bin", ".bun/bin", ".deno/bin", ".local/lib"],
+  ...["fnm", "mise/installs", "pipx/venvs", "uv/python", "uv/tools"].map((name) => `.local/share/${name}`),
+];
+
+const PACKAGE = resolve(fileURLToPath(new URL("../../..", import.meta.url)));
+
+/** The outermost `node_modules` around a file holds whatever that file imports. */
+const modulesAround = (path: string): string | undefined => {
+  const at = path.indexOf(`${sep}node_modules${sep}`);
+  return at < 0 ? undefined : join(path.slice(0, at), "node_modules");
+};
+
+/** All that Sluicegate loads. It runs outside the sandbox too. */
+export const ownCode = (): string[] => {
+  const modules = modulesAround(PACKAGE);
+  const parts = ["dist", "catalog", "node_modules", "package.json"].map((name) => join(PACKAGE, name));
+  return [process.execPath, ...(modules ? [modules] : parts)];
+};
+
+/** A client that could not read these would run with no hooks. */
+const settingsWithOurHooks = (machine: Machine): string[] =>
+  HOOK_CLIENTS.flatMap((client) =>
+    settingsFilesOf(client, machine).filter((file) => {
+      const read = readDocument(file);
+      return read !== undefined && !isProblem(read) && ownHooksIn(read.value, client).length > 0;
+    }),
+  );
+
+/** What has to stay readable in the hidden folders for `program` to start and its hooks to fire. */
+export const neededFor = (program: string, machine: Machine): string[] => {
+  const folders = (machine.env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  const candidates = program.includes(sep) ? [resolve(program)] : folders.map((folder) => join(folder, program));
+  const file = candidates.find(existsSync);
+  const target = file === undefined ? [] : [file, modulesAround(realPlace(file)) ?? realPlace(file)];
+  return [
+    ...ownCode(),
+    join(dirname(process.execPath), "..", "lib", "node_modules"),
+    ...folders,
+    ...target,
+    ...TOOLS_IN_HOME.map((name) => join(machine.home, name)),
+    ...settingsWithOurHooks(machine),
+  ].filter(existsSync);
+};

@@ -1,0 +1,57 @@
+import { hash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasCode } from "../../guard/errors.ts";
+import { lockFileIn } from "../../guard/lock.ts";
+import { homeFolder } from "../../guard/store/home.ts";
+
+const EMPTY_LOCK = `${JSON.stringify({ version: 1, servers: [] })}\n`;
+
+export interface Placeholders {
+  /** Those of this run, and of others in the same project. */
+  readonly paths: readonly string[];
+  release(): void;
+}
+
+const isRunning = (pid: number): boolean => {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return !hasCode(error, "ESRCH");
+  }
+};
+
+const removeIfUnused = (path: string): void => {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
+  if (stats?.isFile() && readFileSync(path, "utf8") === EMPTY_LOCK) rmSync(path);
+};
+
+/**
+ * Only what exists can be mounted read-only, so a missing lock or folder is made, empty. Removing one would lift its mount
+ * in every other sandbox, so the last run in the project does that.
+ */
+export const holdPlaces = (project: string, folders: readonly string[]): Placeholders => {
+  const register = join(homeFolder(), "runs", hash("sha256", project));
+  const lock = lockFileIn(project);
+  const noteOf = (path: string): string => join(register, `made-${hash("sha256", path)}`);
+  mkdirSync(register, { recursive: true });
+  writeFileSync(join(register, String(process.pid)), "");
+  for (const path of [lock, ...folders].filter((each) => !existsSync(each))) {
+    writeFileSync(noteOf(path), "");
+    if (path === lock) writeFileSync(path, EMPTY_LOCK);
+    else mkdirSync(path, { recursive: true });
+  }
+  const made = (): string[] => [lock, ...folders].filter((path) => existsSync(noteOf(path)));
+  return {
+    paths: made(),
+    release: (): void => {
+      rmSync(join(register, String(process.pid)), { force: true });
+      if (readdirSync(register).some((name) => /^\d+$/.test(name) && isRunning(Number(name)))) return;
+      for (const path of made()) {
+        removeIfUnused(path);
+        rmSync(noteOf(path), { force: true });
+      }
+    },
+  };
+};

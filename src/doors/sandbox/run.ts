@@ -1,0 +1,102 @@
+import { once } from "node:events";
+import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { connect, createServer, type Server, type Socket } from "node:net";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { openGuard } from "../../guard/guard.ts";
+import { lockFileIn } from "../../guard/lock.ts";
+import { loadPolicy } from "../../guard/policy/policy.ts";
+import { thisMachine } from "../clients/discover.ts";
+import { startEgress } from "../egress/proxy.ts";
+import { hooksFolderOf } from "../hooks/repository.ts";
+import { runWrapped } from "./child.ts";
+import { environmentFor, gitIgnoring } from "./environment.ts";
+import { holds, layoutFor } from "./layout.ts";
+import { neededFor } from "./needs.ts";
+import { trustOnlyOutsidePrograms, trustOnlyThisRepository, watchForReplacement } from "./outside.ts";
+import { holdPlaces } from "./placeholders.ts";
+import type { Ending } from "./protocol.ts";
+import { createRelay } from "./relay.ts";
+import { cleanUpRuntime, requireSandbox, wrap } from "./runtime.ts";
+
+const SUPERVISOR = fileURLToPath(new URL("./supervisor.js", import.meta.url));
+
+export interface RunOptions {
+  readonly command: readonly string[];
+  readonly policy: string;
+  readonly conversation?: string | undefined;
+  readonly warn: (text: string) => void;
+}
+
+type Undo = () => unknown;
+
+const bridgeTo = (port: number): Server =>
+  createServer({ allowHalfOpen: true }, (inner) => {
+    const outer = connect({ port, host: "127.0.0.1", allowHalfOpen: true });
+    inner.on("error", () => outer.destroy()).on("close", () => outer.destroy());
+    outer.on("error", () => inner.destroy());
+    inner.pipe(outer).pipe(inner);
+  });
+
+const serve = async (server: Server, path: string): Promise<Undo> => {
+  server.on("connection", (socket: Socket) => socket.unref());
+  await once(server.listen(path), "listening");
+  return () => server.close();
+};
+
+const start = async ({ command, warn, ...options }: RunOptions, later: (undo: Undo) => void): Promise<Ending> => {
+  const policy = loadPolicy(options.policy);
+  const root = policy.project;
+  const policyFile = join(root, basename(options.policy));
+  const env = { ...process.env };
+  const machine = { ...thisMachine(), env, cwd: root };
+  const layout = layoutFor(policy, policyFile, machine, neededFor(command[0] ?? "", machine));
+  trustOnlyOutsidePrograms(layout.writable);
+  requireSandbox();
+  trustOnlyThisRepository(root);
+
+  const guard = await openGuard(policy);
+  later(() => guard.close());
+  // The command reads the workspace with no call to the guard.
+  const conversation = await guard.conversation({ id: options.conversation, wholeContext: false });
+  const egress = await startEgress({ guard, conversation, env });
+  later(() => egress.close());
+
+  // Not under TMPDIR, which may be writable from inside, or too long for a socket's address.
+  const folder = realpathSync(mkdtempSync("/tmp/sluicegate-"));
+  later(() => rmSync(folder, { recursive: true, force: true }));
+  const ways = { folder, proxy: join(folder, "proxy"), relay: join(folder, "relay") };
+  later(await serve(bridgeTo(egress.port), ways.proxy));
+  later(await serve(createRelay({ policy: policyFile, machine, containedIn: conversation.id, warn }), ways.relay));
+
+  const placeholders = holdPlaces(root, layout.reserved);
+  later(placeholders.release);
+  const masked = layout.hidden.filter((path) => holds(root, path));
+  const watch = watchForReplacement([policyFile, lockFileIn(root), ...layout.reserved, ...masked]);
+  later(watch.close);
+
+  const certificates = egress.caFile === undefined ? [] : [egress.caFile];
+  const readOnly = [...layout.readOnly, ...certificates, ...hooksFolderOf(root).filter(existsSync)];
+  const line = await wrap(
+    [process.execPath, SUPERVISOR],
+    { ...layout, readable: [...layout.readable, ...certificates], readOnly },
+    ways,
+  );
+  later(cleanUpRuntime);
+  const inside = {
+    ...environmentFor(policy, env),
+    ...gitIgnoring(root, [...masked, ...placeholders.paths], folder),
+    ...egress.environment,
+  };
+  return runWrapped(line, { command, cwd: process.cwd(), env: inside }, watch.signal);
+};
+
+/** Runs a command in the sandbox, on this process's stdio. It changes this process's environment, so call it once. */
+export const runSandboxed = async (options: RunOptions): Promise<Ending> => {
+  const undoing: Undo[] = [];
+  try {
+    return await start(options, (undo) => undoing.unshift(undo));
+  } finally {
+    for (const undo of undoing) await undo();
+  }
+};
