@@ -2,9 +2,11 @@ export { wrap } from "./doors/wrap.ts";
 export type { Answer, OnAsk, Question, Scope, Waiting } from "./guard/approvals.ts";
 export type { CallOptions, Conversation } from "./guard/conversation.ts";
 export { defineContract } from "./guard/define-contract.ts";
+export type { DelegateOptions, Worker } from "./guard/delegation.ts";
 export { type ErrorCode, SluicegateError } from "./guard/errors.ts";
 export { type ConversationOptions, createGuard, type Guard, type GuardOptions } from "./guard/guard.ts";
 export { type HandleQuery, Handles } from "./guard/handles.ts";
+export type { Opened, OpenOptions, Outgoing } from "./guard/messages.ts";
 export type { Model, Prompt } from "./guard/model.ts";
 export {
   type AgentTools,

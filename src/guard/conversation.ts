@@ -5,6 +5,7 @@ import type { Outcome } from "../kernel/result.ts";
 import { defuse, defuseStream } from "./answer/sink.ts";
 import { type OnAsk, scopeOf, type Waiting, waitingQuestions } from "./approvals.ts";
 import { attemptOf } from "./attempt.ts";
+import { type DelegateOptions, delegate, type Worker } from "./delegation.ts";
 import { Watcher } from "./detectors/watcher.ts";
 import { messageOf } from "./errors.ts";
 import {
@@ -18,7 +19,8 @@ import {
   type Ruling,
   rule,
 } from "./gate.ts";
-import { type Address, Ledger } from "./ledger.ts";
+import { type Address, conversationScope, Ledger } from "./ledger.ts";
+import { type Opened, type OpenOptions, type Outgoing, openMessage, signMessage } from "./messages.ts";
 import type { Model } from "./model.ts";
 import { planMandate, type ToolDefinition } from "./planner.ts";
 import type { Policy } from "./policy/policy.ts";
@@ -87,11 +89,13 @@ export class Conversation {
     const planner = options.planner ?? this.#helpers.planner;
     const { request = "", untrusted = [] } = options;
     const [number, words] = await this.transact(async (ledger) => {
-      await beginRequest(ledger, options);
+      // What a worker is asked, an agent wrote. It names nothing, and no mandate is made of it.
+      const isUsers = ledger.state.principal === undefined;
+      if (isUsers) await beginRequest(ledger, options);
       if (untrusted.length > 0) await seeUntrusted(ledger, PASTED, [untrusted].flat());
       return [
         ledger.state.requests,
-        (planner || this.#watcher) && request ? await rememberWords(ledger, request) : undefined,
+        isUsers && (planner || this.#watcher) && request ? await rememberWords(ledger, request) : undefined,
       ] as const;
     });
     this.#plan = undefined;
@@ -115,7 +119,7 @@ export class Conversation {
   /** The grants of the request in progress, those that the planner wrote included. */
   async mandate(): Promise<readonly Grant[]> {
     await this.#plan?.();
-    return this.transact(async (ledger) => (await ledger.mandate()).grants);
+    return this.transact(async (ledger) => (await (await ledger.mandator()).mandate()).grants);
   }
 
   /** The model is about to see text that came through no guarded call. It counts as untrusted and private. */
@@ -145,6 +149,27 @@ export class Conversation {
   /** As `defuse`, for an answer that is streamed. */
   defuseStream(chunks: AsyncIterable<string> | Iterable<string>): AsyncGenerator<string> {
     return defuseStream(this, chunks);
+  }
+
+  /** Gives a worker a narrower token and a conversation of its own, which starts with this one's labels. */
+  async delegate(options: DelegateOptions): Promise<Worker> {
+    await this.#plan?.();
+    return delegate(this, options, (name) => {
+      const address = { ...this.#address, name, conversation: conversationScope(this.#home.vault, name) };
+      return new Conversation(this.#home, this.#rulebook, address, { ...this.#helpers, planner: undefined });
+    });
+  }
+
+  /** Signs text, with this conversation's label, for one other conversation to open once. It is not encrypted. */
+  signMessage(message: Outgoing): Promise<string> {
+    return this.transact((ledger) => signMessage(ledger, message));
+  }
+
+  /** Takes on a message's label, and gives its body. An unsigned one is untrusted; a flawed one throws. */
+  async openMessage(message: string, options: OpenOptions = {}): Promise<Opened> {
+    const opened = await this.transact((ledger) => openMessage(ledger, message, options));
+    await this.#watcher?.screenOutcome({ texts: [opened.body] });
+    return opened;
   }
 
   // What follows is for doors, which split a call into its steps.

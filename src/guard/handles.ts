@@ -37,7 +37,11 @@ interface Expanded<T> {
 }
 
 /** Puts values in place of handles, in one pass: a handle's name inside a value stays text, and so fetches nothing. */
-const expand = async (ledger: Ledger, given: Json, unknown: "fails" | "stays" = "fails"): Promise<Expanded<Json>> => {
+export const expand = async (
+  ledger: Ledger,
+  given: Json,
+  unknown: "fails" | "stays" = "fails",
+): Promise<Expanded<Json>> => {
   const texts = scalarsIn(given).filter((each) => typeof each === "string");
   const found = new Map<string, Hidden>();
   for (const [, id = ""] of texts.flatMap((text) => [...text.matchAll(REFERENCE)])) {

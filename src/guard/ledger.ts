@@ -4,6 +4,7 @@ import type { Grant, LiveGrant } from "../kernel/grant.ts";
 import type { JsonObject } from "../kernel/json.ts";
 import { isTrusted, join, type Label, type Origin, PUBLIC, unite, untrusted } from "../kernel/label.ts";
 import type { Lesson } from "../kernel/lessons.ts";
+import { carried } from "./carried-label.ts";
 import { apply, INITIAL, requestInProgress, type State, type StateEvent } from "./state.ts";
 import type { Transaction } from "./store/transaction.ts";
 import type { Vault } from "./store/vault.ts";
@@ -65,7 +66,7 @@ export class Ledger {
   /** Where the mandate is. A worker draws on that of the user's request, and so on the same uses, while it lasts. */
   async mandator(): Promise<Ledger> {
     const { principal } = this.#state;
-    if (principal === undefined || principal.request === null) return this;
+    if (principal === undefined || principal.request === null || !this.#state.inRequest) return this;
     const ledger = await this.beside(principal.conversation);
     return requestInProgress(ledger.state) === principal.request ? ledger : this;
   }
@@ -178,13 +179,7 @@ export class Ledger {
     const label = await this.transaction.get<Label>(this.address.project, STORE_PREFIX + store);
     if (label === undefined) return PUBLIC;
     const origin = { name: `${reader.name} (store "${store}")`, step: reader.step };
-    return {
-      ...label,
-      sources: isTrusted(label) ? [] : [origin],
-      secret: label.secret && origin,
-      privateSince: label.readers === "everyone" ? null : origin,
-      heldSince: label.heldSince && origin,
-    };
+    return { ...carried(label, origin), privateSince: label.readers === "everyone" ? null : origin };
   }
 
   async store(store: string, label: Label, origin: Origin): Promise<void> {

@@ -34,7 +34,7 @@ export type StateEvent =
   | { readonly type: "suspected"; readonly detector: string; readonly score: number }
   | { readonly type: "tripped" }
   | { readonly type: "token" }
-  | { readonly type: "delegated"; readonly principal: Principal }
+  | { readonly type: "delegated"; readonly principal: Principal; readonly earlier: Label }
   | { readonly type: "spent"; readonly grant: string }
   | { readonly type: "seen"; readonly label: Label };
 
@@ -68,7 +68,7 @@ export const apply = (state: State, event: StateEvent): State => {
     case "token":
       return { ...state, underToken: true };
     case "delegated":
-      return { ...state, principal: event.principal };
+      return { ...state, principal: event.principal, earlier: event.earlier };
     case "step":
       return { ...state, steps: state.steps + 1 };
     case "spent":

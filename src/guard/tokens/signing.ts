@@ -1,6 +1,7 @@
 import { createPrivateKey, createPublicKey, hash, type KeyObject, randomBytes } from "node:crypto";
 import canonicalize from "canonicalize";
 import type { z } from "zod";
+import { SluicegateError } from "../errors.ts";
 
 const SEED_BYTES = 32;
 const PKCS8_ED25519 = Buffer.from("302e020100300506032b657004220420", "hex");
@@ -54,14 +55,20 @@ const headerOf = (typ: string, kid: string | undefined): { alg: string; kid?: st
   typ,
 });
 
+const canonicalBytes = (claims: object): Buffer => {
+  try {
+    return Buffer.from(canonicalize(claims) ?? "");
+  } catch (cause) {
+    throw new SluicegateError("input", "this cannot be signed", "pass plain data, with well-formed Unicode", { cause });
+  }
+};
+
 // jose is loaded on use, as every hook call starts a guard and few of them meet a signature.
 
 /** A compact JWS over canonical JSON. `typ` keeps a message from passing for a token. */
 export const sign = async (typ: string, claims: object, { secret, kid }: Signer): Promise<string> => {
   const { CompactSign } = await import("jose");
-  return new CompactSign(Buffer.from(canonicalize(claims) ?? ""))
-    .setProtectedHeader(headerOf(typ, kid))
-    .sign(privateKeyOf(secret));
+  return new CompactSign(canonicalBytes(claims)).setProtectedHeader(headerOf(typ, kid)).sign(privateKeyOf(secret));
 };
 
 export const isSignedBy = async (jws: string, x: string): Promise<boolean> => {
