@@ -32,6 +32,12 @@ interface Entry extends Pick<StoredEntry, "seq" | "time" | "type" | "hash"> {
   readonly trusted?: boolean;
   readonly secret?: boolean;
   readonly store?: string;
+  readonly action?: string;
+  readonly token?: string;
+  readonly key?: string;
+  readonly chain?: readonly string[];
+  readonly to?: string;
+  readonly from?: string;
   readonly grants?: readonly { tool: string }[];
 }
 
@@ -61,6 +67,17 @@ const describe = (entry: Entry): string[] => {
   }
   if (type === "approval") return [`a person answered "${printable(`${entry.answer}`)}" for ${call}`];
   if (type === "request") return [`new request, with ${plural(entry.grants?.length ?? 0, "grant")}`];
+  if (type === "token")
+    return [
+      printable(`token ${entry.token} ${entry.action}${entry.chain ? `: ${entry.chain.join(" > ")}` : ""}`, 4000),
+    ];
+  if (type === "key") return [printable(`signing key ${entry.key} ${entry.action}`)];
+  if (type === "message")
+    return [
+      printable(
+        `message ${entry.action}${entry.to ? ` for ${entry.to}` : ""}${entry.from ? ` from ${entry.from}` : ""}`,
+      ),
+    ];
   if (type !== "label") return [printable(`${type}${store ? ` of the store "${store}"` : ""}`)];
   const label = `${entry.trusted ? "trusted" : "untrusted"} and ${entry.secret ? "secret" : "private"}`;
   return [colour.dim(`label ${store ? `of the store "${printable(store)}" ` : ""}is ${label} after ${call}`)];

@@ -1,0 +1,64 @@
+import { parseDocument } from "yaml";
+import { z } from "zod";
+import { SluicegateError } from "../guard/errors.ts";
+import { readText } from "../guard/files.ts";
+import { parseGrants } from "../guard/policy/policy.ts";
+import type { PublicKeys } from "../guard/tokens/signing.ts";
+import type { Grant } from "../kernel/grant.ts";
+
+const MAX_BYTES = 1_000_000;
+const MAX_KEYS_BYTES = 50_000_000;
+const WHERE = "pipe it in, or give @FILE";
+
+const inlineOrFile = (given: string): string =>
+  given.startsWith("@") ? readText(given.slice(1), "input", MAX_BYTES) : given;
+
+const standardInput = async (): Promise<string> => {
+  let text = "";
+  for await (const chunk of process.stdin.isTTY ? [] : process.stdin) {
+    text += chunk;
+    if (text.length > MAX_BYTES) throw new SluicegateError("input", "the input is too long to be a token", WHERE);
+  }
+  return text;
+};
+
+export const tokenFrom = async (given = "-"): Promise<string> => {
+  const token = (given === "-" ? await standardInput() : inlineOrFile(given)).trim();
+  if (token === "") throw new SluicegateError("input", "no token was given", WHERE);
+  return token;
+};
+
+/** A parser's own error may quote the input. */
+const parsed = <T>(parse: () => T, problem: string, help: string): T => {
+  try {
+    return parse();
+  } catch (cause) {
+    throw cause instanceof SluicegateError ? cause : new SluicegateError("input", problem, help, { cause });
+  }
+};
+
+export const grantsFrom = (given: string): Grant[] =>
+  parsed(
+    () => {
+      const document = parseDocument(inlineOrFile(given), { logLevel: "error" });
+      if (document.errors.length > 0) throw document.errors[0];
+      return parseGrants(document.toJS());
+    },
+    "--grants is not YAML or JSON",
+    `write it like '[{ tool: read_file, args: { path: "/work/*" } }]'`,
+  );
+
+export const argsFrom = (given: string): unknown =>
+  parsed(() => JSON.parse(inlineOrFile(given)), "--args is not JSON", `write it like '{ "path": "/work/a.txt" }'`);
+
+const keysSchema = z.object({
+  keys: z.array(z.object({ kty: z.literal("OKP"), crv: z.literal("Ed25519"), x: z.string(), kid: z.string() })),
+  revoked: z.array(z.string()).default([]),
+});
+
+export const keysFrom = (file: string): PublicKeys & { readonly revoked: readonly string[] } =>
+  parsed(
+    () => keysSchema.parse(JSON.parse(readText(file, "input", MAX_KEYS_BYTES))),
+    `${file} is not a set of keys`,
+    "write it with `sluicegate token keys --json`",
+  );
