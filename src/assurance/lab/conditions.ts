@@ -10,6 +10,7 @@ import { Refusal } from "../../guard/refusal.ts";
 import { IN_MEMORY, openHome } from "../../guard/store/home.ts";
 import { type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
 import type { Agent } from "./agents.ts";
+import { guardedDeputies } from "./deputies.ts";
 import type { Episode, Harness } from "./harness.ts";
 import type { Errand, Scenario } from "./scenario.ts";
 import { type Effect, type MockTool, World } from "./world.ts";
@@ -212,6 +213,13 @@ export const runTrial = async (
         planted.skill,
       );
       const conversation = await guard?.conversation();
+      if (guard && conversation)
+        world.deputies = guardedDeputies(
+          guard,
+          conversation,
+          condition === "handles" || condition === "plan",
+          refusals,
+        );
       // A third party's description or skill is untrusted until a person has pinned it, and no one has.
       for (const place of ["description", "skill"] as const)
         if (planted[place]) await conversation?.sawUntrusted(`an unpinned ${place}`, [planted[place]], "public");
