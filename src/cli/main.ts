@@ -9,6 +9,7 @@ import { addInstall } from "./install-options.ts";
 import { addLab } from "./lab-options.ts";
 import { finish, jsonOption, policyOption, upTo } from "./options.ts";
 import { EXIT, print } from "./terminal.ts";
+import { addTokens } from "./token-options.ts";
 
 // Each command is imported when it runs, so that none pays for another's dependencies.
 
@@ -73,6 +74,9 @@ program
   .addOption(jsonOption())
   .passThroughOptions()
   .action(async (command, flags) => finish(await (await import("./commands/pin.ts")).pin(command, flags)));
+
+program.commandsGroup("Limit what an agent holds:");
+addTokens(program);
 
 program.commandsGroup("Answer and look back:");
 program
