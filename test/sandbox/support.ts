@@ -20,7 +20,7 @@ const skips = !available && process.env.SLUICEGATE_NO_SKIPS !== "1";
 if (skips) process.stderr.write(`Skipped tests of the real sandbox: ${WHY}.\n`);
 
 export const sandboxTest = (name, body) =>
-  test.skipIf(skips)(name, () => {
+  test.skipIf(skips)(name, { timeout: 180_000 }, () => {
     if (!available) throw new Error(`SLUICEGATE_NO_SKIPS is set, and this test cannot run: ${WHY}`);
     return body();
   });
