@@ -8,6 +8,7 @@ import { addAudit } from "./audit-options.ts";
 import { addInstall } from "./install-options.ts";
 import { addLab } from "./lab-options.ts";
 import { finish, jsonOption, policyOption, upTo } from "./options.ts";
+import { addRun } from "./run-options.ts";
 import { EXIT, print } from "./terminal.ts";
 import { addTokens } from "./token-options.ts";
 
@@ -42,6 +43,7 @@ program
   .addOption(jsonOption())
   .action(async (flags) => finish(await (await import("./commands/init.ts")).init(flags)));
 addInstall(program);
+addRun(program);
 program
   .command("hook")
   .description("what a client's hooks call; `install` sets them up")
@@ -57,6 +59,7 @@ program
   .addOption(policyOption())
   .option("--conversation <name>", "share labels with other gateways, and keep them across restarts")
   .option("--whole-context", "the model sees nothing but the user's words and what passes a gateway")
+  .option("--sandbox", "start the server in the sandbox, and give its `execute` tools the contract that holds there")
   .option("--handles", "hide the untrusted parts of results from the model, behind handles")
   .option("--plans", "offer a run_plan tool, whose programs are tracked value by value")
   .option("--quarantined-url <url>", "an OpenAI-compatible address for the model that reads hidden text")
