@@ -4,6 +4,7 @@ import { Argument, Command, CommanderError } from "commander";
 import { HOOK_CLIENTS } from "../doors/clients/setup.ts";
 import { hasCode, messageOf } from "../guard/errors.ts";
 import { printableLines } from "../guard/printable.ts";
+import { addA2a } from "./a2a-options.ts";
 import { addAudit } from "./audit-options.ts";
 import { addInstall } from "./install-options.ts";
 import { addLab } from "./lab-options.ts";
@@ -77,6 +78,8 @@ program
   .addOption(jsonOption())
   .passThroughOptions()
   .action(async (command, flags) => finish(await (await import("./commands/pin.ts")).pin(command, flags)));
+
+addA2a(program);
 
 program.commandsGroup("Limit what an agent holds:");
 addTokens(program);

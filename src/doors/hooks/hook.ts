@@ -47,16 +47,18 @@ export interface HookAnswer {
   readonly failure?: string;
 }
 
-const workspaceOf = ({ policy, machine }: HookOptions, servers: readonly ConfiguredServer[]): Workspace => {
+const workspaceOf = ({ policy, machine }: HookOptions, servers: readonly ConfiguredServer[] | undefined): Workspace => {
   const root = realPlace(dirname(resolve(policy)));
   const state = realPlace(homeFolder());
   const settings = HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, machine));
   const guarded = [resolve(policy), lockFileIn(root), state, ...OWN_FOLDERS, ...settings];
-  const launched = servers
+  const launched = (servers ?? [])
     .flatMap(({ launch }) => ("command" in launch ? launch.command : []))
     .map((word) => realPlace(resolve(root, word)));
   const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
-  const configuring = [...launched.filter(isFile), ...linkedConfiguration(root), ...hooksFolderOf(root)];
+  // It starts git, so it is left out where nothing will be written.
+  const configuring =
+    servers === undefined ? [] : [...launched.filter(isFile), ...linkedConfiguration(root), ...hooksFolderOf(root)];
   return { root, state, configuring, guarded: [...new Set(guarded.flatMap((path) => [path, realPlace(path)]))] };
 };
 
@@ -68,7 +70,7 @@ const isSandboxed = (event: HookEvent, { sandbox }: ClientSetup): boolean => {
 };
 
 const sceneOf = (options: HookOptions, event: HookEvent, setup?: ClientSetup): Scene => {
-  const workspace = workspaceOf(options, setup?.servers ?? []);
+  const workspace = workspaceOf(options, event.type === "before" ? setup?.servers : undefined);
   const sandboxed = setup !== undefined && isSandboxed(event, setup);
   const contained = options.containedIn !== undefined;
   return {

@@ -100,7 +100,8 @@ export class Session {
     if (stop?.verdict === "deny") return stop;
     await conversation.transact(async (ledger) => {
       shelve(ledger, ["result", conversation.id, call.key], pending, RESULT_WAIT_MS);
-      for (const { attempt, permit } of pending)
+      // Any code in our sandbox can send an event, so there it must not vouch for a call at a gateway outside.
+      for (const { attempt, permit } of this.#scene.contained ? [] : pending)
         for (const { launch } of this.#serversOf(call))
           shelve(
             ledger,
