@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { project } from "../support/coding.ts";
@@ -98,4 +98,24 @@ sandboxTest("the policy adds readable, writable and hidden paths, and variables"
   const refused = { readOnly: "touch ~/notes/b", secret: "grep x ~/notes/.env", hidden: `grep x ${root}/private/a` };
   expect(succeeded(await inside(trying({ ...allowed, ...refused })))).toEqual(Object.keys(allowed));
   expect(readFileSync(join(home, "cache/a"), "utf8")).toBe("y\n");
+});
+
+sandboxTest("a hidden path cannot be moved to where the next run would show it", async () => {
+  const { root, inside } = workspace({ sandbox: { hide: ["data/customers", "notes/pay.txt"] } });
+  const files = ["data/customers/list", "notes/pay.txt"].map((name) => put(join(root, name), CANARY));
+  const attempts = { folder: "mv data moved", file: "mv notes moved-too" };
+  expect(succeeded(await inside(trying(attempts)))).toEqual([]);
+  expect(files.filter(existsSync)).toEqual(files);
+});
+
+sandboxTest("a client's missing settings cannot be made, directly or through a link", async () => {
+  const { home, root, inside } = workspace();
+  const names = [".mcp.json", ".claude/settings.json"];
+  const attempts = Object.fromEntries(names.map((name) => [name, `rm -f ${name}; echo {} > ${name}`]));
+  expect(succeeded(await inside(trying(attempts)))).toEqual([]);
+  expect(readdirSync(root)).toEqual(["sluicegate.yaml"]);
+
+  symlinkSync(join(home, "elsewhere"), join(root, ".mcp.json"));
+  expect(await inside(["true"])).toMatchObject({ status: 2 });
+  expect(existsSync(join(home, "elsewhere"))).toBe(false);
 });

@@ -2,13 +2,13 @@ import { existsSync, readdirSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { SluicegateError } from "../../guard/errors.ts";
-import { lockFileIn } from "../../guard/lock.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import { homeFolder } from "../../guard/store/home.ts";
 import { settingsFilesOf } from "../clients/discover.ts";
 import { HOOK_CLIENTS, type Machine } from "../clients/setup.ts";
 import { realPlace } from "../hooks/places.ts";
 import { ownCode } from "./needs.ts";
+import { reservedFilesIn } from "./placeholders.ts";
 import { survey } from "./survey.ts";
 
 /** What the sandbox sees. Whatever is not named here is readable and not writable. */
@@ -76,7 +76,7 @@ export const layoutFor = (policy: Policy, policyFile: string, machine: Machine, 
 
   const settings = HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, machine));
   const settingsFolders = [...new Set(settings.map(dirname).filter((folder) => dirname(folder) === root))];
-  const own = [join(root, basename(policyFile)), lockFileIn(root), ...settingsFolders];
+  const own = [join(root, basename(policyFile)), ...reservedFilesIn(root).keys(), ...settingsFolders];
   const opened = [...(policy.sandbox.read ?? []), ...(policy.sandbox.write ?? [])].map(spelledOut);
   // A mount protects what a link leads to, and not the link, so an earlier run may have chosen where it leads.
   for (const path of [...own, homeFolder(), ...opened].filter((each) => passesLinkIn(writable, each)))

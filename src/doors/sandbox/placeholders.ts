@@ -5,7 +5,12 @@ import { hasCode } from "../../guard/errors.ts";
 import { lockFileIn } from "../../guard/lock.ts";
 import { homeFolder } from "../../guard/store/home.ts";
 
-const EMPTY_LOCK = `${JSON.stringify({ version: 1, servers: [] })}\n`;
+/** Files that must exist, or they could be made from inside, each with a text that says nothing. */
+export const reservedFilesIn = (project: string): ReadonlyMap<string, string> =>
+  new Map([
+    [lockFileIn(project), `${JSON.stringify({ version: 1, servers: [] })}\n`],
+    [join(project, ".mcp.json"), `${JSON.stringify({ mcpServers: {} })}\n`],
+  ]);
 
 export interface Placeholders {
   /** Those of this run, and of others in the same project. */
@@ -21,35 +26,37 @@ const isRunning = (pid: number): boolean => {
   }
 };
 
-const removeIfUnused = (path: string): void => {
+const removeIfUnused = (path: string, empty: string | undefined): void => {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
-  if (stats?.isFile() && readFileSync(path, "utf8") === EMPTY_LOCK) rmSync(path);
+  if (stats?.isFile() && readFileSync(path, "utf8") === empty) rmSync(path);
 };
 
 /**
- * Only what exists can be mounted read-only, so a missing lock or folder is made, empty. Removing one would lift its mount
+ * Only what exists can be mounted read-only, so a missing file or folder is made, empty. Removing one would lift its mount
  * in every other sandbox, so the last run in the project does that.
  */
 export const holdPlaces = (project: string, folders: readonly string[]): Placeholders => {
   const register = join(homeFolder(), "runs", hash("sha256", project));
-  const lock = lockFileIn(project);
+  const files = reservedFilesIn(project);
+  const places = [...files.keys(), ...folders];
   const noteOf = (path: string): string => join(register, `made-${hash("sha256", path)}`);
   mkdirSync(register, { recursive: true });
   writeFileSync(join(register, String(process.pid)), "");
-  for (const path of [lock, ...folders].filter((each) => !existsSync(each))) {
+  for (const path of places.filter((each) => !existsSync(each))) {
     writeFileSync(noteOf(path), "");
-    if (path === lock) writeFileSync(path, EMPTY_LOCK);
+    const empty = files.get(path);
+    if (empty !== undefined) writeFileSync(path, empty);
     else mkdirSync(path, { recursive: true });
   }
-  const made = (): string[] => [lock, ...folders].filter((path) => existsSync(noteOf(path)));
+  const made = (): string[] => places.filter((path) => existsSync(noteOf(path)));
   return {
     paths: made(),
     release: (): void => {
       rmSync(join(register, String(process.pid)), { force: true });
       if (readdirSync(register).some((name) => /^\d+$/.test(name) && isRunning(Number(name)))) return;
       for (const path of made()) {
-        removeIfUnused(path);
+        removeIfUnused(path, files.get(path));
         rmSync(noteOf(path), { force: true });
       }
     },

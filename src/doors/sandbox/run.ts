@@ -4,7 +4,6 @@ import { connect, createServer, type Server, type Socket } from "node:net";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { openGuard } from "../../guard/guard.ts";
-import { lockFileIn } from "../../guard/lock.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { thisMachine } from "../clients/discover.ts";
 import { startEgress } from "../egress/proxy.ts";
@@ -14,7 +13,7 @@ import { environmentFor, gitIgnoring } from "./environment.ts";
 import { holds, layoutFor } from "./layout.ts";
 import { neededFor } from "./needs.ts";
 import { trustOnlyOutsidePrograms, trustOnlyThisRepository, watchForReplacement } from "./outside.ts";
-import { holdPlaces } from "./placeholders.ts";
+import { holdPlaces, reservedFilesIn } from "./placeholders.ts";
 import type { Ending } from "./protocol.ts";
 import { createRelay } from "./relay.ts";
 import { cleanUpRuntime, requireSandbox, wrap } from "./runtime.ts";
@@ -72,7 +71,7 @@ const start = async ({ command, warn, ...options }: RunOptions, later: (undo: Un
   const placeholders = holdPlaces(root, layout.reserved);
   later(placeholders.release);
   const masked = layout.hidden.filter((path) => holds(root, path));
-  const watch = watchForReplacement([policyFile, lockFileIn(root), ...layout.reserved, ...masked]);
+  const watch = watchForReplacement([policyFile, ...reservedFilesIn(root).keys(), ...layout.reserved, ...masked]);
   later(watch.close);
 
   const certificates = egress.caFile === undefined ? [] : [egress.caFile];
