@@ -8,6 +8,7 @@ import { SluicegateError } from "./errors.ts";
 import { writeAtomically } from "./files.ts";
 import { closed } from "./policy/problems.ts";
 import { readYaml } from "./policy/yaml.ts";
+import { printableJson } from "./printable.ts";
 import { credentialsIn, redactorFor } from "./secrets.ts";
 import { stableJson } from "./values.ts";
 
@@ -17,12 +18,28 @@ export interface Definition {
   readonly content: Json;
 }
 
+// What was accepted, by name, for the next review's diff. Only the hashes decide anything.
+const textsSchema = z.record(z.string(), z.string()).optional();
+
 const serverSchema = closed({
   command: z.array(z.string()),
+  version: z.string().optional(),
   acceptedBy: z.string(),
   acceptedAt: z.string(),
   // A server words a definition differently for different clients, so each has a list of accepted hashes.
   definitions: z.record(z.string(), z.array(z.string())),
+  texts: textsSchema,
+});
+
+const artifactSchema = closed({
+  // From the lock's folder, with forward slashes.
+  path: z.string(),
+  version: z.string().optional(),
+  source: z.string(),
+  acceptedBy: z.string(),
+  acceptedAt: z.string(),
+  files: z.record(z.string(), z.string()),
+  texts: textsSchema,
 });
 
 // Any one of the lists will do, and all that is in it is needed.
@@ -42,16 +59,24 @@ const agentSchema = closed({
 
 // A stranger's card must not make the lock too large to open.
 const MAX_AGENT_BYTES = 64_000;
+const MAX_LOCK_BYTES = 2_000_000;
+// A gateway reads the lock at every listing, so texts are kept only while it stays small.
+const MAX_TEXT_BYTES_EACH = 64_000;
+const MAX_LOCK_BYTES_WITH_TEXTS = 500_000;
 
 const lockSchema = closed({
   version: z.literal(1, "this lock was written by a newer Sluicegate\nupgrade Sluicegate"),
   servers: z.array(serverSchema),
   agents: z.array(agentSchema).optional(),
+  skills: z.array(artifactSchema).optional(),
+  models: z.array(artifactSchema).optional(),
 });
 
 export type PinnedServer = z.output<typeof serverSchema>;
 export type PinnedAgent = z.output<typeof agentSchema>;
-type Lock = z.output<typeof lockSchema>;
+export type PinnedArtifact = z.output<typeof artifactSchema>;
+export type ArtifactKind = "skill" | "model";
+export type Lock = z.output<typeof lockSchema>;
 
 export const lockFileIn = (project: string): string => join(project, "sluicegate.lock");
 
@@ -63,13 +88,39 @@ const identityOf = (command: readonly string[]): string[] => command.map(redacto
 const isSame = (server: PinnedServer, command: readonly string[]): boolean =>
   stableJson(server.command) === stableJson(identityOf(command));
 
-const readLock = (project: string): Lock => {
+export const readLock = (project: string): Lock => {
   const file = lockFileIn(project);
   return existsSync(file) ? readYaml(file, lockSchema, "lock") : { version: 1, servers: [] };
 };
 
-const writeLock = (project: string, lock: Lock): void =>
-  writeAtomically(lockFileIn(project), `${JSON.stringify(lock, null, 2)}\n`);
+/** It refuses to write a lock that could not be opened again, as that would stop every gateway. */
+const writeLock = (project: string, lock: Lock): void => {
+  const text = `${printableJson(lock, 2)}\n`;
+  if (Buffer.byteLength(text) > MAX_LOCK_BYTES)
+    throw new SluicegateError(
+      "lock",
+      "the lock would be larger than 2 MB",
+      "pin a folder with fewer files, or sign it",
+    );
+  if (/(?<!\\)"__proto__"/.test(text))
+    throw new SluicegateError("lock", '"__proto__" cannot be pinned as a name', "rename it");
+  writeAtomically(lockFileIn(project), text);
+};
+
+const textsThatFit = (lock: Lock, texts: Iterable<readonly [string, string]>): Record<string, string> | undefined => {
+  let room = Math.min(MAX_TEXT_BYTES_EACH, MAX_LOCK_BYTES_WITH_TEXTS - Buffer.byteLength(printableJson(lock, 2)));
+  const kept = [...texts].filter((entry) => {
+    const size = Buffer.byteLength(printableJson(entry));
+    if (size > room) return false;
+    room -= size;
+    return true;
+  });
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+};
+
+/** A definition as lines that can be compared, less the credentials of the command that it came from. */
+export const textOf = ({ content }: Definition, command: readonly string[]): string =>
+  redactorFor(credentialsIn({}, command))(JSON.stringify(JSON.parse(stableJson(content)), null, 1));
 
 export const pinnedServer = (project: string, command: readonly string[]): PinnedServer | undefined =>
   readLock(project).servers.find((server) => isSame(server, command));
@@ -91,7 +142,12 @@ const currentUser = (): string => {
 };
 
 /** Records that a person has accepted these definitions, in place of any accepted before. */
-export const pinServer = (project: string, command: readonly string[], accepted: readonly Definition[]): void => {
+export const pinServer = (
+  project: string,
+  command: readonly string[],
+  accepted: readonly Definition[],
+  version?: string,
+): void => {
   const hashes = new Map<string, string[]>();
   for (const definition of accepted) {
     hashes.set(definition.name, [...new Set([...(hashes.get(definition.name) ?? []), hashOf(definition)])].sort());
@@ -99,14 +155,41 @@ export const pinServer = (project: string, command: readonly string[], accepted:
   const definitions = Object.fromEntries([...hashes].sort(([a], [b]) => (a < b ? -1 : 1)));
   const lock = readLock(project);
   const index = lock.servers.findIndex((server) => isSame(server, command));
-  if (stableJson(lock.servers[index]?.definitions) === stableJson(definitions)) return;
+  const before = lock.servers[index];
+  const sameVersion = version === undefined || version === before?.version;
+  if (sameVersion && stableJson(before?.definitions) === stableJson(definitions)) return;
+  const texts = textsThatFit(lock, new Map(accepted.map((each) => [each.name, textOf(each, command)])));
   lock.servers[index < 0 ? lock.servers.length : index] = {
     command: identityOf(command),
+    version,
     acceptedBy: currentUser(),
     acceptedAt: new Date().toISOString(),
     definitions,
+    texts,
   };
   writeLock(project, lock);
+};
+
+export const pinnedArtifacts = (project: string, kind: ArtifactKind): readonly PinnedArtifact[] =>
+  readLock(project)[`${kind}s`] ?? [];
+
+/** Records that a person has accepted a skill or a model, in place of what was at that path before. */
+export const recordArtifact = (
+  project: string,
+  kind: ArtifactKind,
+  { files, texts = {}, ...about }: Omit<PinnedArtifact, "acceptedBy" | "acceptedAt">,
+): void => {
+  const lock = readLock(project);
+  const pins = lock[`${kind}s`] ?? [];
+  const index = pins.findIndex(({ path }) => path === about.path);
+  pins[index < 0 ? pins.length : index] = {
+    ...about,
+    acceptedBy: currentUser(),
+    acceptedAt: new Date().toISOString(),
+    files,
+    texts: textsThatFit(lock, Object.entries(texts)),
+  };
+  writeLock(project, { ...lock, [`${kind}s`]: pins });
 };
 
 /** An agent is known by the address of its card. */

@@ -18,6 +18,7 @@ import {
   type DetectorInput,
   grantSchema,
   type PolicyInput,
+  type Publisher,
   policySchema,
 } from "./schema.ts";
 import { readYaml } from "./yaml.ts";
@@ -30,6 +31,7 @@ export interface Policy {
   readonly sandbox: z.output<typeof sandboxSchema>;
   readonly unchecked: readonly string[];
   readonly detectors: readonly DetectorInput[];
+  readonly publishers: readonly Publisher[];
   /** Risks accepted on record. They change no decision. */
   readonly accepted: readonly Acceptance[];
   /** The policy's folder. Standing approvals, spent grants and stored labels belong to it. */
@@ -94,6 +96,7 @@ const compile = (input: z.output<typeof policySchema>, folder: string): Policy =
   sandbox: input.sandbox ?? {},
   unchecked: input.unchecked ?? [],
   detectors: input.detectors ?? [],
+  publishers: input.publishers ?? [],
   accepted: input.accept ?? [],
   project: realpathSync(folder),
 });

@@ -113,6 +113,16 @@ const detectorSchema = closed({
 
 export type DetectorInput = z.output<typeof detectorSchema>;
 
+const publisherSchema = closed({
+  name,
+  key: z
+    .string()
+    .regex(/^[\w-]{43}$/, "this is not a public key\ncopy the one that `sluicegate sign` prints")
+    .describe("An Ed25519 public key, in base64url."),
+});
+
+export type Publisher = z.output<typeof publisherSchema>;
+
 export const policySchema = closed({
   $schema: z.string().optional(),
   version: z.literal(1, "the version must be the number 1\nstart the file with `version: 1`"),
@@ -128,6 +138,7 @@ export const policySchema = closed({
   deny: names.optional().describe("Tools that are never called. Patterns with * are allowed."),
   egress: egressSchema.optional().describe("The hosts that a command under `sluicegate run` may reach."),
   sandbox: sandboxSchema.optional().describe("What a command under `sluicegate run` may read and write."),
+  publishers: z.array(publisherSchema).optional().describe("Whose signed skills and models are trusted with no pin."),
   accept: z.array(acceptanceSchema).optional().describe("Risks accepted on record. Only the audit reads them."),
 }).meta({ title: "Sluicegate policy" });
 
