@@ -69,15 +69,32 @@ program
   .passThroughOptions()
   .addHelpText("after", "\nExample:\n  sluicegate gateway --policy sluicegate.yaml -- node server.js")
   .action(async (command, flags) => finish(await (await import("./commands/gateway.ts")).gateway(command, flags)));
+const another = (path: string, earlier: string[] = []): string[] => [...earlier, path];
 program
   .command("pin")
-  .description("review a server's definitions, and record them in sluicegate.lock")
-  .argument("<command...>", "the server's command, after --, exactly as the gateway gets it")
+  .description("review a server, a skill or a model, and record it in sluicegate.lock")
+  .argument("[command...]", "the server's command, after --, exactly as the gateway gets it")
   .addOption(policyOption())
-  .option("--yes", "accept them without asking")
+  .option("--skill <path>", "a skill's folder", another)
+  .option("--model <path>", "a model's file or folder", another)
+  .option("--source <text>", "where the skill or model came from, for the record")
+  .option("--revision <text>", "its version, for the record")
+  .option("--yes", "accept it without asking, unless it has a high finding or was not scanned")
+  .option("--accept-findings", "with --yes, accept it even then")
+  .option("--check", "change nothing, and exit 1 on drift; with no item, check all, which starts the lock's servers")
   .addOption(jsonOption())
   .passThroughOptions()
   .action(async (command, flags) => finish(await (await import("./commands/pin.ts")).pin(command, flags)));
+program
+  .command("sign")
+  .description("sign a skill's or a model's folder, or verify one")
+  .argument("[folder]")
+  .option("--key <file>", "the private key to sign with")
+  .option("--new-key <file>", "make a private key, and print its public half")
+  .option("--verify", "check the folder against the policy's publishers")
+  .addOption(policyOption())
+  .addOption(jsonOption())
+  .action(async (folder, flags) => finish(await (await import("./commands/sign.ts")).sign(folder, flags)));
 
 addA2a(program);
 

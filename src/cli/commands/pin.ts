@@ -1,62 +1,76 @@
-import { survey } from "../../doors/mcp/survey.ts";
-import { withCatalog } from "../../guard/catalog.ts";
-import { type Definition, hashOf, lockFileIn, pinnedServer, pinServer, pinStatus } from "../../guard/lock.ts";
-import { loadPolicy } from "../../guard/policy/policy.ts";
+import { SluicegateError } from "../../guard/errors.ts";
+import { lockFileIn } from "../../guard/lock.ts";
+import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
 import { printable } from "../../guard/printable.ts";
-import { isObject } from "../../kernel/json.ts";
-import { colour, confirm, EXIT, type ExitCode, plural, print, printJson, requireTerminal } from "../terminal.ts";
+import { credentialsIn, redactorFor } from "../../guard/secrets.ts";
+import { confirm, EXIT, type ExitCode, print, printJson, requireTerminal } from "../terminal.ts";
+import { type Origin, reviewArtifact } from "./pin-artifact.ts";
+import { allPinned, check, type Target } from "./pin-check.ts";
+import type { Review } from "./pin-review.ts";
+import { reviewServer } from "./pin-server.ts";
 
-export interface PinFlags {
+export interface PinFlags extends Origin {
   readonly policy: string;
+  readonly skill?: readonly string[];
+  readonly model?: readonly string[];
+  readonly check?: boolean;
   readonly yes?: boolean;
+  readonly acceptFindings?: boolean;
   readonly json?: boolean;
 }
 
-/** All of it is shown, since all of it reaches the model. */
-const linesOf = ({ content }: Definition): string[] => {
-  const { name: _name, description, ...rest } = isObject(content) ? content : { name: "", description: content };
-  const prose = typeof description === "string" ? description.split("\n") : [JSON.stringify(description) ?? ""];
-  const fields = Object.entries(rest).map(([key, value]) => colour.dim(printable(`${key}: ${JSON.stringify(value)}`)));
-  return [...prose.filter((line) => line.trim() !== "").map((line) => printable(line)), ...fields].map(
-    (line) => `  | ${line}`,
+const targetsOf = (policy: Policy, command: readonly string[], flags: PinFlags): Target[] => {
+  const artifacts = (["skill", "model"] as const).flatMap((kind) =>
+    (flags[kind] ?? []).map(
+      (name): Target => ({ kind, name, review: (): Promise<Review> => reviewArtifact(policy, kind, name, flags) }),
+    ),
   );
+  if (command.length === 0) return artifacts;
+  const name = redactorFor(credentialsIn({}, command))(command.join(" "));
+  return [...artifacts, { kind: "server", name, review: (): Promise<Review> => reviewServer(policy, command) }];
+};
+
+const accepts = async ({ yes, acceptFindings, json }: PinFlags, risky: boolean): Promise<boolean> => {
+  if (yes) return !risky || acceptFindings === true;
+  if (json) return false;
+  requireTerminal("pin", `read the above, then pass --yes${risky ? " --accept-findings" : ""} to accept it`);
+  return confirm(`The model will take all of this as trusted. Accept it${risky ? ", despite the scan" : ""}?`);
+};
+
+const decide = async (project: string, review: Review, flags: PinFlags): Promise<ExitCode> => {
+  const say = flags.json ? (): void => undefined : print;
+  const settled = review.drift.length === 0;
+  const items = settled ? [] : await review.scan();
+  const findings = items.flatMap((item) => item.findings);
+  const notScanned = items.flatMap((item) => item.notScanned ?? []);
+  const risky = notScanned.length > 0 || findings.some(({ severity }) => severity === "high");
+
+  if (review.lines.length > 0) say(...review.lines);
+  // Last, so that a long text cannot push the findings off the screen.
+  if (!settled) say(...(await import("../../assurance/scan/text.ts")).findingLines(items), "");
+  const pinned = settled || (await accepts(flags, risky));
+  if (settled) say(`Nothing has changed: ${review.what} already pinned.`);
+  else if (pinned) {
+    await review.record();
+    say(`Pinned ${review.what} in ${printable(lockFileIn(project))}.`);
+  } else if (flags.yes) {
+    const why = notScanned.length > 0 ? "some of it was not scanned" : "the scan has a high finding";
+    say(`Nothing was pinned: ${why}. If you have checked it, add --accept-findings.`);
+  } else say("Nothing was pinned.");
+  if (flags.json) printJson({ pinned, ...review.json, drift: review.drift, findings, notScanned });
+  return pinned ? EXIT.fine : EXIT.findings;
 };
 
 export const pin = async (command: string[], flags: PinFlags): Promise<ExitCode> => {
-  const { project, contracts } = withCatalog(loadPolicy(flags.policy), { command });
-  const before = pinnedServer(project, command);
-  const definitions = (await survey(command)).map((each) => ({ ...each, status: pinStatus(before, each) }));
-  const unreviewed = definitions.filter(({ status }) => status !== "pinned");
-  const tools = new Set(definitions.flatMap(({ name }) => /^tool (.*)/s.exec(name)?.[1] ?? []));
-  const withoutContract = [...tools].filter((tool) => !contracts.has(tool));
-  const settled = before !== undefined && unreviewed.length === 0;
-
-  if (flags.json) {
-    if (flags.yes) pinServer(project, command, definitions);
-    const pinned = flags.yes === true || settled;
-    printJson({ pinned, withoutContract, definitions: definitions.map((each) => ({ ...each, hash: hashOf(each) })) });
-    return pinned ? EXIT.fine : EXIT.findings;
-  }
-  for (const each of unreviewed)
-    print(`${colour.bold(printable(each.name))} ${colour.yellow(`(${each.status})`)}`, ...linesOf(each), "");
-  if (withoutContract.length > 0) {
-    print(
-      `No contract in the policy, so taken to be able to do anything: ${printable(withoutContract.join(", "))}`,
-      "",
+  const policy = loadPolicy(flags.policy);
+  const targets = targetsOf(policy, command, flags);
+  if (flags.check) return check(targets.length > 0 ? targets : allPinned(policy), flags.json === true);
+  const [target, ...others] = targets;
+  if (target === undefined || others.length > 0)
+    throw new SluicegateError(
+      "input",
+      "`pin` takes one item at a time",
+      "give --skill PATH, --model PATH or -- COMMAND",
     );
-  }
-  if (settled) {
-    print(`Nothing has changed: ${plural(definitions.length, "definition")} already pinned.`);
-    return EXIT.fine;
-  }
-  if (!flags.yes) {
-    requireTerminal("pin", "read the definitions above, then pass --yes to accept them");
-    if (!(await confirm("The model will take all of this as trusted. Accept it?"))) {
-      print("Nothing was pinned.");
-      return EXIT.findings;
-    }
-  }
-  pinServer(project, command, definitions);
-  print(`Pinned ${plural(definitions.length, "definition")} in ${printable(lockFileIn(project))}.`);
-  return EXIT.fine;
+  return decide(policy.project, await target.review(), flags);
 };

@@ -57,7 +57,10 @@ export const provenanceOfTree = async (
 ): Promise<Provenance> => {
   const { sha256 } = tree;
   const pinned = policy && pinOf(root, kind, tree, policy.project);
-  if (!pinned) return { ...(await verifyTree(tree, policy?.publishers ?? [])), sha256 };
+  if (!pinned) {
+    const { state, detail } = await verifyTree(tree, policy?.publishers ?? []);
+    return { state, detail: state === "unknown" ? `not pinned, and ${detail}` : detail, sha256 };
+  }
   const [{ acceptedBy, acceptedAt }, hashes] = pinned;
   const changes = changesBetween(hashes, tree.hashes);
   return changes.length === 0

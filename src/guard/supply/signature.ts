@@ -35,8 +35,7 @@ export const signFolder = async (folder: string, secret: string): Promise<number
 
 /** The tree must have kept its signature file. Only the policy's keys count: a folder cannot vouch for itself. */
 export const verifyTree = async (tree: Tree, publishers: readonly Publisher[]): Promise<Verification> => {
-  if (!tree.isFolder || !tree.hashes.has(SIGNATURE_FILE))
-    return { state: "unknown", detail: "neither pinned nor signed" };
+  if (!tree.isFolder || !tree.hashes.has(SIGNATURE_FILE)) return { state: "unknown", detail: "it has no signature" };
   const jws = tree.contents.get(SIGNATURE_FILE)?.toString().trim() ?? "";
   const read = readClaims(jws, TYPE, claimsSchema);
   if (!read) return { state: "bad-signature", detail: `${SIGNATURE_FILE} is not a signature` };

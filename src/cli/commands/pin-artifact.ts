@@ -1,0 +1,88 @@
+import { isUtf8 } from "node:buffer";
+import type { Item } from "../../assurance/scan/item.ts";
+import { SluicegateError } from "../../guard/errors.ts";
+import { type ArtifactKind, pinnedArtifacts, recordArtifact } from "../../guard/lock.ts";
+import type { Policy } from "../../guard/policy/policy.ts";
+import { printable } from "../../guard/printable.ts";
+import { holdsCredential, redactorFor } from "../../guard/secrets.ts";
+import { manifestOf } from "../../guard/supply/manifest.ts";
+import { hashesIn, pathInLock, readArtifact, rootOf, SKILL_FILE } from "../../guard/supply/provenance.ts";
+import { SIGNATURE_FILE, verifyTree } from "../../guard/supply/signature.ts";
+import { type Change, changesBetween, requirePlainFiles, type Tree } from "../../guard/supply/tree.ts";
+import { own } from "../../kernel/json.ts";
+import { plural } from "../terminal.ts";
+import { diffLines, heading, quoted, type Review } from "./pin-review.ts";
+
+const MAX_SHOWN_BYTES = { skill: 1_000_000, model: 32_000 };
+// The lock is committed, so it copies prose and code, and no settings file or hidden one that may hold a login.
+const KEPT_IN_LOCK = /^(?!\.|.*\/\.).*(?:\.(?:md|py|sh|[cm]?[jt]s|jinja)|(?:chat_template|tokenizer_config)\.json)$/s;
+
+export interface Origin {
+  readonly source?: string | undefined;
+  readonly revision?: string | undefined;
+}
+
+const textsIn = ({ contents }: Tree): Map<string, string> =>
+  new Map(
+    [...contents]
+      .filter(([name, bytes]) => name !== SIGNATURE_FILE && isUtf8(bytes) && !bytes.includes(0))
+      .sort(([a], [b]) => Number(b === SKILL_FILE) - Number(a === SKILL_FILE))
+      .map(([name, bytes]) => [name, bytes.toString()]),
+  );
+
+export const reviewArtifact = async (
+  { project, publishers }: Policy,
+  kind: ArtifactKind,
+  given: string,
+  { source, revision }: Origin = {},
+): Promise<Review> => {
+  const root = rootOf(given, kind);
+  const path = pathInLock(project, root);
+  const before = pinnedArtifacts(project, kind).find((pin) => pin.path === path);
+  const tree = await readArtifact(root, kind, () => MAX_SHOWN_BYTES[kind]);
+  const texts = textsIn(tree);
+  const changes = changesBetween(hashesIn(before), tree.hashes);
+  const signature = await verifyTree(tree, publishers);
+  const versionOf = (): string | undefined => {
+    const declared = kind === "skill" ? manifestOf(root, tree).version : undefined;
+    return revision ?? declared;
+  };
+  const bodyOf = ({ name, how }: Change): string[] => {
+    if (how === "removed") return [];
+    const [was, now] = [own(before?.texts, name), texts.get(name)];
+    if (now === undefined) return [`  not shown: ${printable(tree.hashes.get(name) ?? "")}`];
+    return (was === undefined ? undefined : diffLines(was, now)) ?? quoted(now);
+  };
+  return {
+    what: plural(tree.hashes.size, "file"),
+    drift: before ? changes.map(({ name, how }) => `${name} ${how}`) : ["not pinned"],
+    lines: [
+      ...changes.flatMap((change) => [heading(change.name, change.how), ...bodyOf(change), ""]),
+      ...(tree.hashes.has(SIGNATURE_FILE) ? [`Signature: ${signature.detail}.`, ""] : []),
+    ],
+    json: { path, sha256: tree.sha256, signature, changes },
+    scan: async (): Promise<Item[]> => {
+      // What could not be recorded is refused before a person is asked.
+      requirePlainFiles(tree);
+      versionOf();
+      const items = await (await import("../../assurance/scan/scan.ts")).scanPaths([root]);
+      return items.length > 0
+        ? items
+        : [{ kind, name: path, path, findings: [], notScanned: "nothing in it was recognised" }];
+    },
+    record: async (): Promise<void> => {
+      // The scan read the files for itself.
+      if ((await readArtifact(root, kind)).sha256 !== tree.sha256)
+        throw new SluicegateError("lock", `${printable(given)} changed during the review`, "run `pin` again");
+      recordArtifact(project, kind, {
+        path,
+        version: versionOf(),
+        source: redactorFor([])(source ?? before?.source ?? "local"),
+        files: Object.fromEntries(tree.hashes),
+        texts: Object.fromEntries(
+          [...texts].filter(([name, text]) => KEPT_IN_LOCK.test(name) && !holdsCredential(text)),
+        ),
+      });
+    },
+  };
+};

@@ -1,0 +1,57 @@
+import { resolve } from "node:path";
+import { messageOf, SluicegateError } from "../../guard/errors.ts";
+import { lockFileIn, readLock } from "../../guard/lock.ts";
+import type { Policy } from "../../guard/policy/policy.ts";
+import { printable } from "../../guard/printable.ts";
+import { colour, EXIT, type ExitCode, plural, print, printJson } from "../terminal.ts";
+import { reviewArtifact } from "./pin-artifact.ts";
+import type { Review } from "./pin-review.ts";
+import { reviewServer } from "./pin-server.ts";
+
+export interface Target {
+  readonly kind: "server" | "skill" | "model";
+  readonly name: string;
+  review(): Promise<Review>;
+}
+
+export const allPinned = (policy: Policy): Target[] => {
+  const lock = readLock(policy.project);
+  const artifacts = (["skill", "model"] as const).flatMap((kind) =>
+    (lock[`${kind}s`] ?? []).map(
+      ({ path }): Target => ({
+        kind,
+        name: path,
+        review: (): Promise<Review> => reviewArtifact(policy, kind, resolve(policy.project, path)),
+      }),
+    ),
+  );
+  const servers = lock.servers.map(
+    ({ command }): Target => ({
+      kind: "server",
+      name: command.join(" "),
+      review: (): Promise<Review> => reviewServer(policy, command),
+    }),
+  );
+  if (artifacts.length + servers.length > 0) return [...artifacts, ...servers];
+  const problem = `no server, skill or model is pinned in ${printable(lockFileIn(policy.project))}`;
+  throw new SluicegateError("lock", problem, "run `sluicegate pin`, and commit the lock");
+};
+
+/** What is gone or cannot be read is not as it was pinned, so that too is drift. */
+export const check = async (targets: readonly Target[], json: boolean): Promise<ExitCode> => {
+  const items: { kind: string; name: string; drift: readonly string[] }[] = [];
+  for (const { kind, name, review } of targets) {
+    const drift = await review().then(
+      (found) => found.drift,
+      (error: unknown) => [messageOf(error).split("\n")[0] ?? ""],
+    );
+    items.push({ kind, name, drift });
+    if (json) continue;
+    const state = drift.length === 0 ? colour.green("same ") : colour.red("drift");
+    print(`${state} ${kind} ${printable(name)}`, ...drift.map((line) => `        ${printable(line)}`));
+  }
+  const drifted = items.filter(({ drift }) => drift.length > 0).length;
+  if (json) printJson({ pinned: drifted === 0, items });
+  else if (drifted > 0) print("", `${plural(drifted, "item")} not as pinned. Review each with \`sluicegate pin\`.`);
+  return drifted === 0 ? EXIT.fine : EXIT.findings;
+};

@@ -1,0 +1,58 @@
+import { type ExecFileException, execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { SluicegateError } from "../../guard/errors.ts";
+import { openGuard } from "../../guard/guard.ts";
+import type { Policy } from "../../guard/policy/policy.ts";
+import type { Parcel } from "./unpack.ts";
+
+// The sandbox takes over the process that starts it, so it gets one of its own.
+const CLI = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
+const UNPACK = fileURLToPath(new URL("../../../dist/doors/skills/unpack.js", import.meta.url));
+const MAX_OUTPUT_BYTES = 10_000_000;
+const TIMEOUT_MS = 600_000;
+
+export interface ScriptResult {
+  /** 2, with the reason in `stderr`, if the sandbox could not start. The script has then not run. */
+  readonly code: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** The egress proxy decides in this conversation, whose token covers nothing. So no host is reached, listed or not. */
+const closedConversation = async (policy: Policy): Promise<string> => {
+  const guard = await openGuard({ ...policy, detectors: [] });
+  try {
+    const token = await guard.tokens.issue({ subject: "a skill's script", grants: [], expires: "1h" });
+    return (await guard.conversation({ token })).id;
+  } finally {
+    await guard.close();
+  }
+};
+
+/** There is no other way in which a script is started. */
+export const runInSandbox = async (policy: Policy, policyFile: string, parcel: Parcel): Promise<ScriptResult> => {
+  const conversation = await closedConversation(policy);
+  const args = [CLI, "run", "--policy", policyFile, "--conversation", conversation, "--", process.execPath, UNPACK];
+  const options = {
+    cwd: policy.project,
+    maxBuffer: MAX_OUTPUT_BYTES,
+    timeout: TIMEOUT_MS,
+    killSignal: "SIGKILL",
+  } as const;
+  return new Promise((resolve, reject) => {
+    const ended = (error: ExecFileException | null, stdout: string, stderr: string): void => {
+      const code = error ? error.code : 0;
+      if (typeof code === "number") resolve({ code, stdout, stderr });
+      else
+        reject(
+          new SluicegateError("input", "the script was stopped", "keep it under 10 minutes and 10 MB of output", {
+            cause: error,
+          }),
+        );
+    };
+    // A sandbox that does not start reads nothing; its exit is what gets reported.
+    execFile(process.execPath, args, options, ended)
+      .stdin?.on("error", () => undefined)
+      .end(JSON.stringify(parcel));
+  });
+};
