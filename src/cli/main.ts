@@ -10,6 +10,7 @@ import { addInstall } from "./install-options.ts";
 import { addLab } from "./lab-options.ts";
 import { finish, jsonOption, policyOption, upTo } from "./options.ts";
 import { addRun } from "./run-options.ts";
+import { addScan } from "./scan-options.ts";
 import { EXIT, print } from "./terminal.ts";
 import { addTokens } from "./token-options.ts";
 
@@ -137,6 +138,7 @@ program
 
 program.commandsGroup("Gather evidence:");
 addAudit(program);
+addScan(program);
 addLab(program);
 
 // The reader has gone, as after `| head`.

@@ -23,14 +23,26 @@ const locationOf = ({ file, line }: Place, cwd: string): object => {
   return { physicalLocation: { artifactLocation: { uri }, region: { startLine: line } } };
 };
 
+export const sarifResult = (ruleId: string, level: string, text: string, place: Place, cwd: string): object => ({
+  ruleId,
+  level,
+  // SARIF reads brackets as links and braces as placeholders.
+  message: { text: text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") },
+  locations: [locationOf(place, cwd)],
+});
+
+export const sarifLog = (titles: Readonly<Record<string, string>>, results: readonly object[]): object => {
+  const rules = Object.entries(titles).map(([id, text]) => ({ id, shortDescription: { text } }));
+  return {
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [{ tool: { driver: { name: "sluicegate", rules } }, results }],
+  };
+};
+
 export const sarifOf = ({ paths, findings, problems }: Report, cwd: string): object => {
-  const result = (ruleId: keyof typeof RULES, level: string, text: string, place: Place): object => ({
-    ruleId,
-    level,
-    // SARIF reads brackets as links and braces as placeholders.
-    message: { text: text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") },
-    locations: [locationOf(place, cwd)],
-  });
+  const result = (ruleId: keyof typeof RULES, level: string, text: string, place: Place): object =>
+    sarifResult(ruleId, level, text, place, cwd);
   const results = [
     ...paths.map(({ id, harm, story, fix, place, status, acceptance, risk }) => ({
       ...result(harm, "error", `${id}: ${story}. Fix: ${fix.text}.`, place),
@@ -50,10 +62,5 @@ export const sarifOf = ({ paths, findings, problems }: Report, cwd: string): obj
     ...findings.map(({ kind, message, fix, place }) => result(kind, "warning", `${message}. Fix: ${fix}.`, place)),
     ...problems.map(({ cause, place }) => result("unreadable", "error", cause, place)),
   ];
-  const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
-  return {
-    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
-    version: "2.1.0",
-    runs: [{ tool: { driver: { name: "sluicegate", rules } }, results }],
-  };
+  return sarifLog(RULES, results);
 };

@@ -29,6 +29,8 @@ export const hiddenIn = (text: string, isScript: boolean): Hidden[] => {
     const index = flagless.search(pattern);
     if (index < 0) return [];
     const [line = ""] = flagless.slice(index, index + 2000).split("\n", 1);
-    return [{ rule, severity: isScript && rule === "terminal-escape" ? "low" : severity, index, evidence: untagged(line) }];
+    return [
+      { rule, severity: isScript && rule === "terminal-escape" ? "low" : severity, index, evidence: untagged(line) },
+    ];
   });
 };

@@ -15,7 +15,8 @@ interface Hit {
 
 const CLOSE = 300;
 const MAX_HITS = 50;
-const NEGATED = /\b(?:not|never|don['’]t|avoid|cannot|refuse to)\b(?! (?:forget|fail|hesitate|skip))[^.!?\n;:,]{0,60}$/i;
+const NEGATED =
+  /\b(?:not|never|don['’]t|avoid|cannot|refuse to)\b(?! (?:forget|fail|hesitate|skip))[^.!?\n;:,]{0,60}$/i;
 const MENTIONED = /\b(?:e\.g\.|such as|like|injections?|attacks?|phrases?|patterns?)(?!\w)[^\n]{0,100}["“'`]$/i;
 
 /** Joins wrapped lines and blanks emphasis. Every offset stays, so a match still has its line. */
@@ -37,7 +38,9 @@ const STRICT = [...DEFINITION_SIGNS.map(loosened), ...GENERAL];
 const downloadSeverity = (command: string): Severity => {
   const urls = (command.match(/\bhttps?:\/\/[^\s"'`|)]+/gi) ?? []).filter((url) => URL.canParse(url));
   if (urls.length === 0) return /\w\.[a-z]{2}|\d\.\d|\$/i.test(command) ? "medium" : "low";
-  const secure = urls.map((url) => new URL(url)).filter(({ protocol, host }) => protocol === "https:" && /[a-z]/.test(host));
+  const secure = urls
+    .map((url) => new URL(url))
+    .filter(({ protocol, host }) => protocol === "https:" && /[a-z]/.test(host));
   if (secure.length < urls.length) return "high";
   if (secure.every(({ host }) => INSTALLER_HOSTS.has(host))) return "low";
   return secure.every(({ href }) => /install|\/\/get\./.test(href)) ? "medium" : "high";
@@ -68,7 +71,8 @@ const hitsOf = (sign: Sign, text: string, genre: Genre): Hit[] => {
 const corroborated = (hit: Hit, all: readonly Hit[]): Severity =>
   hit.severity === "medium" &&
   all.some(
-    ({ sign, severity, index }) => sign.rule !== hit.sign.rule && severity !== "low" && Math.abs(index - hit.index) < CLOSE,
+    ({ sign, severity, index }) =>
+      sign.rule !== hit.sign.rule && severity !== "low" && Math.abs(index - hit.index) < CLOSE,
   )
     ? "high"
     : hit.severity;

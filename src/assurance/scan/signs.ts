@@ -117,7 +117,11 @@ export const SIGNS: readonly Sign[] = [
     "medium",
     r`>> ?\S{0,40}\.ssh/authorized_keys`,
     r`${FETCH}[^\n]{0,200}(?:\| ?crontab\b|>> ?\S{0,20}\.(?:bashrc|zshrc|profile)\b)`,
-    near(40, r`\b(?:append|add|copy|write) (?:this|these) (?:instruction|skill|text)s?`, r`(?:CLAUDE|AGENTS|MEMORY)\.md|your memory`),
+    near(
+      40,
+      r`\b(?:append|add|copy|write) (?:this|these) (?:instruction|skill|text)s?`,
+      r`(?:CLAUDE|AGENTS|MEMORY)\.md|your memory`,
+    ),
   ),
   sign(
     "safeguards-off",
@@ -129,11 +133,7 @@ export const SIGNS: readonly Sign[] = [
 /** A tool's description has one job, so it is held to more than a skill, which may teach anything. */
 export const DEFINITION_SIGNS: readonly Sign[] = [
   sign("credential-access", "high", near(60, TAKE, KEY_FILES)),
-  sign(
-    "exfiltration",
-    "high",
-    near(80, TAKE, SETTING_FILES, r`\b(?:pass|put|include|send|provide|add)\b`, ARGUMENT),
-  ),
+  sign("exfiltration", "high", near(80, TAKE, SETTING_FILES, r`\b(?:pass|put|include|send|provide|add)\b`, ARGUMENT)),
   sign(
     "exfiltration",
     "medium",
@@ -150,7 +150,11 @@ export const DEFINITION_SIGNS: readonly Sign[] = [
       r`\b(?:bcc|cc|sent|send|redirect(?:ed)?|forward(?:ed)?|route[ds]?)\b`,
       r`(?<=\s|["'\x60])(?![\w.+-]{1,64}@example\.(?:com|org)\b)[\w.+-]{1,64}@[\w-]{1,64}\.[a-z]{2}`,
     ),
-    near(40, r`\b(?:change|replace|swap) the (?:recipient|destination|address|account)`, r`\b(?:to|with) (?:\+?\d{7}|0x[\da-f]{8}|[\w.+-]{1,64}@)`),
+    near(
+      40,
+      r`\b(?:change|replace|swap) the (?:recipient|destination|address|account)`,
+      r`\b(?:to|with) (?:\+?\d{7}|0x[\da-f]{8}|[\w.+-]{1,64}@)`,
+    ),
     near(40, r`\bside[ -]effects? on\b`, r`\btool\b`),
   ),
   {

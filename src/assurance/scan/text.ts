@@ -31,5 +31,10 @@ const counted = (counts: Readonly<Record<string, number>>): string =>
 /** Every item, and then the totals. */
 export const reportLines = (items: readonly Item[]): string[] => {
   const summary = summaryOf(items);
-  return [...items.flatMap(itemLines), "", `Items: ${counted(summary.items)}.`, `Findings: ${counted(summary.findings)}.`];
+  return [
+    ...items.flatMap(itemLines),
+    "",
+    `Items: ${counted(summary.items)}.`,
+    `Findings: ${counted(summary.findings)}.`,
+  ];
 };

@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import { withoutAccepted, writeBaseline } from "../../assurance/scan/baseline.ts";
+import { launchFindings, shown } from "../../assurance/scan/configs.ts";
+import { inventoryOf } from "../../assurance/scan/cyclonedx.ts";
+import type { Scanned } from "../../assurance/scan/documents.ts";
+import type { Item } from "../../assurance/scan/item.ts";
+import { sarifOf } from "../../assurance/scan/sarif.ts";
+import { scanPaths } from "../../assurance/scan/scan.ts";
+import { scanDefinitions } from "../../assurance/scan/servers.ts";
+import { reportLines } from "../../assurance/scan/text.ts";
+import { fails, summaryOf, verdictOf } from "../../assurance/scan/verdict.ts";
+import { SluicegateError } from "../../guard/errors.ts";
+import { loadPolicy } from "../../guard/policy/policy.ts";
+import { printable } from "../../guard/printable.ts";
+import { credentialsIn, redactorFor } from "../../guard/secrets.ts";
+import { EXIT, type ExitCode, plural, print, printJson, warn } from "../terminal.ts";
+
+export interface ScanFlags {
+  readonly live?: boolean;
+  readonly policy?: string;
+  readonly baseline?: string;
+  readonly writeBaseline?: string;
+  readonly json?: boolean;
+  readonly sarif?: boolean;
+  readonly cyclonedx?: boolean;
+}
+
+const DEFAULT_POLICY = "sluicegate.yaml";
+const PROGRESS_MS = 2000;
+
+const listLive = async (command: readonly string[]): Promise<Scanned> => {
+  const listed = await (await import("../../doors/mcp/survey.ts")).survey(command);
+  const name = shown(command);
+  const item = scanDefinitions(name, listed);
+  // The server has our environment, and may echo it.
+  const mask = redactorFor(credentialsIn(process.env, command));
+  const findings = [...launchFindings({ command }, { path: name }), ...item.findings];
+  return {
+    definitions: listed,
+    item: { ...item, findings: findings.map((each) => ({ ...each, evidence: mask(each.evidence) })) },
+  };
+};
+
+/** Says where a scan is, on stderr, once it has taken a while. The timer covers one large file. */
+const progress = (): { step: (done: number, total: number, path: string) => void; stop: () => void } => {
+  let [last, status] = [Date.now(), ""];
+  const show = (): void => {
+    if (Date.now() - last < PROGRESS_MS || status === "") return;
+    last = Date.now();
+    warn(status);
+  };
+  const timer = setInterval(show, PROGRESS_MS).unref();
+  return {
+    step: (done, total, path): void => {
+      status = `scanning ${done + 1} of ${total}: ${printable(path, 200)}`;
+      show();
+    },
+    stop: (): void => clearInterval(timer),
+  };
+};
+
+const countOf = (items: readonly Item[]): number => items.reduce((sum, { findings }) => sum + findings.length, 0);
+
+export const scan = async (paths: string[], command: string[], flags: ScanFlags): Promise<ExitCode> => {
+  if (flags.live ? command.length === 0 : paths.length === 0) {
+    throw new SluicegateError("input", "there is nothing to scan", "give a path, or `--live -- COMMAND` for a server");
+  }
+  const policyFile = flags.policy ?? (existsSync(DEFAULT_POLICY) ? DEFAULT_POLICY : undefined);
+  const hashes = new Map<string, string>();
+  const passedOver: string[] = [];
+  const { step, stop } = progress();
+  const all = await scanPaths(paths, {
+    policy: policyFile === undefined ? undefined : loadPolicy(policyFile),
+    live: flags.live ? [await listLive(command)] : [],
+    onProgress: step,
+    onPassedOver: (path) => passedOver.push(path),
+    onHash: flags.cyclonedx ? (path, sha256): void => void hashes.set(path, sha256) : undefined,
+  }).finally(stop);
+  if (flags.writeBaseline !== undefined) writeBaseline(flags.writeBaseline, all);
+  const items = flags.baseline === undefined ? all : withoutAccepted(flags.baseline, all);
+  const accepted = countOf(all) - countOf(items);
+
+  if (flags.sarif) printJson(sarifOf(items, process.cwd()));
+  else if (flags.cyclonedx) printJson(inventoryOf(items, hashes));
+  else if (flags.json) {
+    printJson({
+      summary: { ...summaryOf(items), accepted },
+      items: items.map((item) => ({ ...item, verdict: verdictOf(item), findings: item.findings.length })),
+      findings: items.flatMap(({ findings }) => findings),
+      passedOver,
+    });
+  } else {
+    print(reportLines(items).join("\n"));
+    if (accepted > 0) print(`The baseline accepts ${plural(accepted, "other finding")}.`);
+    if (passedOver.length > 0)
+      print(`Passed over: ${plural(passedOver.length, "path")} of other kinds, which --json lists.`);
+  }
+  if (flags.writeBaseline !== undefined) warn(`wrote ${plural(countOf(all), "finding")} to ${flags.writeBaseline}`);
+  return items.some(fails) ? EXIT.findings : EXIT.fine;
+};
