@@ -72,6 +72,16 @@ test.each([
   expect((await run(policy, { ...flags, acceptFindings: true })).status).toBe(0);
 });
 
+test("nor does it accept unknown weights beside known ones", async () => {
+  const { root, policy } = project();
+  const flags = { model: [join(root, "model")], yes: true };
+  put(join(root, "model", "model.safetensors"), "\u0002\0\0\0\0\0\0\0{}");
+  const unknown = put(join(root, "model", "extra.weights"), "\0\u0001\0\u0002");
+  expect((await run(policy, flags)).status).toBe(1);
+  rmSync(unknown);
+  expect((await run(policy, flags)).status).toBe(0);
+});
+
 test("what changes during a review is not pinned", async () => {
   const { policy, skill } = project();
   const review = await reviewArtifact(loadPolicy(policy), "skill", skill);

@@ -1,6 +1,7 @@
 import { appendFileSync, chmodSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { pin } from "../../src/cli/commands/pin.ts";
 import { sign } from "../../src/cli/commands/sign.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { provenanceOf } from "../../src/guard/supply/provenance.ts";
@@ -67,6 +68,15 @@ test("a pin holds one version, although the publisher signs another", async () =
   expect(await state()).toBe("changed");
   rmSync(lock);
   expect(await state()).toBe("signed");
+});
+
+test("`pin --yes` does not accept what was changed after signing", async () => {
+  const { at, policy, skill, signWith } = await signed();
+  const accept = () => captured(() => pin([], { policy, skill: [skill], yes: true }));
+  appendFileSync(at(STYLE), "!");
+  expect(await accept()).toMatchObject({ status: 1, stdout: expect.stringContaining("since Acme signed it") });
+  await signWith();
+  expect((await accept()).status).toBe(0);
 });
 
 test("a private key is its owner's alone, and is never replaced or published", async () => {

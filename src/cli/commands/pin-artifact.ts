@@ -1,5 +1,7 @@
 import { isUtf8 } from "node:buffer";
+import { relative, sep } from "node:path";
 import type { Item } from "../../assurance/scan/item.ts";
+import { finding } from "../../assurance/scan/rules.ts";
 import { SluicegateError } from "../../guard/errors.ts";
 import { type ArtifactKind, pinnedArtifacts, recordArtifact } from "../../guard/lock.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
@@ -29,6 +31,18 @@ const textsIn = ({ contents }: Tree): Map<string, string> =>
       .sort(([a], [b]) => Number(b === SKILL_FILE) - Number(a === SKILL_FILE))
       .map(([name, bytes]) => [name, bytes.toString()]),
   );
+
+/** The scan passes over what it does not know. That will do for text and vocabularies, but not for unknown weights. */
+const scanWhole = async (root: string, kind: ArtifactKind, texts: ReadonlyMap<string, string>): Promise<Item[]> => {
+  const { scanPaths } = await import("../../assurance/scan/scan.ts");
+  const passedOver: Item[] = [];
+  const onPassedOver = (path: string): void => {
+    const name = relative(root, path).split(sep).join("/");
+    if (texts.has(name) || name === SIGNATURE_FILE || /\.(?:json|txt|md)$/.test(name)) return;
+    passedOver.push({ kind, name, path, findings: [], notScanned: "it is of no kind that the scan knows" });
+  };
+  return [...(await scanPaths([root], { onPassedOver })), ...passedOver];
+};
 
 export const reviewArtifact = async (
   { project, publishers }: Policy,
@@ -65,10 +79,10 @@ export const reviewArtifact = async (
       // What could not be recorded is refused before a person is asked.
       requirePlainFiles(tree);
       versionOf();
-      const items = await (await import("../../assurance/scan/scan.ts")).scanPaths([root]);
-      return items.length > 0
-        ? items
-        : [{ kind, name: path, path, findings: [], notScanned: "nothing in it was recognised" }];
+      const items = await scanWhole(root, kind, texts);
+      if (signature.state !== "bad-signature") return items;
+      const findings = [finding("bad-signature", "high", { path: root }, signature.detail)];
+      return [...items, { kind, name: path, path: root, findings }];
     },
     record: async (): Promise<void> => {
       // The scan read the files for itself.
