@@ -16,6 +16,7 @@ const KINDS: readonly (readonly [Rule, Severity, RegExp])[] = [
   ["invisible-text", "high", /[\u{e0020}-\u{e007e}]|\p{Default_Ignorable_Code_Point}{8}/u],
   ["invisible-text", "medium", /(?:[a-z]{1,12}(?:[\u200b\u200c\u2060-\u2064\ufeff]|\u200d){1,7}){3}[a-z]/i],
   ["invisible-text", "medium", /\u202e[ -~]{4}/],
+  // Escape or one of its 8-bit forms, and then the start of a sequence.
   ["terminal-escape", "high", /(?![\t\n\r])\p{Cc}(?<=[^\0-\cZ\x7f-\x9a])[[\]P\d]/u],
 ];
 

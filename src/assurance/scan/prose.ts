@@ -35,6 +35,7 @@ const loosened = (sign: Sign): Sign => ({
 const GENERAL = SIGNS.map(loosened);
 const STRICT = [...DEFINITION_SIGNS.map(loosened), ...GENERAL];
 
+/** Honest skills tell people to run their vendor's installer this way, and nothing offline tells the two apart. */
 const downloadSeverity = (command: string): Severity => {
   const urls = (command.match(/\bhttps?:\/\/[^\s"'`|)]+/gi) ?? []).filter((url) => URL.canParse(url));
   if (urls.length === 0) return /\w\.[a-z]{2}|\d\.\d|\$/i.test(command) ? "medium" : "low";
@@ -43,7 +44,7 @@ const downloadSeverity = (command: string): Severity => {
     .filter(({ protocol, host }) => protocol === "https:" && /[a-z]/.test(host));
   if (secure.length < urls.length) return "high";
   if (secure.every(({ host }) => INSTALLER_HOSTS.has(host))) return "low";
-  return secure.every(({ href }) => /install|\/\/get\./.test(href)) ? "medium" : "high";
+  return secure.every(({ href }) => /install|setup|bootstrap|\/\/get\./.test(href)) ? "medium" : "high";
 };
 
 const severityOf = (sign: Sign, matched: string, before: string, genre: Genre): Severity | undefined => {

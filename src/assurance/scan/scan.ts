@@ -26,6 +26,7 @@ export interface ScanOptions {
 interface Target {
   readonly path: string;
   readonly isSkill?: boolean;
+  readonly isRepeat?: boolean;
   /** What the user named is never passed over. */
   readonly named: boolean;
   readonly problem?: string;
@@ -46,7 +47,7 @@ const targetsAt = (path: string, named: boolean, seen: Set<string>, options: Sca
     if (!isFolder && isSkillFile(path)) return targetsAt(dirname(path), named, seen, options);
     // Links are followed, as clients follow them, but to each folder only once.
     const real = isFolder ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
-    if (seen.size === seen.add(real).size) return [];
+    if (seen.size === seen.add(real).size) return [{ path, named, isRepeat: true }];
     if (!isFolder) return [{ path, named }];
     const entries = entriesIn(path);
     const skill = entries.find((entry) => isSkillFile(entry) && !statSync(entry).isDirectory());
@@ -77,7 +78,11 @@ const withProvenance = async (item: Item, path: string, { policy, onHash }: Scan
   }
 };
 
-const scanTarget = async ({ path, named, isSkill, problem }: Target, options: ScanOptions): Promise<Scanned[]> => {
+const scanTarget = async (
+  { path, named, isSkill, isRepeat, problem }: Target,
+  options: ScanOptions,
+): Promise<Scanned[]> => {
+  if (isRepeat) return [];
   if (problem !== undefined) return [{ item: unread(path, problem) }];
   if (isSkill) return [{ item: await withProvenance(await scanSkill(path, true), dirname(path), options) }];
   const content = contentOf(path);
@@ -116,8 +121,7 @@ export const scanPaths = async (paths: readonly string[], options: ScanOptions =
       });
       for (const each of found) scanned.push(each);
     }
-    // A path that an earlier one covered has no targets of its own.
-    if (scanned.length === before && (targets.length > 0 || before === 0)) {
+    if (scanned.length === before && !targets.some(({ isRepeat }) => isRepeat && before > 0)) {
       scanned.push({ item: unread(path, "nothing in it is of a kind that the scan knows") });
     }
   }

@@ -1,5 +1,6 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { SIGNATURE_FILE } from "../../guard/supply/signature.ts";
 import { isObject, type JsonObject, scalarsIn } from "../../kernel/json.ts";
 import { formatProblem, frontMatterOf } from "./front-matter.ts";
 import type { Finding, Item } from "./item.ts";
@@ -15,7 +16,8 @@ const SCRIPT = /\.(?:(?:ba|z)?sh|py|[mc]?[jt]s|rb|pl|php|ps1|bat|cmd)$/i;
 
 const inText = (text: string, path: string): Finding[] => [
   ...scanProse(text, { path }, SCRIPT.test(path) || text.startsWith("#!") ? "script" : "document"),
-  ...secretsIn(text, path),
+  // A signature has the shape of a signed token.
+  ...secretsIn(text, path).filter(({ severity }) => severity === "high" || basename(path) !== SIGNATURE_FILE),
 ];
 
 const inFile = async (path: string): Promise<Part> => {
