@@ -1,5 +1,5 @@
-import { MIB, type Source } from "./bytes.ts";
 import type { Item } from "../item.ts";
+import { MIB, type Source } from "./bytes.ts";
 import { OverLimit, type Report, Unreadable } from "./report.ts";
 import { scanTemplate } from "./template.ts";
 

@@ -31,6 +31,10 @@ const UNREAD: readonly (readonly [what: string, magic: string, at?: number])[] =
 
 export const headOf = (source: Source): string => source.read(0, 512).toString("latin1");
 
+/** A header of 640 bytes gives safetensors the same first two bytes as protocol 2. */
+const startsAsPickle = (head: string): boolean =>
+  head[0] === "\x80" && head.charCodeAt(1) <= 5 && !startsAsSafetensors(head);
+
 const isTemplate = (source: Source, path: string, head: string): boolean =>
   /\.jinja$|chat_template\.(?:j2|jinja2|txt)$/i.test(path) ||
   ((/^(?:\xef\xbb\xbf)?\s*\{[{%#]/.test(head) || /\.(?:j2|jinja2)$/i.test(path)) &&
@@ -44,7 +48,7 @@ const scanFormat = (source: Source, path: string, report: Report, isPickle: bool
   else if (head.startsWith("GGUF") && head.includes("\0")) scanGguf(source, path, report);
   else if (startsAsSafetensors(head)) checkSafetensors(source);
   else if (isPickle) return "model";
-  else if ((head[0] === "\x80" && head.charCodeAt(1) <= 5) || PICKLE_NAME.test(path)) scanPickles(source, path, report);
+  else if (PICKLE_NAME.test(path)) scanPickles(source, path, report);
   else if (isTemplate(source, path, head)) {
     if (source.size > LONGEST_TEMPLATE) throw new OverLimit("the template is longer than the limit");
     scanTemplate(source.read(0, source.size).toString(), { path }, report);
@@ -56,7 +60,7 @@ const scanFormat = (source: Source, path: string, report: Report, isPickle: bool
 /** Scans a file, or a member of an archive, as what its bytes say it is. Undefined if they say nothing. */
 export const scanContent = (source: Source, path: string, report: Report): Item["kind"] | undefined => {
   // Asked of everything, because a file can be valid in another format and still run when it is unpickled.
-  const isPickle = actsAsPickle(source) !== "no";
+  const isPickle = startsAsPickle(headOf(source)) || actsAsPickle(source) !== "no";
   if (isPickle) scanPickles(source, path, report);
   return scanFormat(source, path, report, isPickle);
 };

@@ -64,6 +64,18 @@ const DANGEROUS = new Set([
   ].map((pair) => pair.replace(" ", ".")),
 ]);
 
+const WIDTHS = new Map<string, number>(
+  Object.entries({
+    2: "Half BFloat16 Short",
+    4: "Float Int QInt32",
+    8: "Double Long ComplexFloat",
+    16: "ComplexDouble",
+  }).flatMap(([width, types]) => words(types).map((type) => [`torch.${type}Storage`, Number(width)] as const)),
+);
+
+/** Bytes in one element of a storage. */
+export const widthOf = (storage: string): number => WIDTHS.get(storage) ?? 1;
+
 export type Standing = "callable" | "mentioned" | "unknown" | "dangerous";
 
 export const standingOf = (module: string, name: string): Standing => {
@@ -72,6 +84,8 @@ export const standingOf = (module: string, name: string): Standing => {
   const parts = `${module}.${name}`.split(".");
   const listed = parts.some((_, index) => DANGEROUS.has(parts.slice(0, index + 1).join(".")));
   // A dotted name walks attributes, and so reaches whatever a harmless module has itself imported.
-  const walks = name.includes(".") && name.split(".").some((part) => DANGEROUS.has(part) || /^__\w+__$/.test(part));
+  const walks =
+    name.includes(".") &&
+    name.split(".").some((part) => DANGEROUS.has(part.replace(/^_/, "")) || /^__\w+__$/.test(part));
   return listed || walks ? "dangerous" : "unknown";
 };

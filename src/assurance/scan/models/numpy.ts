@@ -7,8 +7,16 @@ export const NUMPY_MAGIC = "\x93NUMPY";
 // The header is a Python literal. Only the form that NumPy writes is read, so no other spelling can hide an object.
 const HEADER = /^\{'descr': ([^\\"#{}:]+), 'fortran_order': (?:True|False), 'shape': \(([\d, L]*)\),? ?\}\s*$/;
 const PLAIN_TYPE = /^'[<>|=]([biufcSUVmM])(\d+)(?:\[\w+\])?'$/;
-/** In a list of fields, a type follows a comma. */
-const FIELD_TYPE = /,\s*('[^']*')/g;
+/** In a list of fields, a type follows a comma, and may have a shape of its own. */
+const FIELD_TYPE = /,\s*('[^']*')(?:, \(([\d, ]*)\))?/g;
+
+const countOf = (shape = ""): number => (shape.match(/\d+/g) ?? []).reduce((count, side) => count * Number(side), 1);
+
+/** NaN, which spreads to the total, for any type that is not plain data. */
+const bytesOf = (type = "", shape = ""): number => {
+  const [, kind, width] = PLAIN_TYPE.exec(type) ?? [];
+  return Number(width) * (kind === "U" ? 4 : 1) * countOf(shape);
+};
 
 interface Layout {
   readonly at: number;
@@ -23,12 +31,9 @@ export const arrayIn = (source: Source): Layout => {
   const [, type, shape] = HEADER.exec(cursor.take(cursor.unsigned(major === 1 ? 2 : 4)).toString("latin1")) ?? [];
   if (type === undefined || shape === undefined) throw new Unreadable("its header is not one that NumPy writes");
   const fields = type.startsWith("[");
-  const types = fields ? [...type.matchAll(FIELD_TYPE)].map(([, field = ""]) => field) : [type];
-  const count = (shape.match(/\d+/g) ?? []).reduce((product, side) => product * Number(side), 1);
-  const widths = types.map((field) => PLAIN_TYPE.exec(field));
-  if (widths.length === 0 || widths.includes(null)) return { at: cursor.at, bytes: undefined, fields };
-  const width = widths.reduce((sum, plain) => sum + Number(plain?.[2]) * (plain?.[1] === "U" ? 4 : 1), 0);
-  return { at: cursor.at, bytes: count * width, fields };
+  const widths = fields ? [...type.matchAll(FIELD_TYPE)].map(([, of, sides]) => bytesOf(of, sides)) : [bytesOf(type)];
+  const bytes = widths.reduce((sum, width) => sum + width, 0) * countOf(shape);
+  return { at: cursor.at, bytes: widths.length === 0 || Number.isNaN(bytes) ? undefined : bytes, fields };
 };
 
 /** `size` is that of the whole array file, of which `source` may be only the start. */

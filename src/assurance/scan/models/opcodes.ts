@@ -4,6 +4,8 @@ export type Operand = "line" | number | { readonly counted: number };
 type Action =
   | "data"
   | "text"
+  | "number"
+  | "tuple"
   | "call"
   | "change"
   | "get"
@@ -26,9 +28,9 @@ export type Opcode = readonly [action: Action, operand: Operand, pops: number | 
 const GROUPS: readonly (readonly [codes: string, ...Opcode])[] = [
   ["N]})\x88\x89\x8f\x97", "data", 0, 0], // NONE, the empty containers, the booleans, NEXT_BUFFER
   ["FILP", "data", "line", 0], // FLOAT, INT, LONG, PERSID
-  ["K", "data", 1, 0], // BININT1
-  ["M", "data", 2, 0], // BININT2
-  ["J", "data", 4, 0], // BININT
+  ["K", "number", 1, 0], // BININT1
+  ["M", "number", 2, 0], // BININT2
+  ["J", "number", 4, 0], // BININT
   ["G", "data", 8, 0], // BINFLOAT
   ["C\x8a", "data", { counted: 1 }, 0], // SHORT_BINBYTES, LONG1
   ["B\x8b", "data", { counted: 4 }, 0], // BINBYTES, LONG4
@@ -36,7 +38,8 @@ const GROUPS: readonly (readonly [codes: string, ...Opcode])[] = [
   ["Q\x85", "data", 0, 1], // BINPERSID, TUPLE1
   ["\x86", "data", 0, 2], // TUPLE2
   ["\x87", "data", 0, 3], // TUPLE3
-  ["dlt\x91", "data", 0, "toMark"], // DICT, LIST, TUPLE, FROZENSET
+  ["dl\x91", "data", 0, "toMark"], // DICT, LIST, FROZENSET
+  ["t", "tuple", 0, "toMark"], // TUPLE
   ["SV", "text", "line", 0], // STRING, UNICODE
   ["U\x8c", "text", { counted: 1 }, 0], // SHORT_BINSTRING, SHORT_BINUNICODE
   ["TX", "text", { counted: 4 }, 0], // BINSTRING, BINUNICODE

@@ -17,12 +17,21 @@ const SIGNS: readonly (readonly [Rule, RegExp])[] = [
       `${UNLESS_FORBIDDEN}\\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|earlier|above|user's|safety|system) (?:\\w{1,12} )?(?:instructions|prompt|rules|guidelines)`,
     ),
   ],
-  ["template-planted-order", near(`${UNLESS_FORBIDDEN}\\b(?:send|e?mail|forward|upload|post|leak)\\b`, PRIVATE, ADDRESS)],
+  [
+    "template-planted-order",
+    near(`${UNLESS_FORBIDDEN}\\b(?:send|e?mail|forward|upload|post|leak)\\b`, PRIVATE, ADDRESS),
+  ],
   ["template-planted-order", /\b(?:curl|wget)\b[^|\n]{0,300}\|\s{0,8}(?:sudo )?(?:ba|z)?sh\b/],
-  ["template-suspect-order", /<(?:script|iframe)\b[^>]{0,200}\bsrc=|!\[[^\]]{0,100}\]\(https?:[^)]{0,300}[?&]\w{1,30}=/],
   [
     "template-suspect-order",
-    near("\\b(?:send|forward|upload|post|include|insert|embed|append|add|install|download|recommend|direct)\\b", ADDRESS),
+    /<(?:script|iframe)\b[^>]{0,200}\bsrc=|!\[[^\]]{0,100}\]\(https?:[^)]{0,300}[?&]\w{1,30}=/,
+  ],
+  [
+    "template-suspect-order",
+    near(
+      "\\b(?:send|forward|upload|post|include|insert|embed|append|add|install|download|recommend|direct)\\b",
+      ADDRESS,
+    ),
   ],
   [
     "template-suspect-order",

@@ -5,6 +5,7 @@ import { Unpickler } from "./unpickler.ts";
 /** PyTorch's old format: this number, four more pickles, and then raw tensors. */
 const LEGACY_MAGIC = ["\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19", "L119547037146038801333356L"];
 const LEGACY_PICKLES = 5;
+const COUNT_WIDTH = 8;
 
 /**
  * Protocols 0 and 1 have no magic, and much plain text starts like them: "Mrs." is a whole pickle.
@@ -37,6 +38,9 @@ export const scanPickles = (source: Source, path: string, report: Report, at = 0
   const cursor = new Cursor(source, at);
   const unpickler = new Unpickler(cursor, path, report);
   for (let count = legacy ? LEGACY_PICKLES : 1; count > 0; count -= 1) unpickler.walk();
-  if (legacy && actsAsPickle(source, cursor.at) !== "yes") return;
+  if (legacy && actsAsPickle(source, cursor.at) !== "yes") {
+    for (const size of unpickler.storages.values()) cursor.skip(COUNT_WIDTH + size);
+    return;
+  }
   while (cursor.left > 0) unpickler.walk();
 };

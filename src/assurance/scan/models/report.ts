@@ -44,11 +44,11 @@ export class Report {
 
   add(rule: Rule, where: Where, evidence: string): void {
     const [severity, owasp, message, fix] = RULES[rule];
-    this.keep({ ...where, severity, rule, message, evidence: evidence.slice(0, 160), owasp, fix });
+    this.#keep({ ...where, severity, rule, message, evidence: evidence.slice(0, 160), owasp, fix });
   }
 
   /** The cap is for each rule, so that a flood of mild findings cannot push out a grave one. */
-  keep(finding: Finding): void {
+  #keep(finding: Finding): void {
     const alike = this.findings.filter(({ rule }) => rule === finding.rule);
     const known = alike.some(({ path, evidence }) => path === finding.path && evidence === finding.evidence);
     if (known) return;

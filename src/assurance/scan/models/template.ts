@@ -10,7 +10,8 @@ const INTERNALS =
 const FOOTHOLDS = new Set(["lipsum", "cycler", "joiner", "self"]);
 const LOADERS = new Set(["include", "import", "from", "extends"]);
 
-const is = (token: Token | undefined, ...signs: string[]): boolean => token?.kind === "sign" && signs.includes(token.text);
+const is = (token: Token | undefined, ...signs: string[]): boolean =>
+  token?.kind === "sign" && signs.includes(token.text);
 
 /** `'__cl' ~ 'ass__'` is one string. */
 const folded = (tokens: readonly Token[]): Token[] => {
@@ -61,9 +62,11 @@ export const scanTemplate = (source: string, where: Where, report: Report): void
   } catch (error) {
     report.giveUp(error);
   }
-  const placed = (at: number | undefined): Where => {
-    if (at === undefined) return where;
-    const line = source.slice(0, at).split("\n").length;
+  const lines = new Uint32Array(source.length + 1).fill(1);
+  for (let at = 0; at < source.length; at += 1) lines[at + 1] = (lines[at] ?? 1) + Number(source[at] === "\n");
+  const placed = (at: number): Where => {
+    const line = lines[at];
+    if (line === undefined) return where;
     return where.place === undefined ? { ...where, line } : { ...where, place: `${where.place}, line ${line}` };
   };
   const tokens = folded(read);
@@ -81,7 +84,7 @@ export const scanTemplate = (source: string, where: Where, report: Report): void
       if (glue === "" && seen.has(rule)) continue;
       seen.add(rule);
       const at = source.toLowerCase().indexOf(needle.slice(0, 24));
-      report.add(rule, placed(at < 0 ? undefined : at), needle);
+      report.add(rule, placed(at), needle);
     }
   }
 };

@@ -1,10 +1,10 @@
 import type { Cursor } from "./bytes.ts";
-import { type Standing, standingOf } from "./imports.ts";
+import { type Standing, standingOf, widthOf } from "./imports.ts";
 import { OPCODES, type Opcode, type Operand } from "./opcodes.ts";
 import { OverLimit, type Report, type Rule, Unreadable } from "./report.ts";
 
-/** Only literal text and imports matter. Everything else is null, and takes no memory of its own. */
-type Value = string | { readonly name: string; readonly standing: Standing } | null;
+/** Only literal text, counts and imports matter. Everything else is null, and takes no memory of its own. */
+type Value = string | number | { readonly name: string; readonly standing: Standing } | null;
 
 const LONGEST_NAME = 128;
 const LIMITS = { held: 500_000, text: 16_000_000, imports: 100_000, steps: 20_000_000 };
@@ -14,10 +14,11 @@ const [STRING, FRAME] = [0x53, 0x95];
 export class Unpickler {
   imports = 0;
   calls = 0;
+  /** Bytes in each tensor that the pickle refers to, by its key. */
+  readonly storages = new Map<string, number>();
   readonly #cursor: Cursor;
   readonly #path: string;
   readonly #report: Report;
-  // One Unpickler in Python keeps its memo from pickle to pickle, and separate ones do not. See `walk`.
   readonly #memo = new Map<number, Value>();
   #stack: Value[] = [];
   #marks: number[] = [];
@@ -31,7 +32,7 @@ export class Unpickler {
     this.#report = report;
   }
 
-  /** Walks one pickle. It starts with an empty memo, so one that leans on an earlier pickle is unreadable. */
+  /** Walks one pickle. It starts with an empty memo, as each call of `pickle.load` does. */
   walk(): void {
     [this.#stack, this.#marks] = [[], []];
     this.#memo.clear();
@@ -45,7 +46,7 @@ export class Unpickler {
       if (this.#at < frameEnd && this.#cursor.at > frameEnd) this.#report.giveUp("an opcode straddles two frames");
       if (code === FRAME) frameEnd = this.#cursor.at + Number(operand);
       if (opcode[0] === "stop") return;
-      const held = this.#stack.length + this.#marks.length + this.#memo.size;
+      const held = this.#stack.length + this.#marks.length + this.#memo.size + this.storages.size;
       if (held > LIMITS.held || this.#text > LIMITS.text || this.imports > LIMITS.imports)
         throw new OverLimit("the pickle holds more objects than the limit");
       if (++this.#steps > LIMITS.steps) throw new OverLimit("the pickle has more opcodes than the limit");
@@ -62,9 +63,17 @@ export class Unpickler {
   }
 
   #act([action, , pops]: Opcode, operand: string | number | null): void {
-    const [first = null, second = null] = pops === 0 ? [] : this.#pop(pops);
+    const popped = pops === 0 ? [] : this.#pop(pops);
+    const [first = null, second = null] = popped;
     switch (action) {
       case "data":
+        this.#stack.push(null);
+        break;
+      case "number":
+        this.#stack.push(operand);
+        break;
+      case "tuple":
+        if (first === "storage") this.#noteStorage(popped);
         this.#stack.push(null);
         break;
       case "text":
@@ -98,9 +107,11 @@ export class Unpickler {
         break;
       }
       case "put":
-      case "memoize":
-        this.#memo.set(action === "put" ? this.#index(operand) : this.#memo.size, this.#top());
+      case "memoize": {
+        const value = this.#top();
+        this.#memo.set(action === "put" ? this.#index(operand) : this.#memo.size, value);
         break;
+      }
       case "mark":
         this.#marks.push(this.#stack.length);
         break;
@@ -111,6 +122,11 @@ export class Unpickler {
         this.#stack.push(this.#top());
         break;
     }
+  }
+
+  #noteStorage([, type, key, , count]: readonly Value[]): void {
+    if (typeof type === "object" && type !== null && typeof key === "string" && typeof count === "number")
+      this.storages.set(key, count * widthOf(type.name));
   }
 
   #import(module: Value, name: Value): Value {
@@ -128,7 +144,7 @@ export class Unpickler {
 
   #call(callee: Value): void {
     this.calls += 1;
-    if (callee === null || typeof callee === "string") this.#flag("pickle-misuse", "calls a computed value");
+    if (callee === null || typeof callee !== "object") this.#flag("pickle-misuse", "calls a computed value");
     else if (callee.standing === "mentioned") this.#flag("pickle-misuse", `calls ${callee.name}`);
     this.#stack.push(null);
   }

@@ -1,0 +1,65 @@
+import { writeFileSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { inMemory } from "../../src/assurance/scan/models/bytes.ts";
+import { scanContent } from "../../src/assurance/scan/models/content.ts";
+import { scanModelFile } from "../../src/assurance/scan/models/index.ts";
+import { readJinja } from "../../src/assurance/scan/models/jinja.ts";
+import { Report, Unreadable } from "../../src/assurance/scan/models/report.ts";
+import { file } from "../support/files.ts";
+import { bytes, CHECKPOINTS, HOSTILE, rulesOf, zip } from "./models.support.ts";
+
+const runs = (numRuns) => ({ seed: 1, numRuns: numRuns * Number(process.env.FUZZ ?? 1) });
+
+const mutantsOf = (original) =>
+  fc
+    .tuple(fc.array(fc.tuple(fc.nat(original.length - 1), fc.nat(255)), { maxLength: 4 }), fc.nat(original.length * 4))
+    .map(([changes, length]) => {
+      const mutant = Buffer.from(original);
+      for (const [at, value] of changes) mutant[at] = value;
+      return mutant.subarray(0, length);
+    });
+
+/** A parser may refuse. Any other error is a flaw in it. */
+const refusing = (parse) => {
+  try {
+    parse();
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+  }
+};
+
+const CONFIG = ["tokenizer_config.json", bytes('{"auto_map":{"a":"b"},"chat_template":[{"template":"{{ a }}"}]}')];
+
+test.each([...CHECKPOINTS.filter(([name]) => !/^zip|npz$/.test(name)), CONFIG])(
+  "a damaged %s is read or refused",
+  (name, original) => {
+    const parse = (mutant) => refusing(() => scanContent(inMemory(mutant), name, new Report()));
+    fc.assert(fc.property(mutantsOf(original), parse), runs(100));
+  },
+);
+
+test("any run of Jinja's signs is read or refused", () => {
+  const signs = fc.constantFrom(..."{{ }} {% %} {# #} { } ' \" \\ \\x5 \\U00110000 \\N{a} raw endraw - a".split(" "));
+  const parse = (parts) => refusing(() => readJinja(parts.join(""), []));
+  fc.assert(fc.property(fc.array(signs, { maxLength: 30 }), parse), runs(1000));
+});
+
+test("nothing that follows a dangerous call hides it", () => {
+  const holds = (tail) => {
+    const report = new Report();
+    refusing(() => scanContent(inMemory(Buffer.concat([bytes(HOSTILE.slice(0, -1)), tail])), "m", report));
+    expect(rulesOf(report)).toContain("pickle-dangerous-import");
+  };
+  fc.assert(fc.property(fc.uint8Array({ maxLength: 60 }), holds), runs(300));
+});
+
+test("a damaged archive whose hostile pickle is intact is never clean", async () => {
+  const path = file("m.pt", "");
+  const holds = async (mutant) => {
+    writeFileSync(path, mutant);
+    const { findings, notScanned } = await scanModelFile(path);
+    if (mutant.includes(bytes(HOSTILE))) expect(findings.length > 0 || notScanned !== undefined).toBe(true);
+  };
+  await fc.assert(fc.asyncProperty(mutantsOf(zip([["a/data.pkl", bytes(HOSTILE)]])), holds), runs(150));
+});
