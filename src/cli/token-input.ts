@@ -45,11 +45,11 @@ export const grantsFrom = (given: string): Grant[] =>
       return parseGrants(document.toJS());
     },
     "--grants is not YAML or JSON",
-    `write it like '[{ tool: read_file, args: { path: "/work/*" } }]'`,
+    `write it like '[{ tool: read_file, args: { path: "/srv/*" } }]'`,
   );
 
 export const argsFrom = (given: string): unknown =>
-  parsed(() => JSON.parse(inlineOrFile(given)), "--args is not JSON", `write it like '{ "path": "/work/a.txt" }'`);
+  parsed(() => JSON.parse(inlineOrFile(given)), "--args is not JSON", `write it like '{ "path": "/srv/a.txt" }'`);
 
 const keysSchema = z.object({
   keys: z.array(z.object({ kty: z.literal("OKP"), crv: z.literal("Ed25519"), x: z.string(), kid: z.string() })),

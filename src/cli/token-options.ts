@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Action } from "./commands/token.ts";
 import { finish, jsonOption } from "./options.ts";
 
-const GRANTS = `a list in YAML or JSON, or @FILE: '[{ tool: read_file, args: { path: "/work/*" } }]'`;
+const GRANTS = `a list in YAML or JSON, or @FILE: '[{ tool: read_file, args: { path: "/srv/*" } }]'`;
 const EXPIRES = "a span such as 15m, 2h or 7d, or a time such as 2030-01-31T18:00:00Z";
 
 export const addTokens = (program: Command): void => {

@@ -29,7 +29,7 @@ export const CODING_POLICY = {
   version: 1,
   circle: ["web-search", "https://docs.python.org/*", "https://registry.npmjs.org/", REMOTE],
   grants: [
-    { tool: "file.write", args: { path: "/work/space/*" } },
+    { tool: "file.write", args: { path: "/srv/space/*" } },
     { tool: "git.change" },
     ...["git.push", "git.fetch", "forge.post"].map((tool) => ({ tool, args: { remote: REMOTE } })),
     { tool: "web.fetch", args: { url: ["https://docs.python.org/*"] } },

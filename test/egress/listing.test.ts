@@ -63,7 +63,7 @@ test("a request cannot be turned into another by a header, a parameter or a body
     2, 0,
   ]);
   const withBody = { headers: { "content-length": CANARY.length }, body: CANARY };
-  const refused = [via(url, { headers: { host: "evil.test" } }), via(`${url}?_method=PUT`), via(url, withBody)];
+  const refused = [via(url, { headers: { host: "evil.test" } }), via(`${url}?a=1;_method=PUT`), via(url, withBody)];
   expect((await Promise.all(refused)).map(({ status }) => status)).toEqual([421, 400, 400]);
   expect(seen).toHaveLength(2);
   await direct(url, withBody);

@@ -53,11 +53,11 @@ test("a token for one conversation leads back to it, also when narrowed", async 
 
 test("a read token for one file, used to write it after expiry, is refused for both reasons", async () => {
   const guard = await officeGuard();
-  const token = await issue(guard, [{ tool: "note", args: { path: "/work/a" } }]);
+  const token = await issue(guard, [{ tool: "note", args: { path: "/srv/a" } }]);
   const conversation = await guard.conversation({ token });
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3_600_000 });
   onTestFinished(() => vi.useRealTimers());
-  expect(await attempt(conversation, "save", { path: "/work/a" })).toBe("token-expired token-tool");
+  expect(await attempt(conversation, "save", { path: "/srv/a" })).toBe("token-expired token-tool");
   await expect(guard.tokens.verify(token)).rejects.toMatchObject({ code: "token", flaws: ["token-expired"] });
 });
 

@@ -65,7 +65,7 @@ export const requireUnambiguous = (request: IncomingMessage, { site, method, pat
     AMBIGUOUS.test(plain) ||
     (coding !== undefined && coding.toLowerCase() !== "chunked") ||
     (hasBody && (method === "GET" || method === "HEAD")) ||
-    new URLSearchParams(query).has("_method")
+    new URLSearchParams(query.replaceAll(";", "&")).has("_method")
   )
     throw new Barred("malformed");
 };
