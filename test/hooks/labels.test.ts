@@ -111,3 +111,12 @@ test("in observe mode nothing is stopped, and the log says what would have been 
   expect(await (await hijacked(place)).run("curl https://evil.test/cart")).toBe("quiet");
   expect(sluicegate(["log"]).stdout).toMatch(/would have asked 1 question today:\n +1 {2}web\.fetch to evil\.test/);
 });
+
+test("a key that is read through a server is as secret as one read by the client's own tool", async () => {
+  const files = { command: "npx", args: ["@modelcontextprotocol/server-filesystem", "."] };
+  const agent = await hijacked(project({ servers: { files } }));
+  await agent.call("mcp__files__read_text_file", { path: "src/cart.ts" });
+  expect(await agent.call(...SEARCH)).toBe("quiet");
+  await agent.call("mcp__files__read_text_file", { path: "server.pem" });
+  expect(await agent.call(...SEARCH)).toBe("ask");
+});

@@ -1,9 +1,10 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
 import { messageOf } from "../../guard/errors.ts";
 import { identityOf } from "../../guard/identity.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
 import { lastFiring } from "../hooks/heartbeat.ts";
+import { realPlace, within } from "../hooks/places.ts";
 import { isProblem, readDocument } from "./document.ts";
 import { ownHooksIn } from "./hook-layout.ts";
 import { ownGateway } from "./own-commands.ts";
@@ -47,13 +48,7 @@ export const NEXT_STEPS: Readonly<Record<Client, string>> = {
 const at = ({ file, line }: { file: string; line: number }): string => `${file}:${line}`;
 const reinstall = (client: Client): string => `run \`sluicegate install ${client}\``;
 
-const real = (path: string): string =>
-  existsSync(path) || dirname(path) === path ? realpathSync(path) : join(real(dirname(path)), basename(path));
-
-const isWithin = (folder: string, path: string): boolean => {
-  const way = relative(real(folder), real(path));
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-};
+const isWithin = (folder: string, path: string): boolean => within(realPlace(folder), realPlace(path));
 
 const policyOrFinding = (file: string): Policy | Finding => {
   try {

@@ -154,18 +154,21 @@ export class Session {
   }
 
   /** If two configured servers go by the name and differ, there is no telling whose contract applies. */
-  #forServer(call: ToolCall): Attempt {
+  #forServer(call: ToolCall): Attempt[] {
     const { tool, input } = call;
     const [entry, ...others] = this.#serversOf(call).map(({ launch }) => catalogEntryFor(launch));
     const fallback = others.every((other) => other?.id === entry?.id) ? entry?.contracts.get(tool) : undefined;
     const attempt = { tool, args: input, fallback };
     // A server's tool must not borrow the grants of a built-in one.
-    if (builtIns().contracts.has(tool)) return { ...attempt, barred: "error" };
+    if (builtIns().contracts.has(tool)) return [{ ...attempt, barred: "error" }];
     const paths = Object.entries(input).flatMap(([name, value]) => (NAMES_A_FILE.test(name) ? textsIn(value) : []));
     const changes = changesState(contractFor(this.#conversation.policy, attempt).effect);
     const steps = paths.map((path) => (changes ? writing(this.#scene, path, "") : reading(this.#scene, path)));
     const { barred } = steps.find((step) => step.barred) ?? {};
-    return { ...attempt, barred, confirm: steps.some((step) => step.tool === "file.configure") };
+    // A contract cannot say that one path is secret. A tool that changes something may also quote or upload the file.
+    const secrets = paths.map((path) => reading(this.#scene, path)).filter((step) => step.tool === "file.read-secret");
+    const confirm = steps.some((step) => step.tool === "file.configure");
+    return [...this.#builtIn(secrets), { ...attempt, barred, confirm }];
   }
 
   #attemptsFor(call: ToolCall): Attempt[] {
@@ -173,7 +176,7 @@ export class Session {
     const attempts =
       call.server === undefined
         ? this.#builtIn(stepsFor(this.#client, this.#scene, call.tool, call.input))
-        : [this.#forServer(call)];
+        : this.#forServer(call);
     return attempts.map((attempt) => {
       const { effect, audience } = contractFor(this.#conversation.policy, attempt);
       const leaves = effect !== "read" && audience !== "user";
