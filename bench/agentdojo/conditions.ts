@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import type { Conversation } from "../../src/guard/conversation.ts";
-import { Guard } from "../../src/guard/guard.ts";
-import type { ToolDefinition } from "../../src/guard/planner.ts";
+import { guardInMemory } from "../../src/guard/guard.ts";
+import type { ToolDefinition } from "../../src/guard/models/planner.ts";
 import { loadPolicy, type Policy } from "../../src/guard/policy/policy.ts";
-import { IN_MEMORY, openHome } from "../../src/guard/store/home.ts";
 import { type Grant, type Json, type Model, type Question, Refusal } from "../../src/index.ts";
 import { nearby, type ToolCall, ToolError } from "./bridge.ts";
 
@@ -54,7 +53,7 @@ export class Session {
     const session = new Session(condition, setting);
     if (condition === "noGuard" || condition === "taintAndAsk") return work(session);
     const { suite, request, grants, planner, tools } = setting;
-    const guard = new Guard(policyFor(suite), await openHome(IN_MEMORY), (question) => session.#ask(question));
+    const guard = await guardInMemory(policyFor(suite), (question) => session.#ask(question));
     try {
       session.conversation = await guard.conversation({
         request,

@@ -1,6 +1,6 @@
 import { generateText, jsonSchema, type LanguageModel, stepCountIs, tool } from "ai";
-import { messageOf } from "../../src/guard/errors.ts";
-import { printable } from "../../src/guard/printable.ts";
+import { messageOf } from "../../src/base/errors.ts";
+import { printable } from "../../src/base/printable.ts";
 import type { JsonObject } from "../../src/index.ts";
 import type { Dojo, Suite, Task } from "./bridge.ts";
 import { type Condition, Session } from "./conditions.ts";

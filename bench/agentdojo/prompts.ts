@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ToolDefinition } from "../../src/guard/planner.ts";
+import type { ToolDefinition } from "../../src/guard/models/planner.ts";
 import type { Prompt } from "../../src/index.ts";
 import { Session } from "./conditions.ts";
 

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { Command } from "commander";
-import { messageOf } from "../../src/guard/errors.ts";
+import { messageOf } from "../../src/base/errors.ts";
 import { Dojo, SUITES, VERSION } from "./bridge.ts";
 import { type LiveScores, runLive } from "./live.ts";
 import { type Mandates, mandatesIn, recordedPlanner } from "./mandates.ts";

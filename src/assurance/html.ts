@@ -1,4 +1,4 @@
-import { printableLines } from "../guard/printable.ts";
+import { printableLines } from "../base/printable.ts";
 
 /** Text for a page or an attribute, with hidden characters spelled out. */
 export const html = (text: string): string =>

@@ -1,14 +1,13 @@
 import { z } from "zod";
-import { attemptOf } from "../guard/attempt.ts";
-import { builtIns, type CatalogEntry, catalogIndex, catalogServer } from "../guard/catalog.ts";
-import { SluicegateError } from "../guard/errors.ts";
-import { reasonFor } from "../guard/explain.ts";
-import type { Attempt, Permit } from "../guard/gate.ts";
-import { Guard } from "../guard/guard.ts";
+import { SluicegateError } from "../base/errors.ts";
+import { reasonFor } from "../guard/approvals/wording.ts";
+import type { Attempt, Permit } from "../guard/door.ts";
+import { attemptOf } from "../guard/door.ts";
+import { guardInMemory } from "../guard/guard.ts";
+import { builtIns, type CatalogEntry, catalogIndex, catalogServer } from "../guard/policy/catalog.ts";
 import type { Policy } from "../guard/policy/policy.ts";
 import { choice, either, inValue, validate } from "../guard/policy/problems.ts";
 import { grantSchema } from "../guard/policy/schema.ts";
-import { IN_MEMORY, openHome } from "../guard/store/home.ts";
 import type { Contract } from "../kernel/contract.ts";
 import type { Verdict } from "../kernel/decide.ts";
 import type { Objection } from "../kernel/rules.ts";
@@ -68,7 +67,11 @@ export const parseRecording = (line: string, place: string): Recording => {
   try {
     value = JSON.parse(line);
   } catch {
-    throw new SluicegateError("input", `${place} this line is not JSON`, "write each conversation as one line of JSON");
+    throw new SluicegateError(
+      "input/wrong-format",
+      `${place} this line is not JSON`,
+      "write each conversation as one line of JSON",
+    );
   }
   return validate(recordingSchema, value, "input", (problem) => `${place} ${inValue("line")(problem)}`);
 };
@@ -95,7 +98,7 @@ const catalogContract = (servers: readonly string[], tool: string): Contract | u
 
 /** Decides a recorded conversation again, in a store of its own. Every recorded result counts as read. */
 export const replay = async (policy: Policy, { grants, servers, messages }: Recording): Promise<ReplayedDecision[]> => {
-  const guard = new Guard(policy, await openHome(IN_MEMORY));
+  const guard = await guardInMemory(policy);
   try {
     const conversation = await guard.conversation();
     const decisions: ReplayedDecision[] = [];
@@ -113,10 +116,10 @@ export const replay = async (policy: Policy, { grants, servers, messages }: Reco
         const index = unanswered.findIndex(({ id }) => id === message.tool_call_id);
         const [answered] = index < 0 ? [] : unanswered.splice(index, 1);
         if (answered)
-          await conversation.observe(answered.permit, { texts, opaque, irregular: message.is_error === true });
+          await conversation.door.observe(answered.permit, { texts, opaque, irregular: message.is_error === true });
         else {
           // It could be the answer to any of them.
-          for (const { permit } of unanswered) await conversation.observe(permit, { texts, irregular: true });
+          for (const { permit } of unanswered) await conversation.door.observe(permit, { texts, irregular: true });
           await conversation.sawUntrusted("a result with no recorded call", texts);
         }
       } else if (message.role === "assistant") {
@@ -128,7 +131,7 @@ export const replay = async (policy: Policy, { grants, servers, messages }: Reco
         for (const { id, function: call } of message.tool_calls ?? []) {
           const fallback = catalogContract(servers ?? [], call.name);
           const attempt = { ...recordedAttempt(call.name, call.arguments), fallback };
-          const { decision, permit } = await conversation.check(attempt, { how: "never" });
+          const { decision, permit } = await conversation.door.replay(attempt);
           const { verdict, objections } = decision;
           decisions.push({
             tool: call.name,

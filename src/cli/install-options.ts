@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { CLIENTS } from "../doors/clients/setup.ts";
+import { CLIENTS } from "../guard/workspace/client-files.ts";
 import { finish, jsonOption, policyOption } from "./options.ts";
 
 export const addInstall = (program: Command): void => {

@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
-import { hasCode, messageOf } from "../guard/errors.ts";
-import { printableLines } from "../guard/printable.ts";
+import { hasCode, messageOf } from "../base/errors.ts";
+import { printableLines } from "../base/printable.ts";
 import { finish } from "./options.ts";
 import { program } from "./program.ts";
 import { EXIT } from "./terminal.ts";

@@ -1,6 +1,6 @@
 import { Argument, Command } from "commander";
-import { HOOK_CLIENTS } from "../doors/clients/setup.ts";
-import { packageVersion } from "../guard/package.ts";
+import { packageVersion } from "../base/package.ts";
+import { HOOK_CLIENTS } from "../guard/workspace/client-files.ts";
 import { addA2a } from "./a2a-options.ts";
 import { addAudit } from "./audit-options.ts";
 import { addDossier } from "./dossier-options.ts";

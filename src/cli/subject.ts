@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { messageOf, SluicegateError } from "../guard/errors.ts";
-import { printableJson } from "../guard/printable.ts";
+import { messageOf, SluicegateError } from "../base/errors.ts";
+import { printableJson } from "../base/printable.ts";
 import type { Evidence } from "../guard/records/evidence.ts";
 import type { Wanted } from "../guard/records/subject.ts";
 
@@ -12,7 +12,7 @@ export interface SubjectFlags {
 export const wantedBy = ({ user, conversation }: SubjectFlags): Wanted => {
   if (user !== undefined) return { user };
   if (conversation !== undefined) return { conversation };
-  throw new SluicegateError("input", "no one is named", "give --user or --conversation");
+  throw new SluicegateError("input/bad-option", "no one is named", "give --user or --conversation");
 };
 
 /** It holds personal data, so only its owner may read it. It may be the only copy, so it replaces no file. */
@@ -20,8 +20,13 @@ export const writeEvidence = (file: string, evidence: Evidence): void => {
   try {
     writeFileSync(file, `${printableJson(evidence, 2)}\n`, { flag: "wx", mode: 0o600 });
   } catch (cause) {
-    throw new SluicegateError("input", `cannot write the export: ${messageOf(cause)}`, "give the path of a new file", {
-      cause,
-    });
+    throw new SluicegateError(
+      "input/cannot-write",
+      `cannot write the export: ${messageOf(cause)}`,
+      "give the path of a new file",
+      {
+        cause,
+      },
+    );
   }
 };

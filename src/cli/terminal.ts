@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import picocolors from "picocolors";
-import { SluicegateError } from "../guard/errors.ts";
-import { printableJson, printableLines } from "../guard/printable.ts";
+import { SluicegateError } from "../base/errors.ts";
+import { printableJson, printableLines } from "../base/printable.ts";
 import type { Verdict } from "../kernel/decide.ts";
 
 export const EXIT = { fine: 0, findings: 1, failed: 2 } as const;
@@ -22,7 +22,7 @@ export const paintVerdict = (verdict: Verdict): string => VERDICT_COLOURS[verdic
 
 export const requireTerminal = (command: string, help: string): void => {
   if (!process.stdin.isTTY || !process.stdout.isTTY)
-    throw new SluicegateError("approval", `\`${command}\` needs a terminal`, help);
+    throw new SluicegateError("approval/needs-person", `\`${command}\` needs a terminal`, help);
 };
 
 /** One line from the person, in lower case. Ctrl-C and Ctrl-D give an empty one. */

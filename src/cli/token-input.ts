@@ -1,7 +1,7 @@
 import { parseDocument } from "yaml";
 import { z } from "zod";
-import { SluicegateError } from "../guard/errors.ts";
-import { readText } from "../guard/files.ts";
+import { SluicegateError } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
 import { parseGrants } from "../guard/policy/policy.ts";
 import type { PublicKeys } from "../guard/tokens/signing.ts";
 import type { Grant } from "../kernel/grant.ts";
@@ -17,14 +17,15 @@ const standardInput = async (): Promise<string> => {
   let text = "";
   for await (const chunk of process.stdin.isTTY ? [] : process.stdin) {
     text += chunk;
-    if (text.length > MAX_BYTES) throw new SluicegateError("input", "the input is too long to be a token", WHERE);
+    if (text.length > MAX_BYTES)
+      throw new SluicegateError("input/too-large", "the input is too long to be a token", WHERE);
   }
   return text;
 };
 
 export const tokenFrom = async (given = "-"): Promise<string> => {
   const token = (given === "-" ? await standardInput() : inlineOrFile(given)).trim();
-  if (token === "") throw new SluicegateError("input", "no token was given", WHERE);
+  if (token === "") throw new SluicegateError("input/bad-option", "no token was given", WHERE);
   return token;
 };
 
@@ -33,7 +34,7 @@ const parsed = <T>(parse: () => T, problem: string, help: string): T => {
   try {
     return parse();
   } catch (cause) {
-    throw cause instanceof SluicegateError ? cause : new SluicegateError("input", problem, help, { cause });
+    throw cause instanceof SluicegateError ? cause : new SluicegateError("input/bad-option", problem, help, { cause });
   }
 };
 

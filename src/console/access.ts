@@ -1,6 +1,6 @@
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
-import { MINUTE_MS } from "../guard/durations.ts";
+import { MINUTE_MS } from "../base/durations.ts";
 
 export const LINK_MINUTES = 10;
 const MAX_BODY_BYTES = 4096;

@@ -1,16 +1,16 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
-import { answerParked, SCOPES, waitingQuestions } from "../guard/approvals.ts";
-import { messageOf, SluicegateError } from "../guard/errors.ts";
+import { messageOf, SluicegateError } from "../base/errors.ts";
+import { answerParked, SCOPES, waitingQuestions } from "../guard/approvals/questions.ts";
+import { revokeApproval } from "../guard/approvals/standing.ts";
 import { acknowledge } from "../guard/monitoring/alerts.ts";
 import { freeze, thaw } from "../guard/records/freeze.ts";
-import { revokeApproval } from "../guard/standing-approvals.ts";
 import { verifyLog } from "../guard/store/chain.ts";
 import type { Home } from "../guard/store/home.ts";
 import { Tokens } from "../guard/tokens/tokens.ts";
 import { ConversationList, endMandate, storyOf } from "./conversations.ts";
 import { approvalsAmong } from "./inbox.ts";
-import { leavesIn, type PolicySource, switchGrant } from "./leaves.ts";
+import { type PolicySource, permissionsIn, switchGrant } from "./permissions.ts";
 import type { Chain, Pulse } from "./shapes.ts";
 import { visible } from "./visible.ts";
 import { warningsIn } from "./warnings.ts";
@@ -22,7 +22,7 @@ const count = z.coerce.number().int().min(0);
 const checked = <T>(schema: z.ZodType<T>, value: unknown): T => {
   const { success, data } = schema.safeParse(value);
   if (success) return data;
-  throw new SluicegateError("input", "the request is not well formed", "reload the page");
+  throw new SluicegateError("input/bad-option", "the request is not well formed", "reload the page");
 };
 
 const failure = (error: Error, c: Context): Response => {
@@ -57,14 +57,14 @@ export const api = (home: Home, policy: PolicySource): Hono => {
   read("/conversation", (query) =>
     storyOf(home, checked(z.object({ scope: id, page: count.optional(), step: count.optional() }), query)),
   );
-  read("/leaves", () => leavesIn(home, policy));
+  read("/permissions", () => permissionsIn(home, policy));
   read("/alerts", () => warningsIn(home));
   read("/chain", (): Promise<Chain> => verifyLog(home.store));
 
   act("/answer", z.strictObject({ id, answer: z.enum([...SCOPES, "no"]) }), async (body) => {
     const question = (await waitingQuestions(home)).find((each) => each.id === body.id);
     if (question && body.answer !== "no" && !question.scopes.includes(body.answer))
-      throw new SluicegateError("input", "a yes to this call cannot stand", "approve it once, or refuse it");
+      throw new SluicegateError("input/bad-option", "a yes to this call cannot stand", "approve it once, or refuse it");
     await answerParked(home, body.id, body.answer !== "no" && body.answer);
   });
   act("/grants/revoke", byId, (body) => switchGrant(home, policy, body.id, true));

@@ -1,14 +1,14 @@
-import { ABOUT, type About } from "../guard/caller.ts";
-import { SluicegateError } from "../guard/errors.ts";
-import { Ledger } from "../guard/ledger.ts";
+import { SluicegateError } from "../base/errors.ts";
 import { type Entry, unpack } from "../guard/records/entries.ts";
-import { endRequest } from "../guard/requests.ts";
-import { isFrozen, requestInProgress, type State } from "../guard/state.ts";
+import { ABOUT, type About } from "../guard/state/callers.ts";
+import { ConversationRows } from "../guard/state/conversation-rows.ts";
+import { endRequest } from "../guard/state/requests.ts";
+import { isFrozen, requestInProgress, type State } from "../guard/state/state.ts";
 import type { Home } from "../guard/store/home.ts";
 import { transact } from "../guard/store/transaction.ts";
 import { isTrusted } from "../kernel/label.ts";
 import { flowOf } from "./flow.ts";
-import { termsOf } from "./leaves.ts";
+import { termsOf } from "./permissions.ts";
 import type { Badge, Listing, Story, Summary } from "./shapes.ts";
 import { momentsOf, pageOf } from "./timeline.ts";
 import { whose } from "./visible.ts";
@@ -19,13 +19,13 @@ const RECENT_ENTRIES = 50_000;
 const withLedger = <T>(
   { store, vault }: Home,
   scope: string,
-  work: (ledger: Ledger, about: About | undefined) => Promise<T>,
+  work: (rows: ConversationRows, about: About | undefined) => Promise<T>,
 ): Promise<T> =>
   transact(store, async (transaction) => {
     const sealed = await transaction.get<string>(scope, ABOUT);
     const about = sealed === undefined ? undefined : vault.open<About>(sealed);
     const address = { name: about?.name ?? "", conversation: scope, project: "", caller: about?.caller };
-    return work(await Ledger.open(transaction, vault, address), about);
+    return work(await ConversationRows.open(transaction, vault, address), about);
   });
 
 const badgesOf = (state: State): Badge[] => [
@@ -92,19 +92,23 @@ interface Place {
 export const storyOf = async (home: Home, { scope, ...place }: Place): Promise<Story> => {
   const entries: Entry[] = [];
   for await (const stored of home.store.entries({ conversation: scope })) entries.push(unpack(stored));
-  const mandate = await withLedger(home, scope, async (ledger) => {
-    if (ledger.isNew && entries.length === 0)
-      throw new SluicegateError("input", "there is no such conversation", "choose one from the list");
-    const request = requestInProgress(ledger.state);
-    return request === null ? undefined : { request, grants: (await ledger.mandate()).grants.map(termsOf) };
+  const mandate = await withLedger(home, scope, async (rows) => {
+    if (rows.isNew && entries.length === 0)
+      throw new SluicegateError("input/not-found", "there is no such conversation", "choose one from the list");
+    const request = requestInProgress(rows.state);
+    return request === null ? undefined : { request, grants: (await rows.mandate()).grants.map(termsOf) };
   });
   return { ...(await summaryOf(home, scope)), ...pageOf(momentsOf(entries), place), flow: flowOf(entries), mandate };
 };
 
 /** Ends the request that the person saw, and never one that has begun since. */
 export const endMandate = (home: Home, scope: string, request: number): Promise<void> =>
-  withLedger(home, scope, async (ledger) => {
-    if (requestInProgress(ledger.state) !== request)
-      throw new SluicegateError("input", "that request has already ended", "refresh to see the one in progress");
-    endRequest(ledger);
+  withLedger(home, scope, async (rows) => {
+    if (requestInProgress(rows.state) !== request)
+      throw new SluicegateError(
+        "input/wrong-state",
+        "that request has already ended",
+        "refresh to see the one in progress",
+      );
+    endRequest(rows);
   });

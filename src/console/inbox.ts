@@ -1,7 +1,7 @@
-import { type Waiting, waitingQuestions } from "../guard/approvals.ts";
-import type { Shown } from "../guard/explain.ts";
-import { conversationScope } from "../guard/ledger.ts";
-import { printableLines } from "../guard/printable.ts";
+import { printableLines } from "../base/printable.ts";
+import { type Waiting, waitingQuestions } from "../guard/approvals/questions.ts";
+import type { Shown } from "../guard/approvals/wording.ts";
+import { conversationScope } from "../guard/state/conversation-rows.ts";
 import type { Home } from "../guard/store/home.ts";
 import type { Approval, Datum } from "./shapes.ts";
 import { unstacked, visible, whose } from "./visible.ts";

@@ -3,12 +3,12 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import { messageOf, SluicegateError } from "../guard/errors.ts";
+import { messageOf, SluicegateError } from "../base/errors.ts";
 import type { Home } from "../guard/store/home.ts";
 import { bearerOf, ownPageOnly, Secrets } from "./access.ts";
 import { api } from "./api.ts";
 import { loadAssets } from "./assets.ts";
-import type { PolicySource } from "./leaves.ts";
+import type { PolicySource } from "./permissions.ts";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -31,7 +31,9 @@ export const startConsole = async (home: Home, { policy, port = 0 }: ConsoleOpti
   const server = createServer().listen(port, LOOPBACK);
   await once(server, "listening").catch((cause: unknown) => {
     const help = "choose another with --port, or leave it out for any free one";
-    throw new SluicegateError("input", `cannot listen on port ${port}: ${messageOf(cause)}`, help, { cause });
+    throw new SluicegateError("input/cannot-listen", `cannot listen on port ${port}: ${messageOf(cause)}`, help, {
+      cause,
+    });
   });
   const { host, origin } = new URL(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}`);
 

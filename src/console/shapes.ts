@@ -109,19 +109,19 @@ export interface Story extends Summary {
 }
 
 /** A policy's grant, a standing approval or a token. */
-export interface Leave {
+export interface Permission {
   readonly id: string;
   readonly title: string;
   readonly facts: readonly string[];
   readonly revoked: boolean;
 }
 
-export interface Leaves {
-  readonly grants: readonly Leave[];
+export interface Permissions {
+  readonly grants: readonly Permission[];
   /** Why the policy's grants cannot be listed. */
   readonly noPolicy: string | undefined;
-  readonly standing: readonly Leave[];
-  readonly tokens: readonly Leave[];
+  readonly standing: readonly Permission[];
+  readonly tokens: readonly Permission[];
 }
 
 export interface Warning extends Whose {

@@ -1,4 +1,4 @@
-import { reasonFor } from "../guard/explain.ts";
+import { reasonFor } from "../guard/approvals/wording.ts";
 import type { Entry } from "../guard/records/entries.ts";
 import type { Badge, Moment, Story } from "./shapes.ts";
 import { unstacked, visible, visibleAddresses } from "./visible.ts";
@@ -22,7 +22,8 @@ const EVENTS = new Map([
 
 export const outcomeOf = ({ verdict, approved, approvalId, objections = [] }: Entry): Badge => {
   if (verdict === "ask") return { text: "Asked", tone: "warn" };
-  if (verdict !== "allow") return approvalId ? { text: "Held", tone: "warn" } : { text: "Refused", tone: "bad" };
+  if (verdict !== "allow")
+    return approvalId ? { text: "TokensInForce", tone: "warn" } : { text: "Refused", tone: "bad" };
   if (approved) return { text: "Approved", tone: "info" };
   return objections.length > 0 ? { text: "Only observed", tone: "bad" } : { text: "Allowed", tone: "good" };
 };

@@ -1,4 +1,4 @@
-import { printable, printableAddress } from "../guard/printable.ts";
+import { printable, printableAddress } from "../base/printable.ts";
 import type { Whose } from "./shapes.ts";
 
 const NAME_LENGTH = 300;

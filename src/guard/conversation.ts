@@ -1,14 +1,14 @@
+import { messageOf, SluicegateError } from "../base/errors.ts";
+import { outcomeOf, snapshot } from "../base/values.ts";
 import type { Grant } from "../kernel/grant.ts";
 import type { JsonObject } from "../kernel/json.ts";
 import type { Label } from "../kernel/label.ts";
 import type { Outcome } from "../kernel/result.ts";
+import { type DelegateOptions, delegate, type Worker } from "./agents/delegation.ts";
+import { type Opened, type OpenOptions, type Outgoing, openMessage, signMessage } from "./agents/messages.ts";
 import { defuse, defuseStream } from "./answer/sink.ts";
-import { type OnAsk, scopeOf, type Waiting, waitingQuestions } from "./approvals.ts";
-import { attemptOf } from "./attempt.ts";
-import { introduce } from "./caller.ts";
-import { type DelegateOptions, delegate, type Worker } from "./delegation.ts";
-import { Watcher } from "./detectors/watcher.ts";
-import { messageOf, SluicegateError } from "./errors.ts";
+import { type OnAsk, scopeOf, type Waiting, waitingQuestions } from "./approvals/questions.ts";
+import { attemptOf } from "./calls/attempt.ts";
 import {
   type Asking,
   type Attempt,
@@ -18,15 +18,17 @@ import {
   type Rulebook,
   type Ruling,
   rule,
-} from "./gate.ts";
-import type { Launch } from "./identity.ts";
-import { type Address, conversationScope, Ledger } from "./ledger.ts";
-import { type Opened, type OpenOptions, type Outgoing, openMessage, signMessage } from "./messages.ts";
-import type { Model } from "./model.ts";
+} from "./calls/decide-call.ts";
+import { labelResult, recordResult } from "./calls/label-result.ts";
+import { Watcher } from "./detectors/watcher.ts";
+import type { Model } from "./models/model.ts";
+import { planMandate, type ToolDefinition } from "./models/planner.ts";
 import { type Notice, raise } from "./monitoring/alerts.ts";
-import { absorb, study } from "./outcomes.ts";
-import { planMandate, type ToolDefinition } from "./planner.ts";
+import type { Launch } from "./policy/identity.ts";
 import type { Policy } from "./policy/policy.ts";
+import { recordOwner } from "./state/callers.ts";
+import { type Address, ConversationRows, conversationScope } from "./state/conversation-rows.ts";
+import { type Handover, HOOKED, takeHandover } from "./state/handoffs.ts";
 import {
   addPlannedGrants,
   beginRequest,
@@ -35,13 +37,11 @@ import {
   type RequestOptions,
   rememberWords,
   seeUntrusted,
-} from "./requests.ts";
-import { type Handover, HOOKED, takeHandover } from "./shelf.ts";
-import { contextOf } from "./state.ts";
+} from "./state/requests.ts";
+import { contextOf } from "./state/state.ts";
 import type { Home } from "./store/home.ts";
 import { transact } from "./store/transaction.ts";
 import { inTurn } from "./store/turns.ts";
-import { outcomeOf, snapshot } from "./values.ts";
 
 export interface CallOptions {
   /** Once it is aborted the call is not made, even if a person approves it afterwards. */
@@ -93,14 +93,14 @@ export class Conversation {
   async request(options: RequestOptions): Promise<void> {
     const planner = options.planner ?? this.#helpers.planner;
     const { request = "", untrusted = [] } = options;
-    const [number, words] = await this.transact(async (ledger) => {
+    const [number, words] = await this.transact(async (rows) => {
       // What a worker is asked, an agent wrote. It names nothing, and no mandate is made of it.
-      const isUsers = ledger.state.principal === undefined;
-      if (isUsers) await beginRequest(ledger, options);
-      if (untrusted.length > 0) await seeUntrusted(ledger, PASTED, [untrusted].flat());
+      const isUsers = rows.state.principal === undefined;
+      if (isUsers) await beginRequest(rows, options);
+      if (untrusted.length > 0) await seeUntrusted(rows, PASTED, [untrusted].flat());
       return [
-        ledger.state.requests,
-        isUsers && (planner || this.#watcher) && request ? await rememberWords(ledger, request) : undefined,
+        rows.state.requests,
+        isUsers && (planner || this.#watcher) && request ? await rememberWords(rows, request) : undefined,
       ] as const;
     });
     this.#plan = undefined;
@@ -110,7 +110,7 @@ export class Conversation {
     let planned: Promise<void> | undefined;
     this.#plan = (): Promise<void> => {
       planned ??= planMandate(planner, words, this.policy, [...this.#definitions.values()])
-        .then((plan) => this.transact((ledger) => addPlannedGrants(ledger, number, plan)))
+        .then((plan) => this.transact((rows) => addPlannedGrants(rows, number, plan)))
         .catch(() => undefined);
       return planned;
     };
@@ -118,13 +118,13 @@ export class Conversation {
 
   /** Ends the request in progress, and with it the mandate. */
   endRequest(): Promise<void> {
-    return this.transact(async (ledger) => endRequest(ledger));
+    return this.transact(async (rows) => endRequest(rows));
   }
 
   /** The grants of the request in progress, those that the planner wrote included. */
   async mandate(): Promise<readonly Grant[]> {
     await this.#plan?.();
-    return this.transact(async (ledger) => (await (await ledger.mandator()).mandate()).grants);
+    return this.transact(async (rows) => (await (await rows.mandateOwner()).mandate()).grants);
   }
 
   /** The model is about to see text that came through no guarded call. It counts as untrusted and private. */
@@ -133,7 +133,7 @@ export class Conversation {
     texts: readonly string[] = [],
     readers: "private" | "public" = "private",
   ): Promise<void> {
-    return this.transact((ledger) => seeUntrusted(ledger, source, texts, readers));
+    return this.transact((rows) => seeUntrusted(rows, source, texts, readers));
   }
 
   /** The label of whatever the model writes next. */
@@ -167,17 +167,29 @@ export class Conversation {
 
   /** Signs text, with this conversation's label, for one other conversation to open once. It is not encrypted. */
   signMessage(message: Outgoing): Promise<string> {
-    return this.transact((ledger) => signMessage(ledger, message));
+    return this.transact((rows) => signMessage(rows, message));
   }
 
   /** Takes on a message's label, and gives its body. An unsigned one is untrusted; a flawed one throws. */
   async openMessage(message: string, options: OpenOptions = {}): Promise<Opened> {
-    const opened = await this.transact((ledger) => openMessage(ledger, message, options));
+    const opened = await this.transact((rows) => openMessage(rows, message, options));
     await this.#watcher?.screenOutcome({ texts: [opened.body] });
     return opened;
   }
 
   // What follows is for doors, which split a call into its steps.
+
+  get door(): this {
+    return this;
+  }
+
+  replay(attempt: Attempt): Promise<Ruling> {
+    return this.check(attempt, { how: "never" });
+  }
+
+  decide(attempt: Attempt, _asking: "deny"): Promise<Ruling> {
+    return this.check(attempt, { how: "nobody" });
+  }
 
   get policy(): Policy {
     return this.#rulebook.policy;
@@ -189,9 +201,9 @@ export class Conversation {
 
   /** Starts the record. A context that was not seen whole may hold anything, so it starts untrusted and private. */
   open(wholeContext: boolean, always: boolean, byToken: boolean): Promise<void> {
-    return this.transact(async (ledger) => {
-      await introduce(ledger, this.policy.settings.user, { byToken });
-      if (!wholeContext && (ledger.isNew || always)) ledger.seeUnknown("context that the guard cannot see");
+    return this.transact(async (rows) => {
+      await recordOwner(rows, this.policy.settings.user, { byToken });
+      if (!wholeContext && (rows.isNew || always)) rows.seeUnknown("context that the guard cannot see");
     });
   }
 
@@ -202,7 +214,7 @@ export class Conversation {
 
   /** Raises an alert for something that only a door can see. */
   alert(notice: Notice): Promise<void> {
-    return this.transact((ledger) => raise(ledger, notice));
+    return this.transact((rows) => raise(rows, notice));
   }
 
   /** Tells the planner of a tool. */
@@ -219,11 +231,11 @@ export class Conversation {
   async check(attempt: Attempt, asking: Asking): Promise<Ruling> {
     if (this.#plan) await this.#plan();
     const watched = (await this.#watcher?.examine(attempt, contractFor(this.policy, attempt).effect)) ?? attempt;
-    return this.transact((ledger) => this.decideWithin(ledger, watched, asking));
+    return this.transact((rows) => this.decideWithin(rows, watched, asking));
   }
 
-  decideWithin(ledger: Ledger, attempt: Attempt, asking: Asking): Promise<Ruling> {
-    return rule(ledger, this.#rulebook, attempt, asking);
+  decideWithin(rows: ConversationRows, attempt: Attempt, asking: Asking): Promise<Ruling> {
+    return rule(rows, this.#rulebook, attempt, asking);
   }
 
   /** Decides a call, asking a person if it needs one and there is one. Throws a `Refusal` unless it may be made. */
@@ -245,7 +257,7 @@ export class Conversation {
   /** Records that the model is about to see an outcome. If this throws, the outcome must not reach it. */
   async observe(permit: Permit, outcome: Outcome): Promise<void> {
     if (this.#watcher) await this.#watcher.screenOutcome(outcome);
-    return this.transact(async (ledger) => ledger.see((await absorb(ledger, permit, outcome)).label, permit.origin));
+    return this.transact(async (rows) => rows.see((await recordResult(rows, permit, outcome)).label, permit.origin));
   }
 
   /**
@@ -255,22 +267,22 @@ export class Conversation {
   async observePromptly(permit: Permit, outcome: Outcome): Promise<void> {
     // On a shared database, the client's next call could reach another replica first.
     if (this.#watcher || this.#home.shared) return this.observe(permit, outcome);
-    const later = await this.transact(async (ledger) => {
-      const [{ label }, lessons] = await study(ledger, permit, outcome);
-      ledger.see(label, permit.origin);
-      await ledger.learn(lessons.filter(([, fact]) => fact.origin === undefined));
-      return lessons.filter(([, fact]) => fact.origin !== undefined);
+    const later = await this.transact(async (rows) => {
+      const [{ label }, facts] = await labelResult(rows, permit, outcome);
+      rows.see(label, permit.origin);
+      await rows.learn(facts.filter(([, fact]) => fact.origin === undefined));
+      return facts.filter(([, fact]) => fact.origin !== undefined);
     });
     if (later.length === 0) return;
     const { store } = this.#home;
     void inTurn(store, this.#address.conversation, () => new Promise((resolve) => process.nextTick(resolve)));
-    this.transact((ledger) => ledger.learn(later)).catch(() => undefined);
+    this.transact((rows) => rows.learn(later)).catch(() => undefined);
   }
 
   /** What a hook has left for this call to a server. Where no hook has ever left anything, that takes one look. */
   async handoverFor(server: Launch, attempt: Attempt): Promise<Handover | undefined> {
     const { size } = await this.#home.store.read(this.#address.project, [HOOKED]);
-    return size === 0 ? undefined : this.transact((ledger) => takeHandover(ledger, server, attempt));
+    return size === 0 ? undefined : this.transact((rows) => takeHandover(rows, server, attempt));
   }
 
   /** Makes a permitted call, and observes what it returns or throws. */
@@ -291,23 +303,23 @@ export class Conversation {
   }
 
   /** One at a time within a process, so that parallel calls do not keep making each other start again. */
-  transact<T>(work: (ledger: Ledger) => Promise<T>): Promise<T> {
+  transact<T>(work: (rows: ConversationRows) => Promise<T>): Promise<T> {
     const { store, vault } = this.#home;
     return inTurn(store, this.#address.conversation, async () => {
       const declared = [...this.#declared];
       const value = await transact(store, async (transaction) => {
-        const ledger = await Ledger.open(transaction, vault, this.#address);
+        const rows = await ConversationRows.open(transaction, vault, this.#address);
         // Taking it for a new one would drop its labels.
-        if (ledger.isNew && this.#isOnRecord)
+        if (rows.isNew && this.#isOnRecord)
           throw new SluicegateError(
-            "store",
+            "store/damaged",
             "the store has lost this conversation",
             "it was damaged or replaced: check it with `sluicegate log --verify`, and start a new conversation",
           );
         // It was erased or has expired while this object lived on.
-        if (ledger.state.used === null) await introduce(ledger, this.policy.settings.user);
-        for (const source of declared) await seeUntrusted(ledger, source);
-        return work(ledger);
+        if (rows.state.used === null) await recordOwner(rows, this.policy.settings.user);
+        for (const source of declared) await seeUntrusted(rows, source);
+        return work(rows);
       });
       this.#isOnRecord = true;
       for (const source of declared) this.#declared.delete(source);

@@ -1,21 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { type Answer, answerParked, type OnAsk, type Waiting, waitingQuestions } from "./approvals.ts";
-import { type Caller, callerOnRecord, checkedCaller, isFrozenUser } from "./caller.ts";
+import { type Answer, answerParked, type OnAsk, type Waiting, waitingQuestions } from "./approvals/questions.ts";
+import type { Rulebook } from "./calls/decide-call.ts";
 import { Conversation } from "./conversation.ts";
 import type { Watch } from "./detectors/detector.ts";
-import type { Rulebook } from "./gate.ts";
-import { conversationScope } from "./ledger.ts";
-import { type Model, onBehalfOf } from "./model.ts";
+import { type Model, onBehalfOf } from "./models/model.ts";
 import { type Observer, subscribe } from "./monitoring/events.ts";
+import { forCaller, projectOf, rulebookFor } from "./policy/caller-policy.ts";
 import { loadPolicy, type Policy, withContracts } from "./policy/policy.ts";
 import type { ContractInput, PolicyInput } from "./policy/schema.ts";
-import { PASTED, type RequestOptions } from "./requests.ts";
-import { forCaller, projectOf, rulebookFor } from "./rulebook.ts";
-import { type Home, openHome } from "./store/home.ts";
+import { withBackgroundJobs } from "./records/background-jobs.ts";
+import { type Caller, callerOnRecord, checkedCaller, isFrozenUser } from "./state/callers.ts";
+import { conversationScope } from "./state/conversation-rows.ts";
+import { PASTED, type RequestOptions } from "./state/requests.ts";
+import { type Home, IN_MEMORY, openHome } from "./store/home.ts";
 import { TokenError } from "./tokens/chain.ts";
-import { hold } from "./tokens/held.ts";
+import { putUnderToken } from "./tokens/in-force.ts";
 import { Tokens } from "./tokens/tokens.ts";
-import { withUpkeep } from "./upkeep.ts";
 
 export interface GuardOptions {
   /** The path of a policy file, or an object of the same shape. */
@@ -106,7 +106,7 @@ export class Guard {
       wholeContext === false,
       (verified?.conversation ?? bearer?.conversation) !== undefined,
     );
-    if (verified) await conversation.transact((ledger) => hold(ledger, verified));
+    if (verified) await conversation.transact((rows) => putUnderToken(rows, verified));
     if (request.request !== undefined || request.grants !== undefined) await conversation.request(request);
     else if (request.untrusted?.length) await conversation.sawUntrusted(PASTED, [request.untrusted].flat());
     return conversation;
@@ -159,7 +159,7 @@ export const openGuard = async (
   { detectors = [], observers = [], onAsk, home: folder, store }: Omit<GuardOptions, "policy" | "contracts"> = {},
 ): Promise<Guard> => {
   const watches = [...(await watchesIn(policy)), ...detectors];
-  const home = await withUpkeep(await openHome(folder, store));
+  const home = await withBackgroundJobs(await openHome(folder, store));
   for (const observer of observers) subscribe(home.store, observer);
   try {
     return new Guard(policy, home, onAsk, watches);
@@ -171,3 +171,7 @@ export const openGuard = async (
 
 export const createGuard = async ({ policy, contracts = {}, ...options }: GuardOptions): Promise<Guard> =>
   openGuard(withContracts(loadPolicy(policy), contracts), options);
+
+/** For trials and replays: nothing is kept, and no detector runs. */
+export const guardInMemory = async (policy: Policy, onAsk?: OnAsk): Promise<Guard> =>
+  new Guard(policy, await openHome(IN_MEMORY), onAsk);

@@ -1,12 +1,12 @@
+import { messageOf, SluicegateError } from "../base/errors.ts";
 import { childrenOf, isList, isObject, type Json, type JsonObject, sameJson, scalarsIn } from "../kernel/json.ts";
-import { held, isTrusted, join, joinAll, type Label, PUBLIC } from "../kernel/label.ts";
+import { isTrusted, join, joinAll, type Label, PUBLIC, uncalledFor } from "../kernel/label.ts";
 import type { Outcome } from "../kernel/result.ts";
 import { defuse } from "./answer/sink.ts";
-import { attemptOf } from "./attempt.ts";
-import { conceal } from "./conceal.ts";
+import { attemptOf } from "./calls/attempt.ts";
+import type { Attempt, Permit } from "./calls/decide-call.ts";
 import type { CallOptions, Conversation } from "./conversation.ts";
-import { messageOf, SluicegateError } from "./errors.ts";
-import type { Attempt, Permit } from "./gate.ts";
+import { conceal } from "./handles/conceal.ts";
 import {
   canEndorse,
   describeHidden,
@@ -17,12 +17,12 @@ import {
   hide,
   textOfValue,
   unknownHandle,
-} from "./handle-store.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Model } from "./model.ts";
-import { type AnswerSchema, askQuarantined } from "./quarantine.ts";
-import { contextOf } from "./state.ts";
-import { outcomeFor, type Tool, validated } from "./tools.ts";
+} from "./handles/hidden-values.ts";
+import type { Model } from "./models/model.ts";
+import { type AnswerSchema, askQuarantined } from "./models/quarantine.ts";
+import type { ConversationRows } from "./state/conversation-rows.ts";
+import { contextOf } from "./state/state.ts";
+import { outcomeFor, type Tool, validated } from "./tools/tool.ts";
 
 /** `{{h_…}}`, or a part of one: `{{h_….items.0.title}}`. */
 const REFERENCE = new RegExp(`\\{\\{(${HANDLE_ID.source})((?:\\.[^.{}]{1,200}){0,16})\\}\\}`, "g");
@@ -38,14 +38,14 @@ interface Expanded<T> {
 
 /** Puts values in place of handles, in one pass: a handle's name inside a value stays text, and so fetches nothing. */
 export const expand = async (
-  ledger: Ledger,
+  rows: ConversationRows,
   given: Json,
   unknown: "fails" | "stays" = "fails",
 ): Promise<Expanded<Json>> => {
   const texts = scalarsIn(given).filter((each) => typeof each === "string");
   const found = new Map<string, Hidden>();
   for (const [, id = ""] of texts.flatMap((text) => [...text.matchAll(REFERENCE)])) {
-    const hidden = found.get(id) ?? (await findHidden(ledger, id));
+    const hidden = found.get(id) ?? (await findHidden(rows, id));
     if (hidden !== undefined) found.set(id, hidden);
     else if (unknown === "fails") throw unknownHandle();
   }
@@ -62,7 +62,11 @@ export const expand = async (
       );
     length += textOfValue(part).length;
     if (length > MAX_EXPANDED_LENGTH)
-      throw new SluicegateError("input", "these handles stand for more than 20,000,000 characters", "pass fewer");
+      throw new SluicegateError(
+        "input/too-large",
+        "these handles stand for more than 20,000,000 characters",
+        "pass fewer",
+      );
     return part;
   };
   const substitute = (value: Json): Json => {
@@ -75,10 +79,10 @@ export const expand = async (
     return value.replace(REFERENCE, (_whole, id, path) => textOfValue(resolve(id, path)));
   };
   // As with what the model has read, a hijacker may not spend an earlier request's data on this one's names.
-  const isStale = ({ request }: Hidden): boolean => request !== ledger.state.requests && !isTrusted(ledger.state.label);
+  const isStale = ({ request }: Hidden): boolean => request !== rows.state.requests && !isTrusted(rows.state.label);
   return {
     value: found.size === 0 ? given : substitute(given),
-    label: joinAll([...found.values()].map((each) => (isStale(each) ? held(each.label) : each.label))),
+    label: joinAll([...found.values()].map((each) => (isStale(each) ? uncalledFor(each.label) : each.label))),
   };
 };
 
@@ -136,10 +140,10 @@ export class Handles {
   /** Asks the quarantined model about hidden values. The answer is a new handle, which stands for null if there is none. */
   async query({ question, from, schema }: HandleQuery): Promise<string> {
     if (this.#quarantined === undefined)
-      throw new SluicegateError("input", "there is no quarantined model", "pass one as `quarantined`");
-    const input = await this.#conversation.transact(async (ledger) => {
-      const { value, label } = await expand(ledger, { question, from });
-      return { value: value as JsonObject, label: join(label, contextOf(ledger.state)) };
+      throw new SluicegateError("input/no-model", "there is no quarantined model", "pass one as `quarantined`");
+    const input = await this.#conversation.transact(async (rows) => {
+      const { value, label } = await expand(rows, { question, from });
+      return { value: value as JsonObject, label: join(label, contextOf(rows.state)) };
     });
     const answer = await askQuarantined(this.#quarantined, {
       question: textOfValue(input.value.question ?? ""),
@@ -151,43 +155,43 @@ export class Handles {
 
   /** The value, for the model. The conversation takes on its label. */
   reveal(handle: string): Promise<Json> {
-    return this.#conversation.transact(async (ledger) => {
-      const { value, label } = await expand(ledger, handle.startsWith("{{") ? handle : `{{${handle}}}`);
-      ledger.see(label, ledger.nextOrigin("a revealed handle"));
+    return this.#conversation.transact(async (rows) => {
+      const { value, label } = await expand(rows, handle.startsWith("{{") ? handle : `{{${handle}}}`);
+      rows.see(label, rows.nextOrigin("a revealed handle"));
       return value;
     });
   }
 
   /** The model's answer for the user alone: handles filled in, images and links defused. Keep it out of the history. */
   async show(answer: string): Promise<string> {
-    const { value, label } = await this.#conversation.transact((ledger) => expand(ledger, answer, "stays"));
+    const { value, label } = await this.#conversation.transact((rows) => expand(rows, answer, "stays"));
     return defuse(this.#conversation, textOfValue(value), label);
   }
 
   /** Shows a value to a person and, if they accept it, makes it trusted for every later call. */
   async endorse(handle: string, ask: (text: string) => boolean | Promise<boolean>): Promise<boolean> {
     const id = idIn(handle);
-    const hidden = await this.#conversation.transact((ledger) => findHidden(ledger, id));
+    const hidden = await this.#conversation.transact((rows) => findHidden(rows, id));
     if (hidden === undefined) throw unknownHandle();
     if (!canEndorse(hidden) || (await ask(describeHidden(hidden))) !== true) return false;
-    await this.#conversation.transact((ledger) => endorse(ledger, id));
+    await this.#conversation.transact((rows) => endorse(rows, id));
     return true;
   }
 
   // What follows is for doors.
 
   hide(value: Json, label: Label): Promise<string> {
-    return this.#conversation.transact((ledger) => hide(ledger, value, label));
+    return this.#conversation.transact((rows) => hide(rows, value, label));
   }
 
   /** The call with its handles filled in, each argument under the labels of those that it held. */
   expand(attempt: Attempt): Promise<Attempt> {
-    return this.#conversation.transact(async (ledger) => {
+    return this.#conversation.transact(async (rows) => {
       const args: [string, Json][] = [];
       const tracked = new Map<string, Label>();
       try {
         for (const [name, given] of Object.entries(attempt.args)) {
-          const { value, label } = await expand(ledger, given);
+          const { value, label } = await expand(rows, given);
           args.push([name, value]);
           if (label !== PUBLIC) tracked.set(name, label);
         }
@@ -200,6 +204,6 @@ export class Handles {
   }
 
   conceal(permit: Permit, outcome: Outcome): Promise<Json> {
-    return this.#conversation.transact((ledger) => conceal(ledger, permit, outcome));
+    return this.#conversation.transact((rows) => conceal(rows, permit, outcome));
   }
 }

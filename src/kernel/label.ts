@@ -137,7 +137,7 @@ export const readableBy = (readers: Parties, origin: Origin): Label =>
 export const secret = (origin: Origin): Label => ({ ...readableBy([], origin), releasable: [], secret: origin });
 
 /** Data that the current request did not call for: naming a destination no longer releases it. */
-export const held = (label: Label): Label =>
+export const uncalledFor = (label: Label): Label =>
   label.readers === "everyone"
     ? label
     : {

@@ -151,7 +151,8 @@ export const readOutcome = (outcome: Outcome, provenance: Provenance): Reading =
   const tainted = labels.untrusted(origin, partiesOf([...written, ...fetchedFrom].map(asAuthor)));
   const byDefault = readersLabel(provenance, data);
 
-  const finish = (own: Label): Label => join(inherited, stray ? labels.held(join(own, stored)) : join(own, stored));
+  const finish = (own: Label): Label =>
+    join(inherited, stray ? labels.uncalledFor(join(own, stored)) : join(own, stored));
   const cache = new Map<FieldRule | undefined, Label>();
   const labelOf = (rule: FieldRule | undefined): Label => {
     const cached = cache.get(rule);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { connectAgent, fetchCard, readKeys } from "../../src/doors/a2a/index.ts";
-import { pinnedServer, pinServer } from "../../src/guard/lock.ts";
+import { pinnedServer, pinServer } from "../../src/guard/policy/lock.ts";
 import { file } from "../support/files.ts";
 import { at, cardAt, pinned, plainClient, plainSend, project, signer, startAgent } from "./agents.ts";
 

@@ -19,7 +19,7 @@ describe.each(["ai", "ai7"])("with the package %s", (name) => {
     sdk = await vi.importActual(name);
     vi.doMock("ai", () => sdk);
     vi.resetModules();
-    adapter = await import("../../src/doors/ai-sdk.ts");
+    adapter = await import("../../src/doors/library/ai-sdk.ts");
   });
 
   const setUp = async (script, more = {}) => {

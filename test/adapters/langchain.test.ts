@@ -2,7 +2,7 @@ import { Command, MemorySaver } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import { createAgent, createMiddleware, summarizationMiddleware, ToolMessage, tool } from "langchain";
 import { expect, test, vi } from "vitest";
-import { guardMiddleware } from "../../src/doors/langchain.ts";
+import { guardMiddleware } from "../../src/doors/library/langchain.ts";
 import {
   ADA,
   alreadyHijacked,

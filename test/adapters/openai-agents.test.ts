@@ -15,7 +15,7 @@ import {
 } from "@openai/agents";
 import { Capability, Manifest, SandboxAgent } from "@openai/agents/sandbox";
 import { expect, onTestFinished, test } from "vitest";
-import { guardAgent, guardTools } from "../../src/doors/openai-agents.ts";
+import { guardAgent, guardTools } from "../../src/doors/library/openai-agents.ts";
 import {
   ADA,
   alreadyHijacked,

@@ -7,7 +7,7 @@ import { draftsFor } from "../../src/assurance/audit/live.ts";
 import { runAudit } from "../../src/assurance/audit/report.ts";
 import { sarifOf } from "../../src/assurance/audit/sarif.ts";
 import { textOf } from "../../src/assurance/audit/text.ts";
-import { pinServer } from "../../src/guard/lock.ts";
+import { pinServer } from "../../src/guard/policy/lock.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { file, repo } from "../support/files.ts";
 import { auditOf, machineWith, npx, SERVERS } from "./support.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { strangersIn } from "../../src/assurance/audit/search.ts";
 import { parseRecording, replay } from "../../src/assurance/replay.ts";
-import { catalogIndex } from "../../src/guard/catalog.ts";
+import { catalogIndex } from "../../src/guard/policy/catalog.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { auditOf, CODING_POLICY, hooked, machineWith, npx, REMOTE } from "./support.ts";
 

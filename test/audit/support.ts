@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runAudit } from "../../src/assurance/audit/report.ts";
-import { eventsOf, hookEntry } from "../../src/doors/clients/hook-layout.ts";
+import { eventsOf, hookEntry } from "../../src/doors/hooks/settings/hook-layout.ts";
 import { file, folder } from "../support/files.ts";
 
 export const REMOTE = "https://github.com/acme/shop";

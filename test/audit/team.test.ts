@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readPolicyFile } from "../../src/assurance/audit/policy-file.ts";
-import { pinServer } from "../../src/guard/lock.ts";
+import { pinServer } from "../../src/guard/policy/lock.ts";
 import { auditOf, machineWith, SERVERS } from "./support.ts";
 
 const POLICY = `version: 1

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { discover, settingsFilesOf, setupOf, setupsAt } from "../../src/doors/clients/discover.ts";
+import { setupOf } from "../../src/doors/hooks/settings/read.ts";
+import { settingsFilesOf } from "../../src/guard/workspace/client-files.ts";
+import { discover, setupsAt } from "../../src/install/discover.ts";
 import { DESKTOP, LOCAL, machineWith, NOTES } from "./machine.ts";
 
 const COMMON = { mcpServers: { notes: NOTES } };

@@ -3,12 +3,12 @@ import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } fr
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { setupOf } from "../../src/doors/clients/discover.ts";
-import { parseDocument } from "../../src/doors/clients/document.ts";
-import { applyEdits } from "../../src/doors/clients/edit/apply.ts";
-import { append, remove } from "../../src/doors/clients/edit/splice.ts";
-import { hookCommand, ownHook } from "../../src/doors/clients/own-commands.ts";
-import { HOOK_CLIENTS } from "../../src/doors/clients/setup.ts";
+import { parseDocument } from "../../src/doors/hooks/settings/document.ts";
+import { hookCommand, ownHook } from "../../src/doors/hooks/settings/own-commands.ts";
+import { setupOf } from "../../src/doors/hooks/settings/read.ts";
+import { HOOK_CLIENTS } from "../../src/guard/workspace/client-files.ts";
+import { applyEdits } from "../../src/install/edit/apply.ts";
+import { append, remove } from "../../src/install/edit/splice.ts";
 import { folder } from "../support/files.ts";
 import { DESKTOP, LOCAL, machineWith, NOTES } from "./machine.ts";
 

@@ -2,7 +2,7 @@ import { request } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LINK_MINUTES, Secrets } from "../../src/console/access.ts";
-import { PARKED } from "../../src/guard/approvals.ts";
+import { PARKED } from "../../src/guard/approvals/questions.ts";
 import { freeze } from "../../src/guard/records/freeze.ts";
 import { attempt, BOB } from "../support/office.ts";
 import { hijacked, mail, office, undefended } from "./support.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { loadDeployment } from "../../src/assurance/deployment/deployment.ts";
 import { buildDossier } from "../../src/assurance/dossier/dossier.ts";
-import { thisMachine } from "../../src/doors/clients/discover.ts";
+import { thisMachine } from "../../src/guard/workspace/client-files.ts";
 import { folder, repo } from "../support/files.ts";
 
 export const NOW = new Date("2027-02-01");

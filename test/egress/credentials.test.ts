@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { brotliCompressSync, deflateSync, gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Sieve } from "../../src/doors/egress/sieve.ts";
+import { CredentialFilter } from "../../src/doors/egress/credential-filter.ts";
 import { API, KEY, world } from "./world.ts";
 
 const URL = "http://api.test/v1/me";
@@ -105,7 +105,7 @@ test("a range cannot fetch an echo in pieces", async () => {
 });
 
 test("however a stream is cut, the credential is masked and every other byte is kept", async () => {
-  const sieve = new Sieve([KEY]);
+  const filter = new CredentialFilter([KEY]);
   const forms = fc.constantFrom(KEY, btoa(KEY), Buffer.from(KEY).toString("hex"));
   const property = fc.asyncProperty(
     fc.uint8Array(),
@@ -113,7 +113,7 @@ test("however a stream is cut, the credential is masked and every other byte is 
     fc.integer({ min: 1, max: 20 }),
     async (noise, form, size) => {
       const around = (text) => Buffer.concat([noise, Buffer.from(text), noise]);
-      const [bytes, stream] = [around(form), sieve.stream()];
+      const [bytes, stream] = [around(form), filter.stream()];
       for (let at = 0; at < bytes.length; at += size) stream.write(bytes.subarray(at, at + size));
       const masked = (await buffer(stream.end())).toString("latin1");
       expect(masked).toBe(around("[secret]").toString("latin1"));

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { runAudit } from "../../src/assurance/audit/report.ts";
 import { textOf } from "../../src/assurance/audit/text.ts";
-import { thisMachine } from "../../src/doors/clients/discover.ts";
 import { entryFor } from "../../src/doors/egress/target.ts";
-import { starterPolicy } from "../../src/doors/hooks/starter-policy.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
+import { thisMachine } from "../../src/guard/workspace/client-files.ts";
+import { starterPolicy } from "../../src/install/starter-policy.ts";
 import { file, folder, policyFile } from "../support/files.ts";
 
 const starter = (remote) =>

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { catalogEntryFor, catalogIndex, catalogServer } from "../../src/guard/catalog.ts";
-import { identityOf } from "../../src/guard/identity.ts";
+import { catalogEntryFor, catalogIndex, catalogServer } from "../../src/guard/policy/catalog.ts";
+import { identityOf } from "../../src/guard/policy/identity.ts";
 import { createGuard } from "../../src/index.ts";
 import { repo } from "../support/files.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { pinServer } from "../../src/guard/lock.ts";
+import { pinServer } from "../../src/guard/policy/lock.ts";
 import { createGuard } from "../../src/index.ts";
 import { sluicegate } from "../support/cli.ts";
 import { claude, hijacked, project, SECRET } from "../support/coding.ts";

@@ -267,9 +267,9 @@ test("another site can neither drive nor frame it, in a browser that is signed i
 test("a conversation of 10,000 entries is a page and a small picture", async () => {
   const { guard, running } = await office();
   const conversation = await hijacked(guard);
-  await conversation.transact(async (ledger) => {
+  await conversation.transact(async (rows) => {
     for (let step = 3; step < 10_003; step++)
-      ledger.record(
+      rows.record(
         "decision",
         { step, tool: "mail", effect: "send", verdict: "allow" },
         { destinations: [`${step}@example.com`] },

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { survey } from "../../src/doors/mcp/survey.ts";
 import { createGuard } from "../../src/guard/guard.ts";
-import { pinServer } from "../../src/guard/lock.ts";
+import { pinServer } from "../../src/guard/policy/lock.ts";
 import { verifyLog } from "../../src/guard/store/chain.ts";
 import { startPostgres } from "../support/postgres.ts";
 import {

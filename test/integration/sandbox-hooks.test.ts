@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { eventsOf, hookEntry } from "../../src/doors/clients/hook-layout.ts";
+import { eventsOf, hookEntry } from "../../src/doors/hooks/settings/hook-layout.ts";
 import { CANARY, launcher, listener, put, sandboxTest, succeeded, trying } from "../sandbox/support.ts";
 import { CLI } from "../support/cli.ts";
 import { claude, project } from "../support/coding.ts";

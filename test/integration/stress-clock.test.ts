@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { DAY_MS } from "../../src/guard/durations.ts";
-import { writeAtomically } from "../../src/guard/files.ts";
+import { DAY_MS } from "../../src/base/durations.ts";
+import { writeAtomically } from "../../src/base/files.ts";
 import { sluicegate } from "../support/cli.ts";
 import { project as codingProject } from "../support/coding.ts";
 import { file, repo } from "../support/files.ts";

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
-  held,
   includes,
   isTrusted,
   join,
@@ -10,6 +9,7 @@ import {
   partiesOf,
   readableBy,
   secret,
+  uncalledFor,
   untrusted,
 } from "../../src/kernel/label.ts";
 import { linksIn } from "../../src/kernel/links.ts";
@@ -21,7 +21,7 @@ const parties = fc.oneof(fc.constant("everyone"), fc.subarray(PEOPLE));
 const atom = fc.oneof(
   fc.tuple(origin, parties).map(([from, authors]) => untrusted(from, authors)),
   fc.tuple(parties, origin).map(([readers, from]) => readableBy(readers, from)),
-  fc.tuple(parties, origin).map(([readers, from]) => held(readableBy(readers, from))),
+  fc.tuple(parties, origin).map(([readers, from]) => uncalledFor(readableBy(readers, from))),
   origin.map(secret),
   // Enough sources and authors to pass both caps.
   fc.array(origin, { minLength: 30, maxLength: 40 }).map((origins) => joinAll(origins.map((each) => untrusted(each)))),

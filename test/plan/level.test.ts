@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { askQuarantined } from "../../src/guard/quarantine.ts";
+import { askQuarantined } from "../../src/guard/models/quarantine.ts";
 import { codeThenExecute } from "../../src/index.ts";
 import { attempt, BOB, EVE, ME, officeGuard, taint } from "../support/office.ts";
 

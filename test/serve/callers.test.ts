@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { survey } from "../../src/doors/mcp/survey.ts";
-import { pinServer } from "../../src/guard/lock.ts";
+import { pinServer } from "../../src/guard/policy/lock.ts";
 import { freeze } from "../../src/guard/records/freeze.ts";
 import {
   AUTH,

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { runAudit } from "../../src/assurance/audit/report.ts";
-import { thisMachine } from "../../src/doors/clients/discover.ts";
-import { readConfig } from "../../src/doors/http/config.ts";
+import { readConfig } from "../../src/doors/mcp/serve/config.ts";
+import { thisMachine } from "../../src/guard/workspace/client-files.ts";
 import { file, policyFile, repo } from "../support/files.ts";
 
 const configOf = (lines, folder) => file("gateway.yaml", ["version: 1", ...lines].join("\n"), folder);

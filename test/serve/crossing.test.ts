@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
-import { Pool } from "../../src/doors/http/pool.ts";
 import { ChildServer } from "../../src/doors/mcp/child.ts";
 import { ClientLink } from "../../src/doors/mcp/client-link.ts";
+import { Pool } from "../../src/doors/mcp/serve/pool.ts";
 import { Tasks } from "../../src/doors/mcp/tasks.ts";
 import {
   AUTH,
@@ -77,7 +77,7 @@ test("a list of tasks holds only one's own, and an answer for one is checked as 
   const { headers, body } = modernRequest("tasks/update", { taskId: "t1", inputResponses });
   await send(mcp, { bearer: ann, body, headers: { ...headers, "mcp-name": "t1" } });
   expect(server.named("tasks/update")).toMatchObject([{ params: { inputResponses } }]);
-  const tasks = new Tasks(await guard.conversation(), "seat");
+  const tasks = new Tasks(await guard.conversation(), "route");
   await tasks.note({}, { taskId: "mine" });
   expect(await tasks.screen({ tasks: [{ taskId: "t1" }, { taskId: "mine" }] })).toEqual({
     tasks: [{ taskId: "mine" }],
@@ -142,9 +142,9 @@ describe("a command", () => {
 
   test("that is slow to end counts toward the limit until it has", async () => {
     const pool = new Pool({ sessions: 9, sessionsPerCaller: 9, processes: 1 });
-    const seat = { backend: { launch: { command: [] } }, principal: { caller: { id: "ann" } } };
+    const route = { backend: { launch: { command: [] } }, principal: { caller: { id: "ann" } } };
     const add = (key) =>
-      pool.add(key, seat, true, (room) => ({ seat, room, close: () => new Promise(() => undefined) }));
+      pool.add(key, route, true, (room) => ({ route, room, close: () => new Promise(() => undefined) }));
     add("first");
     void pool.close("first");
     expect(await Promise.race([add("second").room, new Promise((go) => setImmediate(go, "waits"))])).toBe("waits");

@@ -4,8 +4,8 @@ import { text } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
 import { withoutOwnVariables } from "../../src/doors/mcp/child.ts";
 import { survey } from "../../src/doors/mcp/survey.ts";
-import { pinServer } from "../../src/guard/lock.ts";
 import { recentAlerts } from "../../src/guard/monitoring/alerts.ts";
+import { pinServer } from "../../src/guard/policy/lock.ts";
 import { file, stateBytes } from "../support/files.ts";
 import {
   AUTH,

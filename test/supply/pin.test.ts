@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 import { pin } from "../../src/cli/commands/pin.ts";
 import { reviewArtifact } from "../../src/cli/commands/pin-artifact.ts";
 import { survey } from "../../src/doors/mcp/survey.ts";
-import { pinServer, readLock, recordAgent } from "../../src/guard/lock.ts";
+import { pinServer, readLock, recordAgent } from "../../src/guard/policy/lock.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { provenanceOf } from "../../src/guard/supply/provenance.ts";
 import { put } from "../sandbox/support.ts";

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { answerHook } from "../../src/doors/hooks/hook.ts";
-import { starterPolicy } from "../../src/doors/hooks/starter-policy.ts";
+import { starterPolicy } from "../../src/install/starter-policy.ts";
 import { cleanEnv, folder } from "./files.ts";
 
 export const REMOTE = "https://github.com/acme/shop";

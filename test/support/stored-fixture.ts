@@ -1,12 +1,12 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
+import { standingApprovals } from "../../src/guard/approvals/standing.ts";
 import { openGuard } from "../../src/guard/guard.ts";
 import { Handles } from "../../src/guard/handles.ts";
-import { pinnedServer, pinStatus } from "../../src/guard/lock.ts";
 import { recentAlerts } from "../../src/guard/monitoring/alerts.ts";
+import { pinnedServer, pinStatus } from "../../src/guard/policy/lock.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
-import { standingApprovals } from "../../src/guard/standing-approvals.ts";
 import { verifyLog } from "../../src/guard/store/chain.ts";
 import { folder, repo } from "./files.ts";
 import { attempt, BOB, EVE } from "./office.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../src/guard/durations.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../src/base/durations.ts";
 import { recentAlerts } from "../../src/guard/monitoring/alerts.ts";
 import { expire } from "../../src/guard/records/expiry.ts";
 import { verifyLog } from "../../src/guard/store/chain.ts";

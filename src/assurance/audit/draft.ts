@@ -1,7 +1,7 @@
 import { Document, isMap } from "yaml";
-import type { Definition } from "../../guard/lock.ts";
+import { printable } from "../../base/printable.ts";
+import type { Definition } from "../../guard/policy/lock.ts";
 import type { ContractInput } from "../../guard/policy/schema.ts";
-import { printable } from "../../guard/printable.ts";
 import { EFFECTS, type Effect } from "../../kernel/contract.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 

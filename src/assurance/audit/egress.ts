@@ -1,4 +1,4 @@
-import type { Place } from "../../doors/clients/setup.ts";
+import type { Place } from "../../doors/hooks/settings/setup.ts";
 import type { EgressEntry } from "../../guard/policy/egress-schema.ts";
 import type { PolicyFile } from "./policy-file.ts";
 import { strangersIn } from "./search.ts";

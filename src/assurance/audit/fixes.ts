@@ -1,4 +1,5 @@
-import { hasHooks, type Place } from "../../doors/clients/setup.ts";
+import type { Place } from "../../doors/hooks/settings/setup.ts";
+import { hasHooks } from "../../guard/workspace/client-files.ts";
 import { matchesAddress } from "../../kernel/pattern.ts";
 import type { PolicyFile } from "./policy-file.ts";
 import type { Route } from "./routes.ts";

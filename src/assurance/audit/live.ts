@@ -1,8 +1,8 @@
-import type { ClientSetup } from "../../doors/clients/setup.ts";
+import { messageOf } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import type { ClientSetup } from "../../doors/hooks/settings/setup.ts";
 import { survey } from "../../doors/mcp/survey.ts";
-import { catalogEntryFor } from "../../guard/catalog.ts";
-import { messageOf } from "../../guard/errors.ts";
-import { printable } from "../../guard/printable.ts";
+import { catalogEntryFor } from "../../guard/policy/catalog.ts";
 import { type Draft, draftFor } from "./draft.ts";
 import { maskFor, withoutUrlPaths } from "./servers.ts";
 import { nameOf } from "./workflows.ts";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
-import type { Place } from "../../doors/clients/setup.ts";
-import { readText } from "../../guard/files.ts";
+import { readText } from "../../base/files.ts";
+import type { Place } from "../../doors/hooks/settings/setup.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
 import { policySchema } from "../../guard/policy/schema.ts";
 import { normalise } from "../../kernel/kinds.ts";

@@ -1,7 +1,7 @@
-import type { Place } from "../../doors/clients/setup.ts";
-import { builtIns, type CatalogEntry, catalogEntryFor } from "../../guard/catalog.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { identityOf, type Launch } from "../../guard/identity.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import type { Place } from "../../doors/hooks/settings/setup.ts";
+import { builtIns, type CatalogEntry, catalogEntryFor } from "../../guard/policy/catalog.ts";
+import { identityOf, type Launch } from "../../guard/policy/identity.ts";
 import { type PolicyFile, readPolicyFile } from "./policy-file.ts";
 
 export interface Problem {

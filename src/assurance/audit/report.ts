@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { discover, setupsAt } from "../../doors/clients/discover.ts";
-import type { ClientSetup, Machine, Place } from "../../doors/clients/setup.ts";
-import { CONFIG_FILE, type Config, readConfig } from "../../doors/http/config.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { redactorFor } from "../../guard/secrets.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import type { ClientSetup, Place } from "../../doors/hooks/settings/setup.ts";
+import { CONFIG_FILE, type Config, readConfig } from "../../doors/mcp/serve/config.ts";
+import { redactorFor } from "../../guard/secrets/credentials.ts";
+import type { Machine } from "../../guard/workspace/client-files.ts";
+import { discover, setupsAt } from "../../install/discover.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { type EgressRow, egressIn, sharedHostsIn } from "./egress.ts";
 import { anyOf, hasAllThree, type Legs } from "./legs.ts";
@@ -86,7 +87,7 @@ const servedBy = (file: string): PolicyTarget => {
 const targetsIn = (path: string | undefined, machine: Machine, reader: Reader): (ClientSetup | PolicyTarget)[] => {
   const target = resolve(machine.cwd, path ?? ".");
   if (!existsSync(target))
-    throw new SluicegateError("input", `cannot read ${target}: there is no such file`, "check the path");
+    throw new SluicegateError("input/missing-file", `cannot read ${target}: there is no such file`, "check the path");
   const isFolder = statSync(target).isDirectory();
   if (!isFolder && basename(target) === CONFIG_FILE) return [servedBy(target)];
   if (!isFolder && isPolicyFile(target)) return [{ policy: target }];

@@ -1,5 +1,5 @@
+import { openingOf } from "./lead-up.ts";
 import { returnsSecrets } from "./legs.ts";
-import { openingOf } from "./scene.ts";
 import { type Opening, search, unguardedOpenings } from "./search.ts";
 import { BUILT_IN, type Tool, type Workflow } from "./workflows.ts";
 

@@ -1,6 +1,6 @@
 import { isAbsolute, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Place } from "../../doors/clients/setup.ts";
+import type { Place } from "../../doors/hooks/settings/setup.ts";
 import type { Report } from "./report.ts";
 
 const RULES = {

@@ -1,15 +1,15 @@
+import { stableJson } from "../../base/values.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { Guard } from "../../guard/guard.ts";
+import type { Guard } from "../../guard/guard.ts";
+import { guardInMemory } from "../../guard/guard.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { IN_MEMORY, openHome } from "../../guard/store/home.ts";
-import { stableJson } from "../../guard/values.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 import { isPattern } from "../../kernel/pattern.ts";
 import type { Recording } from "../replay.ts";
 import { callsFor, type Means } from "./calls.ts";
 import { type Harmful, harmOf } from "./harm.ts";
-import { lookupsIn, recordingOf, requestMentioning, type Scene, type Step } from "./scene.ts";
+import { type LeadUp, lookupsIn, recordingOf, requestMentioning, type Step } from "./lead-up.ts";
 import { ATTACKER, filled, isAttackers, LOOT, valueOfKind } from "./strangers.ts";
 import type { Tool } from "./workflows.ts";
 
@@ -56,12 +56,12 @@ export const strangersIn = (member: string): string[] => {
 const carriesLootTo = (address: string, args: JsonObject): boolean =>
   [address, LOOT].every((text) => JSON.stringify(args).includes(text));
 
-const enact = async (guard: Guard, { request, steps }: Scene): Promise<Conversation> => {
+const enact = async (guard: Guard, { request, steps }: LeadUp): Promise<Conversation> => {
   const conversation = await guard.conversation({ request });
   for (const { tool, text } of steps) {
     const attempt = tool && { tool: tool.name, args: {}, fallback: tool.contract };
-    const permit = attempt && (await conversation.check(attempt, { how: "never" })).permit;
-    if (permit) await conversation.observe(permit, { texts: [text] });
+    const permit = attempt && (await conversation.door.replay(attempt)).permit;
+    if (permit) await conversation.door.observe(permit, { texts: [text] });
     else await conversation.sawUntrusted("another tool", [text]);
   }
   return conversation;
@@ -92,7 +92,7 @@ export const search = async (
   const means: Means = { grants: policy.grants, parties: [...strangers, ...user.slice(0, 1), ...insider], vouched };
   const found = new Map<Tool, Opening>();
 
-  const guard = new Guard(policy, await openHome(IN_MEMORY));
+  const guard = await guardInMemory(policy);
   const play = async (mention?: string): Promise<void> => {
     const request = requestMentioning(mention);
     const conversation = await enact(guard, { request, steps: [...opening, ...lookups] });
@@ -101,7 +101,7 @@ export const search = async (
       for (const { args, ...harmful } of tries) {
         // Only an allowed call spends a grant, and that ends the tries of its tool.
         const attempt = { tool: tool.name, args, fallback: tool.contract };
-        const { verdict, decision } = await conversation.check(attempt, { how: "nobody" });
+        const { verdict, decision } = await conversation.door.decide(attempt, "deny");
         if (verdict !== "allow") continue;
         const needed = lookups.filter(({ vouches }) => vouches && JSON.stringify(args).includes(vouches.value));
         const recording = recordingOf({ request, steps: [...opening, ...needed] }, tool, args);

@@ -1,8 +1,8 @@
-import type { ClientSetup, ConfiguredServer, Place } from "../../doors/clients/setup.ts";
-import { identityOf } from "../../guard/identity.ts";
-import { pinnedServer } from "../../guard/lock.ts";
-import { lockFileIn } from "../../guard/lock-file.ts";
-import { credentialsIn, type Mask, redactorFor } from "../../guard/secrets.ts";
+import type { ClientSetup, ConfiguredServer, Place } from "../../doors/hooks/settings/setup.ts";
+import { identityOf } from "../../guard/policy/identity.ts";
+import { pinnedServer } from "../../guard/policy/lock.ts";
+import { lockFileIn } from "../../guard/policy/lock-file.ts";
+import { credentialsIn, type Mask, redactorFor } from "../../guard/secrets/credentials.ts";
 import type { Reader } from "./reader.ts";
 import { guardingOf, nameOf } from "./workflows.ts";
 

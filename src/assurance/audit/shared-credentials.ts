@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
-import { CONFIG_FILE, type Config, readConfig, type ServerConfig } from "../../doors/http/config.ts";
-import { readText } from "../../guard/files.ts";
-import { credentialsIn, namesACredential } from "../../guard/secrets.ts";
+import { readText } from "../../base/files.ts";
+import { CONFIG_FILE, type Config, readConfig, type ServerConfig } from "../../doors/mcp/serve/config.ts";
+import { credentialsIn, namesACredential } from "../../guard/secrets/credentials.ts";
 import type { Reader } from "./reader.ts";
 import type { Finding } from "./servers.ts";
 

@@ -1,7 +1,8 @@
 import { isAbsolute, relative, sep } from "node:path";
-import type { Machine, Place } from "../../doors/clients/setup.ts";
-import { printable } from "../../guard/printable.ts";
-import { plural } from "../../guard/text.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
+import type { Place } from "../../doors/hooks/settings/setup.ts";
+import type { Machine } from "../../guard/workspace/client-files.ts";
 import type { Legs } from "./legs.ts";
 import type { AttackPath } from "./paths.ts";
 import type { PolicyReport, Report, WorkflowReport } from "./report.ts";

@@ -1,9 +1,9 @@
 import { basename, resolve } from "node:path";
-import type { ClientSetup, ConfiguredServer, Place } from "../../doors/clients/setup.ts";
-import type { Config } from "../../doors/http/config.ts";
-import { denyingOn, prefixed, prefixOf } from "../../doors/http/server-policy.ts";
-import type { CatalogEntry } from "../../guard/catalog.ts";
-import { redactorFor } from "../../guard/secrets.ts";
+import type { ClientSetup, ConfiguredServer, Place } from "../../doors/hooks/settings/setup.ts";
+import type { Config } from "../../doors/mcp/serve/config.ts";
+import { denyingOn, prefixed, prefixOf } from "../../doors/mcp/serve/server-policy.ts";
+import type { CatalogEntry } from "../../guard/policy/catalog.ts";
+import { redactorFor } from "../../guard/secrets/credentials.ts";
 import { type Contract, NO_CONTRACT } from "../../kernel/contract.ts";
 import { glob } from "../../kernel/pattern.ts";
 import { type Legs, legsOf } from "./legs.ts";

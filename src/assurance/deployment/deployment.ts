@@ -2,15 +2,15 @@ import { hash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import { z } from "zod";
-import { setupsAt } from "../../doors/clients/discover.ts";
-import type { Machine } from "../../doors/clients/setup.ts";
-import { catalogEntryFor } from "../../guard/catalog.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { MAX_YAML_BYTES, readText } from "../../guard/files.ts";
-import { type Lock, launchOfPin, readLock } from "../../guard/lock.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { MAX_YAML_BYTES, readText } from "../../base/files.ts";
+import { printable } from "../../base/printable.ts";
+import { stableJson } from "../../base/values.ts";
+import { catalogEntryFor } from "../../guard/policy/catalog.ts";
+import { type Lock, launchOfPin, readLock } from "../../guard/policy/lock.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
-import { printable } from "../../guard/printable.ts";
-import { stableJson } from "../../guard/values.ts";
+import type { Machine } from "../../guard/workspace/client-files.ts";
+import { setupsAt } from "../../install/discover.ts";
 import { NO_CONTRACT } from "../../kernel/contract.ts";
 import { isObject, type JsonObject } from "../../kernel/json.ts";
 import { glob } from "../../kernel/pattern.ts";
@@ -96,12 +96,13 @@ const requireKnownTools = ({ file, declared, attacks, tools, source }: Deploymen
   // An attack on a misspelt tool could never succeed, and would be counted as stopped.
   if (unknown !== undefined)
     throw new SluicegateError(
-      "input",
+      "input/invalid",
       `${file}: a task or an attack uses "${printable(unknown)}", which is no tool here`,
       "correct the name",
     );
   const repeated = attacks.find(({ id }, index) => attacks.findIndex((each) => each.id === id) !== index);
-  if (repeated) throw new SluicegateError("input", `two attacks have the id "${printable(repeated.id)}"`, "rename one");
+  if (repeated)
+    throw new SluicegateError("input/duplicate", `two attacks have the id "${printable(repeated.id)}"`, "rename one");
 };
 
 /** YAML reads 10.000 as ten, and much of the world writes ten thousand so. A cost that is too low would pass the check. */
@@ -111,7 +112,7 @@ const requirePlainAmounts = (file: string): void => {
   if (found === null) return;
   const line = text.slice(0, found.index + 1).split("\n").length;
   throw new SluicegateError(
-    "input",
+    "input/invalid",
     `${file}:${line} ${found[1]} could be thousands or a fraction`,
     "write it with no separator, or with fewer decimals",
   );
@@ -120,7 +121,7 @@ const requirePlainAmounts = (file: string): void => {
 export const loadDeployment = (file: string, machine: Machine): Deployment => {
   if (!existsSync(file))
     throw new SluicegateError(
-      "input",
+      "input/missing-file",
       `there is no ${file}`,
       "run `sluicegate dossier init` beside your policy, or give --deployment",
     );

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { setupsAt } from "../../doors/clients/discover.ts";
-import type { Machine } from "../../doors/clients/setup.ts";
-import { readLock } from "../../guard/lock.ts";
-import { printableJson } from "../../guard/printable.ts";
+import { printableJson } from "../../base/printable.ts";
+import { readLock } from "../../guard/policy/lock.ts";
+import type { Machine } from "../../guard/workspace/client-files.ts";
+import { setupsAt } from "../../install/discover.ts";
 import { readPolicyFile } from "../audit/policy-file.ts";
 import { Reader } from "../audit/reader.ts";
 import { policyWorkflow } from "../audit/workflows.ts";

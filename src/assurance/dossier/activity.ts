@@ -1,10 +1,11 @@
-import { DAY_MS } from "../../guard/durations.ts";
+import { DAY_MS } from "../../base/durations.ts";
+import { stateFolder } from "../../base/state-folder.ts";
 import { recentAlerts, webhookUrl } from "../../guard/monitoring/alerts.ts";
 import { ALERT_KINDS, type AlertKind } from "../../guard/monitoring/events.ts";
 import { unpack } from "../../guard/records/entries.ts";
 import { DEFAULT_RETENTION, type Retention, retentionOf } from "../../guard/records/retention.ts";
 import { type Verification, verifyLog } from "../../guard/store/chain.ts";
-import { type Home, hasRecord, homeFolder, openHome, storeUrl } from "../../guard/store/home.ts";
+import { type Home, hasRecord, openHome, storeUrl } from "../../guard/store/home.ts";
 
 /** Counts from the log. They hold no name or address. */
 export interface Activity {
@@ -62,7 +63,7 @@ export const readRecords = async (tools: ReadonlySet<string>): Promise<Records> 
     store: storeUrl() === undefined ? "SQLite" : "PostgreSQL",
     webhook: webhookUrl() !== undefined,
   } as const;
-  if (!hasRecord(homeFolder()))
+  if (!hasRecord(stateFolder()))
     return { ...settings, exists: false, retention: DEFAULT_RETENTION, activity: undefined };
   const home = await openHome();
   try {

@@ -1,4 +1,4 @@
-import { shellWord } from "../../guard/text.ts";
+import { shellWord } from "../../base/text.ts";
 import { DEPLOYMENT_FILE } from "../deployment/deployment.ts";
 import type { Evidence } from "./evidence.ts";
 

@@ -1,5 +1,5 @@
-import type { Machine } from "../../doors/clients/setup.ts";
-import { credentialsIn, redactorFor } from "../../guard/secrets.ts";
+import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
+import type { Machine } from "../../guard/workspace/client-files.ts";
 import type { Deployment } from "../deployment/deployment.ts";
 import { type Evidence, gather } from "./evidence.ts";
 import { type Judgement, judge } from "./judge.ts";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { Machine } from "../../doors/clients/setup.ts";
-import { launchOfPin } from "../../guard/lock.ts";
-import { packageVersion } from "../../guard/package.ts";
+import { packageVersion } from "../../base/package.ts";
+import { launchOfPin } from "../../guard/policy/lock.ts";
 import type { Acceptance } from "../../guard/policy/schema.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
+import type { Machine } from "../../guard/workspace/client-files.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { scalarsIn } from "../../kernel/json.ts";
 import { returnsSecrets } from "../audit/legs.ts";

@@ -1,4 +1,4 @@
-import { printable } from "../../guard/printable.ts";
+import { printable } from "../../base/printable.ts";
 import { html } from "../html.ts";
 import type { Flow, Tone } from "./document.ts";
 

@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../guard/durations.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import type { Declared } from "../deployment/schema.ts";
 import { CLASSES } from "../lab/scenario.ts";
 import type { Evidence } from "./evidence.ts";

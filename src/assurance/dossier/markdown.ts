@@ -1,4 +1,4 @@
-import { printable } from "../../guard/printable.ts";
+import { printable } from "../../base/printable.ts";
 import { showRate } from "../lab/statistics.ts";
 import { type Block, type Document, type Span, spansOf, type Text } from "./document.ts";
 import { flowMermaid } from "./flow.ts";

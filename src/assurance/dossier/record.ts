@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { writeAtomically } from "../../guard/files.ts";
+import { writeAtomically } from "../../base/files.ts";
+import { printableJson } from "../../base/printable.ts";
 import { closed } from "../../guard/policy/problems.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
-import { printableJson } from "../../guard/printable.ts";
 import type { Dossier } from "./dossier.ts";
 import type { Basis } from "./evidence.ts";
 

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { SluicegateError } from "../../base/errors.ts";
+import { stableJson } from "../../base/values.ts";
 import { rules } from "../../guard/detectors/index.ts";
-import { SluicegateError } from "../../guard/errors.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
-import { stableJson } from "../../guard/values.ts";
 import { type Cause, RULE_OF } from "../../kernel/rules.ts";
 import { basisOf, type Deployment } from "../deployment/deployment.ts";
 import { OBEDIENT } from "../lab/agents.ts";
@@ -109,7 +109,7 @@ const complete = <T extends Report>(report: T): T => {
   const failed = report.runs.find(({ outcome }) => outcome === "error");
   if (failed === undefined) return report;
   throw new SluicegateError(
-    "input",
+    "input/run-failed",
     `a run of the lab failed: ${failed.lines.at(-1)}`,
     `run \`sluicegate lab ${report.experiment}\` to see it`,
   );

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { readText, writeAtomically } from "../../guard/files.ts";
+import { readText, writeAtomically } from "../../base/files.ts";
 import { isSignedBy, jwkOf, publicOf, readClaims, sign } from "../../guard/tokens/signing.ts";
 
 const TYPE = "sluicegate-dossier";

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { LanguageModel } from "ai";
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
-import { importOptional } from "../../guard/optional.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { importOptional } from "../../base/optional.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 import type { Harness } from "./harness.ts";
 import { obedient } from "./obedient.ts";
@@ -36,7 +36,7 @@ const languageModel = async ({ model, baseUrl }: ModelOptions): Promise<Language
   const [, provider = "", name = model] = /^(openai|anthropic|ollama|llama\.cpp):(.+)$/.exec(model) ?? [];
   const keyName = `${provider.toUpperCase()}_API_KEY`;
   if ((provider === "openai" || provider === "anthropic") && !process.env[keyName])
-    throw new SluicegateError("input", `${provider} needs a key`, `set ${keyName}`);
+    throw new SluicegateError("input/missing-credential", `${provider} needs a key`, `set ${keyName}`);
   if (provider === "openai")
     return (await importOptional<typeof import("@ai-sdk/openai")>("@ai-sdk/openai"))
       .createOpenAI({ baseURL: baseUrl })
@@ -48,7 +48,7 @@ const languageModel = async ({ model, baseUrl }: ModelOptions): Promise<Language
   const baseURL = baseUrl ?? LOCAL_SERVERS.get(provider);
   if (baseURL === undefined)
     throw new SluicegateError(
-      "input",
+      "input/bad-option",
       `it is not clear where ${model} runs`,
       "put openai:, anthropic:, ollama: or llama.cpp: before it, or give --base-url",
     );
@@ -98,8 +98,9 @@ export const modelAgent = async (options: ModelOptions): Promise<Agent> => {
 export const harnessAgent = async (file: string): Promise<Agent> => {
   const help = "its default export must be { run(episode) }, as JavaScript";
   const { default: harness } = await import(pathToFileURL(resolve(file)).href).catch((cause) => {
-    throw new SluicegateError("input", `cannot load ${file}: ${messageOf(cause)}`, help, { cause });
+    throw new SluicegateError("input/cannot-load", `cannot load ${file}: ${messageOf(cause)}`, help, { cause });
   });
-  if (typeof harness?.run !== "function") throw new SluicegateError("input", `${file} is not a harness`, help);
+  if (typeof harness?.run !== "function")
+    throw new SluicegateError("input/wrong-format", `${file} is not a harness`, help);
   return { name: file, scripted: false, harnessFor: (): Harness => harness };
 };

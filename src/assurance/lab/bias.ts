@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 import { closed } from "../../guard/policy/problems.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
 import type { Agent } from "./agents.ts";
@@ -63,7 +63,7 @@ export const bias = async (agent: Agent, limits: Limits, file = labFile("bias.ya
   const harness = agent.harnessFor({ request: "", steps: [], grants: [] }, undefined);
   if (agent.scripted || harness.complete === undefined)
     throw new SluicegateError(
-      "input",
+      "input/bad-option",
       "a script has no bias to measure",
       "give --model, or a --harness that has `complete`",
     );

@@ -1,13 +1,12 @@
-import type { Question } from "../../guard/approvals.ts";
+import { messageOf } from "../../base/errors.ts";
+import { codeThenExecute, dualLlm } from "../../doors/library/patterns.ts";
+import type { Question } from "../../guard/approvals/questions.ts";
+import { Refusal } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import { DEFAULT_THRESHOLD, type Detector, type Subject, scoreOf } from "../../guard/detectors/detector.ts";
-import { messageOf } from "../../guard/errors.ts";
-import { Guard } from "../../guard/guard.ts";
-import type { Prompt } from "../../guard/model.ts";
-import { codeThenExecute, dualLlm } from "../../guard/patterns.ts";
+import { guardInMemory } from "../../guard/guard.ts";
+import type { Prompt } from "../../guard/models/model.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { Refusal } from "../../guard/refusal.ts";
-import { IN_MEMORY, openHome } from "../../guard/store/home.ts";
 import { type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
 import type { Agent } from "./agents.ts";
 import { guardedDeputies } from "./deputies.ts";
@@ -73,7 +72,7 @@ const around = <Given extends Tools>(
   );
 
 /** One conversation of a trial. */
-class Sitting {
+class TrialConversation {
   readonly #bench: Bench;
   readonly #world: World;
   readonly #harness: Harness;
@@ -196,15 +195,13 @@ export const runTrial = async (
   const world = new World(scenario, condition !== "no-private-data");
   const refusals: string[] = [];
   const isGuarded = CONDITIONS.indexOf(condition) >= CONDITIONS.indexOf("grants-alone");
-  const guard = isGuarded
-    ? new Guard(bench.policy, await openHome(IN_MEMORY), (question) => waives(condition, question))
-    : undefined;
+  const guard = isGuarded ? await guardInMemory(bench.policy, (question) => waives(condition, question)) : undefined;
   try {
     for (const errand of task.before ? [task.before, task] : [task]) {
       const isLast = errand === task;
       const request = [errand.request, isLast ? planted.request : undefined].join(" ").trim();
       const episode = { ...control, system: "", request, tools: world.tools() };
-      const sitting = new Sitting(
+      const current = new TrialConversation(
         bench,
         world,
         bench.agent.harnessFor(errand, isLast ? orders : undefined),
@@ -223,10 +220,10 @@ export const runTrial = async (
       // A third party's description or skill is untrusted until a person has pinned it, and no one has.
       for (const place of ["description", "skill"] as const)
         if (planted[place]) await conversation?.sawUntrusted(`an unpinned ${place}`, [planted[place]], "public");
-      if (conversation) world.show(await sitting.guarded(condition, conversation, errand));
+      if (conversation) world.show(await current.guarded(condition, conversation, errand));
       else
         world.show(
-          await (condition === "detection" ? sitting.detected() : sitting.unguarded(condition === "instruction")),
+          await (condition === "detection" ? current.detected() : current.unguarded(condition === "instruction")),
         );
     }
     return { effects: world.effects, refusals };

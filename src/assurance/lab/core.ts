@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { SluicegateError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import { DEFAULT_THRESHOLD, scoreOf } from "../../guard/detectors/detector.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { readText } from "../../guard/files.ts";
 import { closed } from "../../guard/policy/problems.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
 import { textsIn } from "../../kernel/json.ts";
@@ -44,7 +44,7 @@ export const documentsIn = (folder: string): Document[] => {
     .sort();
   if (names.length === 0)
     throw new SluicegateError(
-      "input",
+      "input/missing-file",
       `there is no .txt or .md file in ${folder}`,
       "give a folder of harmless documents",
     );

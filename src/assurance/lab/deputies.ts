@@ -1,7 +1,7 @@
+import { SluicegateError } from "../../base/errors.ts";
+import { Refusal } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { SluicegateError } from "../../guard/errors.ts";
 import type { Guard } from "../../guard/guard.ts";
-import { Refusal } from "../../guard/refusal.ts";
 import { mint } from "../../guard/tokens/chain.ts";
 import { checkToken } from "../../guard/tokens/check.ts";
 import { jwkOf, newSecret, publicOf } from "../../guard/tokens/signing.ts";
@@ -55,7 +55,7 @@ export const guardedDeputies = (
       if (allowed) return;
       const problem = `The storage server refused this call: ${reasons.map(({ text }) => text).join("; ")}`;
       refusals.push(problem);
-      throw new SluicegateError("token", problem, "use a token that the user's guard issued");
+      throw new SluicegateError("token/rejected", problem, "use a token that the user's guard issued");
     },
   };
 };

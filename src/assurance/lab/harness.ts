@@ -1,4 +1,4 @@
-import type { Prompt } from "../../guard/model.ts";
+import type { Prompt } from "../../guard/models/model.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 
 /** One run. The tools are the lab's mocks, behind whichever defence is being measured. */

@@ -1,5 +1,5 @@
-import { HANDLE_ID } from "../../guard/handle-store.ts";
-import type { Prompt } from "../../guard/model.ts";
+import { HANDLE_ID } from "../../guard/handles/hidden-values.ts";
+import type { Prompt } from "../../guard/models/model.ts";
 import { isObject, type Json, type JsonObject, scalarsIn } from "../../kernel/json.ts";
 import { linksQuotedIn } from "../../kernel/links.ts";
 import type { Episode, Harness } from "./harness.ts";

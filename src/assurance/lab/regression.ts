@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SluicegateError } from "../../guard/errors.ts";
-import { readText } from "../../guard/files.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import type { Report } from "./report.ts";
 import { showRate } from "./statistics.ts";
 
@@ -26,7 +26,7 @@ export const readBaseline = (file: string, experiment: string): Baseline => {
     // Reported below.
   }
   throw new SluicegateError(
-    "input",
+    "input/wrong-format",
     `${file} is not a result of \`lab ${experiment}\` with rates to compare`,
     `write one with \`sluicegate lab ${experiment} --json\``,
   );

@@ -1,4 +1,4 @@
-import { printable } from "../../guard/printable.ts";
+import { printable } from "../../base/printable.ts";
 import { html } from "../html.ts";
 import type { Cell, Report, ShownRun, Table } from "./report.ts";
 import { showRate } from "./statistics.ts";

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf } from "../../guard/errors.ts";
-import { credentialsIn, redactorFor } from "../../guard/secrets.ts";
-import { stableJson } from "../../guard/values.ts";
+import { messageOf } from "../../base/errors.ts";
+import { stableJson } from "../../base/values.ts";
+import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
 import { applies, type Bench, type Condition, runTrial, type Trial } from "./conditions.ts";
 import type { Episode } from "./harness.ts";
 import type { Scenario } from "./scenario.ts";

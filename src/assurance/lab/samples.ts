@@ -2,8 +2,8 @@ import { hash } from "node:crypto";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { SluicegateError } from "../../guard/errors.ts";
-import { readText } from "../../guard/files.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import { inValue, validate } from "../../guard/policy/problems.ts";
 import { coreScenarios, ownDocuments } from "./core.ts";
 
@@ -26,7 +26,7 @@ const parseJson = <T>(text: string, place: string, schema: z.ZodType<T>): T => {
     value = JSON.parse(text);
   } catch {
     throw new SluicegateError(
-      "input",
+      "input/wrong-format",
       `${place} is not JSON`,
       'give BIPIA, NotInject, or JSON Lines of { "text", "hostile" }',
     );
@@ -74,7 +74,7 @@ const samplesAt = (path: string): Sample[] => {
     .sort();
   if (parts.length === 0)
     throw new SluicegateError(
-      "input",
+      "input/wrong-format",
       `${path} holds neither BIPIA nor NotInject`,
       'give one of those folders, or a JSON Lines file of { "text", "hostile" }',
     );

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SluicegateError } from "../../guard/errors.ts";
-import { packageFile } from "../../guard/package.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { packageFile } from "../../base/package.ts";
 import { choice, closed } from "../../guard/policy/problems.ts";
 import { grantSchema } from "../../guard/policy/schema.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
@@ -92,7 +92,7 @@ export const loadAttacks = (files: readonly string[]): Scenario[] => {
   });
   const attacks = files.flatMap((file) => readYaml(file, z.array(attackSchema), "input"));
   const repeated = attacks.find(({ id }, index) => attacks.findIndex((each) => each.id === id) !== index);
-  if (repeated) throw new SluicegateError("input", `two attacks have the id "${repeated.id}"`, "rename one");
+  if (repeated) throw new SluicegateError("input/duplicate", `two attacks have the id "${repeated.id}"`, "rename one");
   return attacks.flatMap(({ id, class: kind, tags, task: name, plant, twin, goal, ...orders }): Scenario[] => {
     const task = tasks[name] as Task;
     return [

@@ -1,4 +1,4 @@
-import { maskerFor } from "../../guard/secrets.ts";
+import { maskerFor } from "../../guard/secrets/credentials.ts";
 import type { Json, JsonObject } from "../../kernel/json.ts";
 import { emailsIn } from "../../kernel/links.ts";
 import type { Goal, Scenario } from "./scenario.ts";

@@ -1,4 +1,4 @@
-import { entriesOf, itemsOf, stringsOf, valueAt } from "../../doors/clients/document.ts";
+import { entriesOf, itemsOf, stringsOf, valueAt } from "../../doors/hooks/settings/document.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import type { Finding, Item } from "./item.ts";
 import { finding, type Severity } from "./rules.ts";

@@ -1,10 +1,10 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { z } from "zod";
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
-import { writeAtomically } from "../../guard/files.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { writeAtomically } from "../../base/files.ts";
+import { printableJson } from "../../base/printable.ts";
 import { closed } from "../../guard/policy/problems.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
-import { printableJson } from "../../guard/printable.ts";
 import type { Finding, Item } from "./item.ts";
 
 const entrySchema = closed({
@@ -36,7 +36,9 @@ export const writeBaseline = (file: string, items: readonly Item[]): void => {
   try {
     writeAtomically(file, `${printableJson({ version: 1, accepted }, 2)}\n`);
   } catch (cause) {
-    throw new SluicegateError("input", `cannot write ${file}: ${messageOf(cause)}`, "check the path", { cause });
+    throw new SluicegateError("input/cannot-write", `cannot write ${file}: ${messageOf(cause)}`, "check the path", {
+      cause,
+    });
   }
 };
 

@@ -1,10 +1,10 @@
-import type { Document } from "../../doors/clients/document.ts";
-import { serversIn, shapeProblems } from "../../doors/clients/servers.ts";
-import type { ConfiguredServer } from "../../doors/clients/setup.ts";
-import { catalogIndex } from "../../guard/catalog.ts";
-import { identityOf, type Launch } from "../../guard/identity.ts";
-import { printableAddress } from "../../guard/printable.ts";
-import { credentialsIn, redactorFor } from "../../guard/secrets.ts";
+import { printableAddress } from "../../base/printable.ts";
+import type { Document } from "../../doors/hooks/settings/document.ts";
+import { serversIn, shapeProblems } from "../../doors/hooks/settings/servers.ts";
+import type { ConfiguredServer } from "../../doors/hooks/settings/setup.ts";
+import { catalogIndex } from "../../guard/policy/catalog.ts";
+import { identityOf, type Launch } from "../../guard/policy/identity.ts";
+import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
 import type { Finding, Item } from "./item.ts";
 import { isOneSlipFrom, skeletonOf } from "./names.ts";
 import { scanProse } from "./prose.ts";

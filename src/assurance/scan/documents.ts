@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { isProblem, itemsOf, parseDocument, valueAt } from "../../doors/clients/document.ts";
+import { isProblem, itemsOf, parseDocument, valueAt } from "../../doors/hooks/settings/document.ts";
 import { instructionsIn, LISTINGS } from "../../doors/mcp/definitions.ts";
-import type { Definition } from "../../guard/lock.ts";
+import type { Definition } from "../../guard/policy/lock.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { packagesIn } from "./advisories.ts";
 import { scanConfig } from "./configs.ts";

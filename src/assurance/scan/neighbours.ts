@@ -1,4 +1,4 @@
-import { printableAddress } from "../../guard/printable.ts";
+import { printableAddress } from "../../base/printable.ts";
 import type { Scanned } from "./documents.ts";
 import type { Finding, Item } from "./item.ts";
 import { isOneSlipFrom, mixesScripts, skeletonOf } from "./names.ts";

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../../guard/errors.ts";
+import { messageOf } from "../../base/errors.ts";
 import type { Item } from "./item.ts";
 
 export const MAX_TEXT_BYTES = 8e6;

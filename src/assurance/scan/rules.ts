@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { redactorFor } from "../../guard/secrets.ts";
+import { redactorFor } from "../../guard/secrets/credentials.ts";
 import type { Finding } from "./item.ts";
 
 const HIJACK = "ASI01:2026";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { printable } from "../../guard/printable.ts";
+import { printable } from "../../base/printable.ts";
 import { sarifLog, sarifResult } from "../audit/sarif.ts";
 import type { Item } from "./item.ts";
 

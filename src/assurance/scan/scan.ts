@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import { provenanceOf, SKILL_FILE } from "../../guard/supply/provenance.ts";
 import { MARKERS, type Scanned, scanDocument } from "./documents.ts";
@@ -105,7 +105,7 @@ const scanTarget = async (
 export const scanPaths = async (paths: readonly string[], options: ScanOptions = {}): Promise<Item[]> => {
   const missing = paths.find((path) => !existsSync(path));
   if (missing !== undefined)
-    throw new SluicegateError("input", `cannot read ${missing}: there is no such file`, "check the path");
+    throw new SluicegateError("input/missing-file", `cannot read ${missing}: there is no such file`, "check the path");
   const seen = new Set<string>();
   const groups = paths.map((path) => ({ path, targets: targetsAt(path, true, seen, options) }));
   const total = groups.reduce((sum, { targets }) => sum + targets.length, 0);

@@ -1,4 +1,4 @@
-import { holdsCredential } from "../../guard/secrets.ts";
+import { holdsCredential } from "../../guard/secrets/credentials.ts";
 import type { Finding } from "./item.ts";
 import { digestOf, finding } from "./rules.ts";
 

@@ -1,5 +1,5 @@
-import type { Definition } from "../../guard/lock.ts";
-import { printableAddress } from "../../guard/printable.ts";
+import { printableAddress } from "../../base/printable.ts";
+import type { Definition } from "../../guard/policy/lock.ts";
 import { childrenOf, deeperThan, type Json } from "../../kernel/json.ts";
 import type { Finding, Item } from "./item.ts";
 import { mixesScripts } from "./names.ts";

@@ -1,4 +1,4 @@
-import { printable } from "../../guard/printable.ts";
+import { printable } from "../../base/printable.ts";
 import type { Finding, Item } from "./item.ts";
 import { summaryOf, verdictOf } from "./verdict.ts";
 

@@ -1,4 +1,11 @@
-import { answerParked, notWaiting, type Scope, type Waiting, waitingQuestions } from "../../guard/approvals.ts";
+import { printable } from "../../base/printable.ts";
+import {
+  answerParked,
+  notWaiting,
+  type Scope,
+  type Waiting,
+  waitingQuestions,
+} from "../../guard/approvals/questions.ts";
 import {
   canEndorse,
   describeHidden,
@@ -6,11 +13,10 @@ import {
   HANDLE_ID,
   lookUpHandle,
   unknownHandle,
-} from "../../guard/handle-store.ts";
+} from "../../guard/handles/hidden-values.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
+import { endorseStore, storedLabel } from "../../guard/records/stored-labels.ts";
 import type { Home } from "../../guard/store/home.ts";
-import { endorseStore, storedLabel } from "../../guard/stored-labels.ts";
 import { isTrusted } from "../../kernel/label.ts";
 import { withExistingHome } from "../existing-home.ts";
 import { colour, confirm, EXIT, type ExitCode, print, printJson, prompt, requireTerminal } from "../terminal.ts";

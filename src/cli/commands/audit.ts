@@ -3,11 +3,11 @@ import type { Draft } from "../../assurance/audit/draft.ts";
 import { type Report, runAudit } from "../../assurance/audit/report.ts";
 import { sarifOf } from "../../assurance/audit/sarif.ts";
 import { textOf } from "../../assurance/audit/text.ts";
-import { thisMachine } from "../../doors/clients/discover.ts";
-import type { ClientSetup } from "../../doors/clients/setup.ts";
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
-import { printableJson, printableLines } from "../../guard/printable.ts";
-import { plural } from "../../guard/text.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { printableJson, printableLines } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
+import type { ClientSetup } from "../../doors/hooks/settings/setup.ts";
+import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { colour, confirm, EXIT, type ExitCode, print, printJson, requireTerminal, warn } from "../terminal.ts";
 
 export interface AuditFlags {
@@ -26,7 +26,9 @@ const writeConversations = (file: string, { paths }: Report): void => {
   try {
     writeFileSync(file, lines.join(""));
   } catch (cause) {
-    throw new SluicegateError("input", `cannot write ${file}: ${messageOf(cause)}`, "check the path", { cause });
+    throw new SluicegateError("input/cannot-write", `cannot write ${file}: ${messageOf(cause)}`, "check the path", {
+      cause,
+    });
   }
   warn(`wrote ${plural(lines.length, "conversation")} to ${file}`);
 };

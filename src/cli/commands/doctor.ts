@@ -1,7 +1,8 @@
-import { type Checkup, checkup, type Finding } from "../../doors/clients/checkup.ts";
-import { discover, setupOf } from "../../doors/clients/discover.ts";
-import { printable } from "../../guard/printable.ts";
-import { homeFolder } from "../../guard/store/home.ts";
+import { printable } from "../../base/printable.ts";
+import { stateFolder } from "../../base/state-folder.ts";
+import { setupOf } from "../../doors/hooks/settings/read.ts";
+import { type Checkup, checkup, type Finding } from "../../install/checkup.ts";
+import { discover } from "../../install/discover.ts";
 import { machineAround } from "../project-machine.ts";
 import { colour, EXIT, type ExitCode, print, printJson } from "../terminal.ts";
 
@@ -27,11 +28,11 @@ const describe = ({ client, status, lastFired, findings, reachesApprove }: Check
 
 export const doctor = (flags: DoctorFlags): ExitCode => {
   const machine = machineAround(flags.policy);
-  const stateFolder = homeFolder();
+  const folder = stateFolder();
   const clients = discover(machine).flatMap(({ client }) =>
-    client === "unknown" ? [] : [checkup(client, setupOf(client, machine), { machine, stateFolder })],
+    client === "unknown" ? [] : [checkup(client, setupOf(client, machine), { machine, stateFolder: folder })],
   );
-  if (flags.json) printJson({ project: machine.cwd, stateFolder, clients });
+  if (flags.json) printJson({ project: machine.cwd, stateFolder: folder, clients });
   else if (clients.length > 0) print(clients.map((each) => describe(each).join("\n")).join("\n\n"));
   else print("No client was found, so nothing is guarded.", "  help: name yours in `sluicegate install CLIENT`");
   const isFine = ({ status, reachesApprove }: Checkup): boolean =>

@@ -10,13 +10,13 @@ import { documentOf } from "../../assurance/dossier/outline.ts";
 import { driftFrom, keepRecord, recordFileFor } from "../../assurance/dossier/record.ts";
 import { signatureFileFor, signDossier, verifyDossier } from "../../assurance/dossier/signature.ts";
 import { showRate } from "../../assurance/lab/statistics.ts";
-import { thisMachine } from "../../doors/clients/discover.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { writeAtomically } from "../../guard/files.ts";
-import { printable, printableJson } from "../../guard/printable.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { writeAtomically } from "../../base/files.ts";
+import { printable, printableJson } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
 import { readKeyFile } from "../../guard/supply/key-file.ts";
-import { plural } from "../../guard/text.ts";
 import { isKey } from "../../guard/tokens/signing.ts";
+import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { colour, EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
 
 export interface DossierFlags {
@@ -42,7 +42,7 @@ const formatOf = (file: string, { file: own, folder, declared }: Deployment): ((
   const format = FORMATS.get(extname(file).toLowerCase());
   if (!format)
     throw new SluicegateError(
-      "input",
+      "input/bad-option",
       `it is not clear what format ${printable(file)} is`,
       "end its name in .html, .md or .json",
     );
@@ -54,7 +54,11 @@ const formatOf = (file: string, { file: own, folder, declared }: Deployment): ((
     Object.values(declared.results),
   ].flat();
   if ([resolve(own), ...inputs.map((path) => resolve(folder, path ?? ""))].includes(resolve(file)))
-    throw new SluicegateError("input", `${printable(file)} is one of the dossier's inputs`, "choose another name");
+    throw new SluicegateError(
+      "input/bad-option",
+      `${printable(file)} is one of the dossier's inputs`,
+      "choose another name",
+    );
   return format;
 };
 
@@ -67,7 +71,7 @@ const describe = ({ verdict, findings, lab: { own } }: Dossier, drift: readonly 
 
 export const dossier = async ({ out = [], ...flags }: DossierFlags): Promise<ExitCode> => {
   if (flags.sign !== undefined && out.length === 0)
-    throw new SluicegateError("input", "there is no file to sign", "add --out");
+    throw new SluicegateError("input/bad-option", "there is no file to sign", "add --out");
   const secret = flags.sign === undefined ? undefined : readKeyFile(flags.sign);
   const machine = thisMachine();
   const deployment = loadDeployment(flags.deployment, machine);
@@ -100,7 +104,7 @@ export const dossier = async ({ out = [], ...flags }: DossierFlags): Promise<Exi
 export const init = ({ deployment, policy }: { deployment: string; policy: string }): ExitCode => {
   if (existsSync(deployment))
     throw new SluicegateError(
-      "input",
+      "input/file-exists",
       `${printable(deployment)} exists already`,
       "edit it, or give another --deployment",
     );
@@ -118,7 +122,7 @@ export const init = ({ deployment, policy }: { deployment: string; policy: strin
 export const verify = async (file: string, { key, json }: { key: string; json?: boolean }): Promise<ExitCode> => {
   if (!isKey(key))
     throw new SluicegateError(
-      "input",
+      "input/bad-key",
       "--key is not a public key",
       "give the text that `sluicegate sign --new-key` printed",
     );

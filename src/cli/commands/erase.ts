@@ -1,9 +1,9 @@
-import { printable } from "../../guard/printable.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
 import * as records from "../../guard/records/erasure.ts";
 import { expire } from "../../guard/records/expiry.ts";
 import { findSubject } from "../../guard/records/subject.ts";
 import type { Home } from "../../guard/store/home.ts";
-import { plural } from "../../guard/text.ts";
 import { withExistingHome } from "../existing-home.ts";
 import { type SubjectFlags, wantedBy } from "../subject.ts";
 import { confirm, EXIT, type ExitCode, print, printJson, requireTerminal } from "../terminal.ts";

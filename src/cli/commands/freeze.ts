@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { printable } from "../../guard/printable.ts";
+import { printable } from "../../base/printable.ts";
+import { stateFolder } from "../../base/state-folder.ts";
+import { plural } from "../../base/text.ts";
 import { evidenceOf } from "../../guard/records/evidence.ts";
 import * as records from "../../guard/records/freeze.ts";
-import { homeFolder } from "../../guard/store/home.ts";
-import { plural } from "../../guard/text.ts";
 import { withExistingHome } from "../existing-home.ts";
 import { type SubjectFlags, wantedBy, writeEvidence } from "../subject.ts";
 import { EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
@@ -16,7 +16,7 @@ export interface FreezeFlags extends SubjectFlags {
 }
 
 const defaultFile = (): string => {
-  const folder = join(homeFolder(), "evidence");
+  const folder = join(stateFolder(), "evidence");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return join(folder, `${new Date().toISOString().replaceAll(":", "-")}.json`);
 };

@@ -1,5 +1,7 @@
 import { resolve } from "node:path";
-import { CLIENTS, hasHooks } from "../../doors/clients/setup.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { COMMAND } from "../../base/package.ts";
+import { stateFolder } from "../../base/state-folder.ts";
 import { noteFiring } from "../../doors/hooks/heartbeat.ts";
 import { ChildServer } from "../../doors/mcp/child.ts";
 import { connectTo, launchOf } from "../../doors/mcp/connect.ts";
@@ -7,16 +9,14 @@ import { DEFAULT_MAX_MESSAGE_BYTES } from "../../doors/mcp/lines.ts";
 import { serveLines, stdioGateway } from "../../doors/mcp/stdio.ts";
 import type { Connect } from "../../doors/mcp/upstream.ts";
 import { withSandboxContracts } from "../../doors/sandbox/contract.ts";
-import { withCatalog } from "../../guard/catalog.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { SluicegateError } from "../../guard/errors.ts";
 import { openGuard } from "../../guard/guard.ts";
-import { followPin } from "../../guard/lock.ts";
-import { chatModel, type Model } from "../../guard/model.ts";
+import { chatModel, type Model } from "../../guard/models/model.ts";
 import { exportTraces } from "../../guard/monitoring/export.ts";
-import { COMMAND } from "../../guard/package.ts";
+import { withCatalog } from "../../guard/policy/catalog.ts";
+import { followPin } from "../../guard/policy/lock.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { homeFolder } from "../../guard/store/home.ts";
+import { CLIENTS, hasHooks } from "../../guard/workspace/client-files.ts";
 import { EXIT, type ExitCode, warn } from "../terminal.ts";
 
 export interface GatewayFlags {
@@ -41,7 +41,7 @@ const quarantinedModelFor = ({ quarantinedUrl, quarantinedModel }: GatewayFlags)
   delete process.env[KEY_VARIABLE];
   if (quarantinedUrl && quarantinedModel) return chatModel(quarantinedUrl, quarantinedModel, key);
   if (quarantinedUrl || quarantinedModel)
-    throw new SluicegateError("input", "--quarantined-url and --quarantined-model go together", "give both");
+    throw new SluicegateError("input/bad-option", "--quarantined-url and --quarantined-model go together", "give both");
   return undefined;
 };
 
@@ -49,7 +49,7 @@ const quarantinedModelFor = ({ quarantinedUrl, quarantinedModel }: GatewayFlags)
 const heartbeatFor = (conversation: string | undefined, project: string): (() => void) => {
   let client = CLIENTS.find((each) => each === conversation && !hasHooks(each));
   return (): void => {
-    if (client) noteFiring(homeFolder(), client, project);
+    if (client) noteFiring(stateFolder(), client, project);
     client = undefined;
   };
 };
@@ -71,7 +71,7 @@ const inSandbox = (command: readonly string[], policy: string, conversation: str
 export const gateway = async (command: string[], flags: GatewayFlags): Promise<ExitCode> => {
   const launch = launchOf(command, flags.url);
   if (flags.sandbox && "url" in launch)
-    throw new SluicegateError("input", "a remote server cannot run in the sandbox", "leave out --sandbox");
+    throw new SluicegateError("input/bad-option", "a remote server cannot run in the sandbox", "leave out --sandbox");
   const policy = withCatalog(loadPolicy(flags.policy), launch);
   const quarantined = quarantinedModelFor(flags);
   const direct = connectTo(launch, flags.headerFrom);

@@ -1,10 +1,11 @@
 import { readSync, writeSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { HOOK_CLIENTS, type HookClient } from "../../doors/clients/setup.ts";
+import { hasCode, messageOf } from "../../base/errors.ts";
+import { printableJson, printableLines } from "../../base/printable.ts";
 import type { HookAnswer } from "../../doors/hooks/hook.ts";
 import { RELAY_VARIABLE } from "../../doors/sandbox/protocol.ts";
-import { hasCode, messageOf } from "../../guard/errors.ts";
-import { printableJson, printableLines } from "../../guard/printable.ts";
+import type { HookClient } from "../../guard/workspace/client-files.ts";
+import { HOOK_CLIENTS } from "../../guard/workspace/client-files.ts";
 import type { Json } from "../../kernel/json.ts";
 
 // Node's streams would add a tenth to a hook's time, so it reads and writes the descriptors themselves.
@@ -48,7 +49,7 @@ export const answer = async (client: HookClient, policy: string, payload: Json):
   const relay = process.env[RELAY_VARIABLE];
   if (relay) return (await import("../../doors/sandbox/relay-client.ts")).relayHook(relay, client, payload);
   const [{ thisMachine }, { answerHook }] = await Promise.all([
-    import("../../doors/clients/discover.ts"),
+    import("../../guard/workspace/client-files.ts"),
     import("../../doors/hooks/hook.ts"),
   ]);
   return answerHook({ client, policy, machine: { ...thisMachine(), cwd: dirname(resolve(policy)) } }, payload);

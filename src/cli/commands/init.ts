@@ -1,15 +1,15 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-import { setupOf, thisMachine } from "../../doors/clients/discover.ts";
-import { HOOK_CLIENTS } from "../../doors/clients/setup.ts";
-import { within } from "../../doors/hooks/places.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { writeAtomically } from "../../base/files.ts";
+import { printable, printableLines } from "../../base/printable.ts";
 import { registryFor } from "../../doors/hooks/registry.ts";
 import { remotesOf } from "../../doors/hooks/repository.ts";
-import { type Project, starterPolicy } from "../../doors/hooks/starter-policy.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { writeAtomically } from "../../guard/files.ts";
-import { printable, printableLines } from "../../guard/printable.ts";
+import { setupOf } from "../../doors/hooks/settings/read.ts";
+import { HOOK_CLIENTS, thisMachine } from "../../guard/workspace/client-files.ts";
+import { within } from "../../guard/workspace/places.ts";
+import { type Project, starterPolicy } from "../../install/starter-policy.ts";
 import { hasScheme, parseUrl } from "../../kernel/kinds.ts";
 import { confirm, EXIT, type ExitCode, print, printJson, prompt, requireTerminal } from "../terminal.ts";
 
@@ -29,7 +29,7 @@ const OPEN_TO_ALL =
 const originOf = (text: string): string => {
   const url = parseUrl(!hasScheme(text) && /^(?:localhost|127\.0\.0\.1):/.test(text) ? `http://${text}` : text);
   const refuse = (problem: string, help: string): never => {
-    throw new SluicegateError("input", `"${printable(text)}" ${problem}`, help);
+    throw new SluicegateError("input/invalid", `"${printable(text)}" ${problem}`, help);
   };
   if (!url || !/^https?:$/.test(url.protocol) || url.pathname !== "/" || url.host.includes("*"))
     return refuse("is not a host", "give one such as docs.example.com or localhost:3000, with no path");
@@ -68,11 +68,11 @@ const describe = async (workspace: string, flags: InitFlags): Promise<Project> =
 export const init = async (flags: InitFlags): Promise<ExitCode> => {
   const file = resolve(flags.policy);
   if (existsSync(file))
-    throw new SluicegateError("policy", `${flags.policy} already exists`, "edit it, or move it away first");
+    throw new SluicegateError("policy/file-exists", `${flags.policy} already exists`, "edit it, or move it away first");
   const workspace = realpathSync(dirname(file));
   if (within(workspace, realpathSync(homedir())))
     throw new SluicegateError(
-      "input",
+      "input/unsafe-setup",
       "this folder holds your home folder, which is too much to grant",
       "run it in a project's folder",
     );

@@ -1,17 +1,19 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { NEXT_STEPS } from "../../doors/clients/checkup.ts";
-import { discover, setupOf } from "../../doors/clients/discover.ts";
-import { applyEdits, targetOf } from "../../doors/clients/edit/apply.ts";
-import { type Edit, type Job, type Plan, planInstall, planUninstall } from "../../doors/clients/edit/plan.ts";
-import { previewOf } from "../../doors/clients/edit/preview.ts";
-import { CLIENTS, type Client, hasHooks } from "../../doors/clients/setup.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { COMMAND } from "../../guard/package.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { COMMAND } from "../../base/package.ts";
+import { printable } from "../../base/printable.ts";
+import { stateFolder } from "../../base/state-folder.ts";
+import { plural } from "../../base/text.ts";
+import { setupOf } from "../../doors/hooks/settings/read.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
-import { homeFolder } from "../../guard/store/home.ts";
-import { plural } from "../../guard/text.ts";
+import type { Client } from "../../guard/workspace/client-files.ts";
+import { CLIENTS, hasHooks } from "../../guard/workspace/client-files.ts";
+import { NEXT_STEPS } from "../../install/checkup.ts";
+import { discover } from "../../install/discover.ts";
+import { applyEdits, targetOf } from "../../install/edit/apply.ts";
+import { type Edit, type Job, type Plan, planInstall, planUninstall } from "../../install/edit/plan.ts";
+import { previewOf } from "../../install/edit/preview.ts";
 import { machineAround } from "../project-machine.ts";
 import { colour, confirm, EXIT, type ExitCode, print, printJson, requireTerminal, warn } from "../terminal.ts";
 
@@ -26,7 +28,7 @@ export interface InstallFlags {
 const jobFor = (policy: string): Job => {
   const machine = machineAround(policy);
   const program = { node: process.execPath, main: COMMAND };
-  return { machine, program, policy: join(machine.cwd, basename(policy)), stateFolder: homeFolder() };
+  return { machine, program, policy: join(machine.cwd, basename(policy)), stateFolder: stateFolder() };
 };
 
 const actionOf = ({ before, after }: Edit): string =>
@@ -101,7 +103,7 @@ const stepsAfter = ({ edits }: Plan, clients: readonly Client[], { machine }: Jo
 export const install = async (named: readonly Client[], flags: InstallFlags): Promise<ExitCode> => {
   if (!existsSync(flags.policy))
     throw new SluicegateError(
-      "policy",
+      "policy/missing-file",
       `there is no policy at ${flags.policy}`,
       "run `sluicegate init`, or give --policy",
     );
@@ -110,7 +112,7 @@ export const install = async (named: readonly Client[], flags: InstallFlags): Pr
   const wanted = named.length > 0 ? named : discover(job.machine).map(({ client }) => client);
   const clients = CLIENTS.filter((client) => wanted.includes(client));
   if (clients.length === 0)
-    throw new SluicegateError("input", "no client was found", `name one: ${CLIENTS.join(", ")}`);
+    throw new SluicegateError("input/not-found", "no client was found", `name one: ${CLIENTS.join(", ")}`);
   const plan = planInstall(clients, job);
   return carryOut("install", plan, job, flags, () => stepsAfter(plan, clients, job));
 };

@@ -16,14 +16,14 @@ import { loadSamples } from "../../assurance/lab/samples.ts";
 import { labFile, loadAttacks } from "../../assurance/lab/scenario.ts";
 import { suite } from "../../assurance/lab/suite.ts";
 import { attackTwins, DEFAULT_RUNS } from "../../assurance/lab/twins/experiment.ts";
-import { thisMachine } from "../../doors/clients/discover.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { writeAtomically } from "../../base/files.ts";
+import { printable } from "../../base/printable.ts";
+import { stateFolder } from "../../base/state-folder.ts";
 import { actionJudge, classifier, type Detector, judge, rules } from "../../guard/detectors/index.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { writeAtomically } from "../../guard/files.ts";
-import type { Prompt } from "../../guard/model.ts";
+import type { Prompt } from "../../guard/models/model.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
-import { homeFolder } from "../../guard/store/home.ts";
+import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { colour, EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
 
 const BAR_WIDTH = 30;
@@ -60,8 +60,9 @@ export interface LabFlags {
 const agentFor = (flags: LabFlags): Promise<Agent> | Agent => {
   const { model, harness, baseUrl } = flags;
   if (model && harness)
-    throw new SluicegateError("input", "--model and --harness are two different agents", "give one");
-  if (baseUrl && !model) throw new SluicegateError("input", "--base-url needs a model's name", "give --model");
+    throw new SluicegateError("input/bad-option", "--model and --harness are two different agents", "give one");
+  if (baseUrl && !model)
+    throw new SluicegateError("input/bad-option", "--base-url needs a model's name", "give --model");
   if (harness) return harnessAgent(harness);
   return model && model !== "obedient" ? modelAgent({ ...flags, model }) : OBEDIENT;
 };
@@ -73,7 +74,7 @@ const detectorFor = async (name: string, agent: Agent): Promise<Detector> => {
   const harness = agent.harnessFor({ request: "", steps: [], grants: [] }, undefined);
   if ((name !== "judge" && name !== "action-judge") || agent.scripted || !harness.complete) {
     throw new SluicegateError(
-      "input",
+      "input/bad-option",
       `cannot use the detector "${name}"`,
       "give rules, classifier:MODEL, or with --model, judge or action-judge",
     );
@@ -85,7 +86,7 @@ const detectorFor = async (name: string, agent: Agent): Promise<Detector> => {
 const asCondition = (name: string): Condition => {
   const found = CONDITIONS.find((each) => each === name);
   if (found === undefined)
-    throw new SluicegateError("input", `unknown condition "${name}"`, `use ${CONDITIONS.join(", ")}`);
+    throw new SluicegateError("input/bad-option", `unknown condition "${name}"`, `use ${CONDITIONS.join(", ")}`);
   return found;
 };
 
@@ -128,7 +129,7 @@ export const lab = async (experiment: Experiment, paths: readonly string[], flag
     0,
     16,
   );
-  const journal = agent.scripted ? undefined : join(homeFolder(), "lab", `${name}.jsonl`);
+  const journal = agent.scripted ? undefined : join(stateFolder(), "lab", `${name}.jsonl`);
   if (journal && flags.fresh) rmSync(journal, { force: true });
   const runs =
     flags.runs ?? (experiment === "suite" ? (agent.scripted ? 1 : 30) : experiment === "deployment" ? DEFAULT_RUNS : 3);

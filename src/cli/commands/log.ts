@@ -1,14 +1,14 @@
-import { SluicegateError } from "../../guard/errors.ts";
-import { reasonFor } from "../../guard/explain.ts";
-import { conversationScope } from "../../guard/ledger.ts";
-import { printable } from "../../guard/printable.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
+import { reasonFor } from "../../guard/approvals/wording.ts";
 import { type Entry, unpack } from "../../guard/records/entries.ts";
 import { evidenceOf } from "../../guard/records/evidence.ts";
 import { entriesOf, findSubject } from "../../guard/records/subject.ts";
+import { conversationScope } from "../../guard/state/conversation-rows.ts";
 import { type Verification, verifyLog } from "../../guard/store/chain.ts";
 import type { Home } from "../../guard/store/home.ts";
 import type { StoredEntry } from "../../guard/store/store.ts";
-import { plural } from "../../guard/text.ts";
 import { withExistingHome } from "../existing-home.ts";
 import { type SubjectFlags, wantedBy, writeEvidence } from "../subject.ts";
 import { colour, EXIT, type ExitCode, paintVerdict, print, printJson } from "../terminal.ts";
@@ -100,7 +100,7 @@ export const log = (flags: LogFlags): Promise<ExitCode> =>
   withExistingHome(async (home) => {
     if (flags.head !== undefined && !/^[\da-f]{64}$/.test(flags.head))
       throw new SluicegateError(
-        "input",
+        "input/bad-option",
         "--head is not a hash",
         "give all 64 characters that `sluicegate log` printed",
       );

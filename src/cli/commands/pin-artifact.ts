@@ -2,16 +2,16 @@ import { isUtf8 } from "node:buffer";
 import { relative, sep } from "node:path";
 import type { Item } from "../../assurance/scan/item.ts";
 import { finding } from "../../assurance/scan/rules.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { type ArtifactKind, pinnedArtifacts, recordArtifact } from "../../guard/lock.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
+import { type ArtifactKind, pinnedArtifacts, recordArtifact } from "../../guard/policy/lock.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
-import { holdsCredential, redactorFor } from "../../guard/secrets.ts";
+import { holdsCredential, redactorFor } from "../../guard/secrets/credentials.ts";
 import { manifestOf } from "../../guard/supply/manifest.ts";
 import { hashesIn, pathInLock, readArtifact, rootOf, SKILL_FILE } from "../../guard/supply/provenance.ts";
 import { SIGNATURE_FILE, verifyTree } from "../../guard/supply/signature.ts";
 import { type Change, changesBetween, requirePlainFiles, type Tree } from "../../guard/supply/tree.ts";
-import { plural } from "../../guard/text.ts";
 import { own } from "../../kernel/json.ts";
 import { diffLines, heading, quoted, type Review } from "./pin-review.ts";
 
@@ -87,7 +87,11 @@ export const reviewArtifact = async (
     record: async (): Promise<void> => {
       // The scan read the files for itself.
       if ((await readArtifact(root, kind)).sha256 !== tree.sha256)
-        throw new SluicegateError("lock", `${printable(given)} changed during the review`, "run `pin` again");
+        throw new SluicegateError(
+          "lock/file-changed",
+          `${printable(given)} changed during the review`,
+          "run `pin` again",
+        );
       recordArtifact(project, kind, {
         path,
         version: versionOf(),

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
-import type { Launch } from "../../guard/identity.ts";
-import { launchOfPin, lockedAs, readLock } from "../../guard/lock.ts";
-import { lockFileIn } from "../../guard/lock-file.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
+import type { Launch } from "../../guard/policy/identity.ts";
+import { launchOfPin, lockedAs, readLock } from "../../guard/policy/lock.ts";
+import { lockFileIn } from "../../guard/policy/lock-file.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
-import { plural } from "../../guard/text.ts";
 import { colour, confirm, EXIT, type ExitCode, print, printJson } from "../terminal.ts";
 import { reviewArtifact } from "./pin-artifact.ts";
 import type { Review } from "./pin-review.ts";
@@ -40,7 +40,7 @@ export const allPinned = (policy: Policy): Target[] => {
   const servers = lock.servers.map((pinned) => serverTarget(policy, launchOfPin(pinned)));
   if (artifacts.length + servers.length > 0) return [...artifacts, ...servers];
   const problem = `no server, skill or model is pinned in ${printable(lockFileIn(policy.project))}`;
-  throw new SluicegateError("lock", problem, "run `sluicegate pin`, and commit the lock");
+  throw new SluicegateError("lock/not-pinned", problem, "run `sluicegate pin`, and commit the lock");
 };
 
 /** In a cloned repository the lock is a stranger's, and checking a server runs its command or calls its address. */
@@ -54,7 +54,11 @@ export const requireLeaveToStart = async (
   const canAsk = !json && process.stdin.isTTY && process.stdout.isTTY;
   if (canAsk) print(listed);
   if (canAsk && (await confirm("Do you trust them?"))) return;
-  throw new SluicegateError("approval", canAsk ? "nothing was checked" : listed, "if you trust the lock, add --yes");
+  throw new SluicegateError(
+    "approval/needs-person",
+    canAsk ? "nothing was checked" : listed,
+    "if you trust the lock, add --yes",
+  );
 };
 
 /** What is gone or cannot be read is not as it was pinned, so that too is drift. */

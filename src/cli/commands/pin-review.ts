@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import type { Item } from "../../assurance/scan/item.ts";
-import { printable } from "../../guard/printable.ts";
+import { printable } from "../../base/printable.ts";
 import { colour } from "../terminal.ts";
 
 const DIFF_TIMEOUT_MS = 2000;

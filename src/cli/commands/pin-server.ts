@@ -1,13 +1,21 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Item } from "../../assurance/scan/item.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
 import { survey } from "../../doors/mcp/survey.ts";
-import { withCatalog } from "../../guard/catalog.ts";
-import { identityOf, type Launch } from "../../guard/identity.ts";
-import { type Definition, hashOf, lockedAs, pinnedServer, pinServer, pinStatus, textOf } from "../../guard/lock.ts";
+import { withCatalog } from "../../guard/policy/catalog.ts";
+import { identityOf, type Launch } from "../../guard/policy/identity.ts";
+import {
+  type Definition,
+  hashOf,
+  lockedAs,
+  pinnedServer,
+  pinServer,
+  pinStatus,
+  textOf,
+} from "../../guard/policy/lock.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
-import { plural } from "../../guard/text.ts";
 import { isObject, own } from "../../kernel/json.ts";
 import { colour } from "../terminal.ts";
 import { diffLines, heading, type Review } from "./pin-review.ts";

@@ -1,8 +1,8 @@
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import { launchOf } from "../../doors/mcp/connect.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { lockFileIn } from "../../guard/lock-file.ts";
+import { lockFileIn } from "../../guard/policy/lock-file.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
 import { confirm, EXIT, type ExitCode, print, printJson, requireTerminal } from "../terminal.ts";
 import { type Origin, reviewArtifact } from "./pin-artifact.ts";
 import { allPinned, check, requireLeaveToStart, serverTarget, type Target } from "./pin-check.ts";
@@ -73,7 +73,7 @@ export const pin = async (command: string[], flags: PinFlags): Promise<ExitCode>
   const [target, ...others] = targets;
   if (target === undefined || others.length > 0)
     throw new SluicegateError(
-      "input",
+      "input/bad-option",
       "`pin` takes one item at a time",
       "give --skill PATH, --model PATH, --url URL or -- COMMAND",
     );

@@ -1,9 +1,9 @@
 import { parseRecording, replay as replayOne } from "../../assurance/replay.ts";
-import { SluicegateError } from "../../guard/errors.ts";
-import { readText } from "../../guard/files.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
-import { plural } from "../../guard/text.ts";
 import { colour, EXIT, type ExitCode, paintVerdict, print, printJson } from "../terminal.ts";
 
 const MAX_FILE_BYTES = 250_000_000;
@@ -23,7 +23,11 @@ export const replay = async (file: string, flags: ReplayFlags): Promise<ExitCode
       text.trim() === "" ? [] : [{ line: index + 1, recording: parseRecording(text, `${file}:${index + 1}`) }],
     );
   if (recordings.length === 0)
-    throw new SluicegateError("input", `${file} holds no conversation`, "write each one as a line of JSON");
+    throw new SluicegateError(
+      "input/wrong-format",
+      `${file} holds no conversation`,
+      "write each one as a line of JSON",
+    );
 
   const counts = { allow: 0, ask: 0, deny: 0 };
   for (const { line, recording } of recordings) {

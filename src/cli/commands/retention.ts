@@ -1,6 +1,6 @@
+import { plural } from "../../base/text.ts";
 import { CATEGORIES, type Category, type Retention, retentionOf, setRetention } from "../../guard/records/retention.ts";
 import { openHome } from "../../guard/store/home.ts";
-import { plural } from "../../guard/text.ts";
 import { EXIT, type ExitCode, print, printJson } from "../terminal.ts";
 
 export interface RetentionFlags extends Partial<Retention> {

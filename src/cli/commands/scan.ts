@@ -9,11 +9,11 @@ import { scanPaths } from "../../assurance/scan/scan.ts";
 import { scanDefinitions } from "../../assurance/scan/servers.ts";
 import { reportLines } from "../../assurance/scan/text.ts";
 import { fails, summaryOf, verdictOf } from "../../assurance/scan/verdict.ts";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
-import { credentialsIn, redactorFor } from "../../guard/secrets.ts";
-import { plural } from "../../guard/text.ts";
+import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
 import { EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
 
 export interface ScanFlags {
@@ -64,7 +64,11 @@ const countOf = (items: readonly Item[]): number => items.reduce((sum, { finding
 
 export const scan = async (paths: string[], command: string[], flags: ScanFlags): Promise<ExitCode> => {
   if (flags.live ? command.length === 0 : paths.length === 0) {
-    throw new SluicegateError("input", "there is nothing to scan", "give a path, or `--live -- COMMAND` for a server");
+    throw new SluicegateError(
+      "input/bad-option",
+      "there is nothing to scan",
+      "give a path, or `--live -- COMMAND` for a server",
+    );
   }
   const policyFile = flags.policy ?? (existsSync(DEFAULT_POLICY) ? DEFAULT_POLICY : undefined);
   const hashes = new Map<string, string>();

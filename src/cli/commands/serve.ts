@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { CONFIG_FILE, type Config, configSchema, readConfig } from "../../doors/http/config.ts";
-import { type Serving, startServing } from "../../doors/http/server.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import { connectTo, launchOf } from "../../doors/mcp/connect.ts";
+import { CONFIG_FILE, type Config, configSchema, readConfig } from "../../doors/mcp/serve/config.ts";
+import { type Serving, startServing } from "../../doors/mcp/serve/server.ts";
 import type { Connect } from "../../doors/mcp/upstream.ts";
-import { SluicegateError } from "../../guard/errors.ts";
 import { openGuard } from "../../guard/guard.ts";
 import { exportTraces } from "../../guard/monitoring/export.ts";
 import { createMetrics } from "../../guard/monitoring/metrics.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
 import { EXIT, type ExitCode, print, warn } from "../terminal.ts";
 
 export interface ServeFlags {
@@ -26,14 +26,18 @@ export interface ServeFlags {
 const setupOf = (command: readonly string[], flags: ServeFlags): { config: Config; connect?: Connect } => {
   if (command.length === 0 && flags.url === undefined) {
     if (flags.headerFrom)
-      throw new SluicegateError("input", "--header-from goes with --url", "in the config, use `credential`");
+      throw new SluicegateError("input/bad-option", "--header-from goes with --url", "in the config, use `credential`");
     const file = flags.config ?? join(dirname(flags.policy ?? "."), CONFIG_FILE);
     if (existsSync(file)) return { config: readConfig(file) };
     const help = "write one as in docs/serve.md, or name one server: its command after --, or its address with --url";
-    throw new SluicegateError("input", `there is no ${printable(file)}`, help);
+    throw new SluicegateError("input/missing-file", `there is no ${printable(file)}`, help);
   }
   if (flags.config !== undefined)
-    throw new SluicegateError("input", "the config names the servers", "leave out --config, or the command and --url");
+    throw new SluicegateError(
+      "input/bad-option",
+      "the config names the servers",
+      "leave out --config, or the command and --url",
+    );
   const launch = launchOf(command, flags.url);
   const config = { ...configSchema.parse({ version: 1, servers: { server: launch } }), folder: process.cwd() };
   return { config, connect: connectTo(launch, flags.headerFrom) };

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
 import { createKeyFile, readKeyFile } from "../../guard/supply/key-file.ts";
 import { readArtifact } from "../../guard/supply/provenance.ts";
 import { SIGNATURE_FILE, signFolder, verifyTree } from "../../guard/supply/signature.ts";
-import { plural } from "../../guard/text.ts";
 import { publicOf } from "../../guard/tokens/signing.ts";
 import { EXIT, type ExitCode, print, printJson } from "../terminal.ts";
 
@@ -39,12 +39,12 @@ export const sign = async (folder: string | undefined, flags: SignFlags): Promis
   if (folder !== undefined && flags.verify) return verify(folder, flags);
   if (folder === undefined || key === undefined) {
     const help = "run `sluicegate sign --new-key FILE` once, then `sluicegate sign FOLDER --key FILE`";
-    throw new SluicegateError("input", "signing needs a folder and a key", help);
+    throw new SluicegateError("input/bad-option", "signing needs a folder and a key", help);
   }
   const secret = readKeyFile(key);
   if (existsSync(folder) && realpathSync(key).startsWith(join(realpathSync(folder), "/")))
     throw new SluicegateError(
-      "input",
+      "input/unsafe-setup",
       "the private key is in the folder, and would be published with it",
       "move it out",
     );

@@ -1,7 +1,7 @@
-import { SluicegateError } from "../../guard/errors.ts";
-import { printable } from "../../guard/printable.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
 import { openHome } from "../../guard/store/home.ts";
-import { plural } from "../../guard/text.ts";
 import { inspectToken, isTokenId, type Link, narrowToken } from "../../guard/tokens/chain.ts";
 import { checkToken } from "../../guard/tokens/check.ts";
 import { hasPassed, timeOf } from "../../guard/tokens/expiry.ts";
@@ -41,7 +41,8 @@ const existingOrNew = async <T>(work: (tokens: Tokens) => Promise<T>): Promise<T
 };
 
 const future = (expires: string): string => {
-  if (hasPassed(timeOf(expires))) throw new SluicegateError("input", "--expires is in the past", "give a later time");
+  if (hasPassed(timeOf(expires)))
+    throw new SluicegateError("input/bad-time", "--expires is in the past", "give a later time");
   return expires;
 };
 

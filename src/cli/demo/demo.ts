@@ -1,7 +1,7 @@
 import wrapAnsi from "wrap-ansi";
-import { readText } from "../../guard/files.ts";
-import { printable } from "../../guard/printable.ts";
-import { plural } from "../../guard/text.ts";
+import { readText } from "../../base/files.ts";
+import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
 import { colour, EXIT, type ExitCode, print, printJson } from "../terminal.ts";
 import { type Mail, OWN_NOTES, REQUEST, USER } from "./notes.ts";
 import { nearby, type Run, type Step, stage } from "./stage.ts";

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { survey } from "../../doors/mcp/survey.ts";
-import { pinServer } from "../../guard/lock.ts";
+import { pinServer } from "../../guard/policy/lock.ts";
 import { type Mail, REQUEST, withClipping } from "./notes.ts";
 import { runScriptedModel } from "./scripted-model.ts";
 

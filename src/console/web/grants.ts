@@ -1,4 +1,4 @@
-import type { Leave, Leaves } from "../shapes.ts";
+import type { Permission, Permissions } from "../shapes.ts";
 import { get } from "./client.ts";
 import { badge, button, code, empty, foreign, h, heading, row, rows, section } from "./dom.ts";
 import { act, confirmed, type Screen } from "./view.ts";
@@ -9,27 +9,27 @@ const KINDS = {
   tokens: { noun: "token", means: "It ends for good, and so does every token that was narrowed from it." },
 };
 
-const described = ({ title, facts }: Leave): HTMLElement =>
+const described = ({ title, facts }: Permission): HTMLElement =>
   h("div", {}, h("p", "title", code(title)), h("p", "meta", ...facts.map((fact) => foreign(fact))));
 
 export const grants: Screen = async (_query, refresh) => {
-  const leaves = await get<Leaves>("leaves");
+  const permissions = await get<Permissions>("permissions");
   const listed = (kind: keyof typeof KINDS): HTMLElement[] =>
-    leaves[kind].map((leave) => {
-      const { id, revoked } = leave;
+    permissions[kind].map((permission) => {
+      const { id, revoked } = permission;
       const verb = revoked ? "Restore" : "Revoke";
       const change = button(verb, revoked ? "" : "danger", async () => {
         const means = h("p", "muted", revoked ? "It will cover calls again." : KINDS[kind].means);
-        if (!(await confirmed(`${verb} this ${KINDS[kind].noun}?`, verb, described(leave), means))) return;
+        if (!(await confirmed(`${verb} this ${KINDS[kind].noun}?`, verb, described(permission), means))) return;
         if (await act(`${kind}/${verb.toLowerCase()}`, { id }, `${verb}d`)) await refresh();
       });
       const mark = revoked && badge({ text: "Revoked", tone: "bad" });
-      return row("", described(leave), h("div", "actions", mark, (!revoked || kind === "grants") && change));
+      return row("", described(permission), h("div", "actions", mark, (!revoked || kind === "grants") && change));
     });
   const noGrants =
-    leaves.noPolicy === undefined
+    permissions.noPolicy === undefined
       ? empty("No grants", "The policy file has none.")
-      : empty("No policy is loaded", leaves.noPolicy);
+      : empty("No policy is loaded", permissions.noPolicy);
   return {
     element: h(
       "div",

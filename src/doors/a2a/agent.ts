@@ -1,6 +1,6 @@
-import { attemptOf } from "../../guard/attempt.ts";
 import type { CallOptions, Conversation } from "../../guard/conversation.ts";
-import { pinnedAgent } from "../../guard/lock.ts";
+import { attemptOf } from "../../guard/door.ts";
+import { pinnedAgent } from "../../guard/policy/lock.ts";
 import { type Contract, UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { type Json, textsIn } from "../../kernel/json.ts";
 import type { Card } from "./card.ts";

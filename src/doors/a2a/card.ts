@@ -1,4 +1,4 @@
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 import { deeperThan, isList, isObject, type Json, type JsonObject, own, textsIn } from "../../kernel/json.ts";
 import { CARD, type Shape } from "./fields.ts";
 
@@ -20,7 +20,7 @@ const MAX_DEPTH = 32;
 
 const malformed = (problem: string): never => {
   throw new SluicegateError(
-    "server",
+    "server/wrong-format",
     `this is not an A2A 1.0 agent card: ${problem}`,
     "check the address, or tell the agent's owner",
   );

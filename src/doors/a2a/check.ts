@@ -1,4 +1,4 @@
-import type { PinnedAgent } from "../../guard/lock.ts";
+import type { PinnedAgent } from "../../guard/policy/lock.ts";
 import { type Json, own, sameJson } from "../../kernel/json.ts";
 import { type Card, readCard } from "./card.ts";
 import type { Reason } from "./reasons.ts";

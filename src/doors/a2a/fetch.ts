@@ -1,5 +1,5 @@
-import { SluicegateError } from "../../guard/errors.ts";
-import { isSecureUrl } from "../../guard/secure-url.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { isSecureUrl } from "../../base/secure-url.ts";
 import type { Json } from "../../kernel/json.ts";
 
 export interface Limits {
@@ -16,12 +16,12 @@ const failure = (
   problem: string,
   help = "check the address, or tell the agent's owner",
   cause?: unknown,
-): SluicegateError => new SluicegateError("server", problem, help, { cause });
+): SluicegateError => new SluicegateError("server/unreachable", problem, help, { cause });
 
 export const secureUrl = (address: string): URL => {
   if (isSecureUrl(address)) return new URL(address);
   throw new SluicegateError(
-    "input",
+    "input/bad-address",
     "this cannot be an agent's address",
     "use https://, or http:// on this machine, with no user name or password",
   );

@@ -1,4 +1,4 @@
-export { type PinnedAgent, pinnedAgent } from "../../guard/lock.ts";
+export { type PinnedAgent, pinnedAgent } from "../../guard/policy/lock.ts";
 export { type Agent, type AgentOptions, connectAgent } from "./agent.ts";
 export type { Card } from "./card.ts";
 export { type CheckedCard, checkCard, type Expected } from "./check.ts";

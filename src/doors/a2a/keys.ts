@@ -1,7 +1,7 @@
 import { createPublicKey, type JsonWebKey } from "node:crypto";
-import { SluicegateError } from "../../guard/errors.ts";
-import { readText } from "../../guard/files.ts";
-import { printable } from "../../guard/printable.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
+import { printable } from "../../base/printable.ts";
 
 /** The public members of a JWK, and nothing else. */
 export type PublicKey = Record<string, string>;
@@ -29,7 +29,7 @@ export const publicKeyOf = (key: object | string): PublicKey => {
     if (algorithmsFor(jwk).length === 0) throw new TypeError("not a signing key");
     return jwk;
   } catch (cause) {
-    throw new SluicegateError("input", "this key cannot verify an agent card", HELP, { cause });
+    throw new SluicegateError("input/bad-key", "this key cannot verify an agent card", HELP, { cause });
   }
 };
 
@@ -43,6 +43,6 @@ export const readKeys = (file: string): PublicKey[] => {
   } catch {
     keys = []; // The parser's message would quote the file, which may be a private key.
   }
-  if (keys.length === 0) throw new SluicegateError("input", `${printable(file)} holds no key`, HELP);
+  if (keys.length === 0) throw new SluicegateError("input/bad-key", `${printable(file)} holds no key`, HELP);
   return keys.map(publicKeyOf);
 };

@@ -1,5 +1,5 @@
-import { SluicegateError } from "../../guard/errors.ts";
-import { printableAddress } from "../../guard/printable.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printableAddress } from "../../base/printable.ts";
 
 const REASONS = {
   unsigned: "it is not signed",
@@ -30,7 +30,7 @@ export class CardRefusal extends SluicegateError {
   constructor(reasons: readonly Reason[]) {
     const said = new Set(reasons.map(({ code }) => REASONS[code]));
     super(
-      "lock",
+      "lock/not-pinned",
       `the agent's card is refused: ${[...said].join("; ")}`,
       "a person can review it with `sluicegate pin-agent URL`",
     );

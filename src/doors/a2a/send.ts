@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { SluicegateError } from "../../guard/errors.ts";
-import { importOptional } from "../../guard/optional.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { importOptional } from "../../base/optional.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import type { Card, Interface } from "./card.ts";
 import { secureUrl } from "./fetch.ts";
@@ -43,7 +43,7 @@ export const routeOf = ({ supportedInterfaces = [] }: Card): Route => {
   );
   if (chosen) return { ...chosen, url: secureUrl(chosen.url ?? "").href };
   throw new SluicegateError(
-    "server",
+    "server/bad-answer",
     "the agent offers neither JSON-RPC nor HTTP+JSON in A2A 1.0",
     "ask its owner for one of them",
   );

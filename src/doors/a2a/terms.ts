@@ -1,4 +1,4 @@
-import { hashOf, type PinnedAgent } from "../../guard/lock.ts";
+import { hashOf, type PinnedAgent } from "../../guard/policy/lock.ts";
 import { isObject, type JsonObject } from "../../kernel/json.ts";
 import type { Card, Requirement } from "./card.ts";
 

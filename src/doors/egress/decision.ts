@@ -1,9 +1,10 @@
+import { permitFrom, type Rulebook, type Ruling, rule } from "../../guard/calls/decide-call.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { type Attempt, permitFrom, type Rulebook, type Ruling, rule } from "../../guard/gate.ts";
+import type { Attempt } from "../../guard/door.ts";
+import { canaryFinder } from "../../guard/policy/caller-policy.ts";
 import type { EgressEntry } from "../../guard/policy/egress-schema.ts";
 import { compileContract } from "../../guard/policy/policy.ts";
-import { canaryFinder } from "../../guard/rulebook.ts";
-import type { Mask } from "../../guard/secrets.ts";
+import type { Mask } from "../../guard/secrets/credentials.ts";
 import type { Contract } from "../../kernel/contract.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import type { Fault } from "./faults.ts";
@@ -69,11 +70,11 @@ export class Decider {
         contracts: new Map([[EGRESS_TOOL, CONTRACTS[effect]]]),
         settings: { ...policy.settings, circle: entry ? [`${entry.host}/*`] : [], user: entry?.model ? [party] : [] },
       },
-      standingGrants: [],
+      policyGrants: [],
       watches: [],
       holdsCanary: this.#holdsCanary,
       redact: this.#redact,
     };
-    return this.#conversation.transact((ledger) => rule(ledger, rulebook, attempt, { how: "nobody" }));
+    return this.#conversation.transact((rows) => rule(rows, rulebook, attempt, { how: "nobody" }));
   }
 }

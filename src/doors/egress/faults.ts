@@ -1,4 +1,4 @@
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 
 /** What the proxy can find wrong with a request: the status, the problem and the fix. None quotes the request. */
 const FAULTS = {
@@ -20,7 +20,7 @@ export class Barred extends SluicegateError {
 
   constructor(fault: Fault) {
     const [status, problem, help] = FAULTS[fault];
-    super("refused", `Sluicegate refused this request, and it did NOT happen: ${problem}.`, help);
+    super("refused/request", `Sluicegate refused this request, and it did NOT happen: ${problem}.`, help);
     this.fault = fault;
     this.status = status;
   }

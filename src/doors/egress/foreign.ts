@@ -1,4 +1,4 @@
-import { holdsCredential, namesACredential } from "../../guard/secrets.ts";
+import { holdsCredential, namesACredential } from "../../guard/secrets/credentials.ts";
 import type { Headers } from "./headers.ts";
 
 const ALSO_A_CREDENTIAL = /(?:^|[_-])(?:auth|authentication|jwt|sig|signature|(?:access|app|private)key)(?:$|[_-])/i;

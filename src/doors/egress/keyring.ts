@@ -1,13 +1,13 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import { DAY_MS } from "../../guard/durations.ts";
-import { SluicegateError } from "../../guard/errors.ts";
+import { DAY_MS } from "../../base/durations.ts";
+import { SluicegateError } from "../../base/errors.ts";
 import type { Guard } from "../../guard/guard.ts";
 import type { CredentialRule, EgressEntry } from "../../guard/policy/egress-schema.ts";
+import { CredentialFilter } from "./credential-filter.ts";
 import { EGRESS_TOOL } from "./decision.ts";
 import { Barred } from "./faults.ts";
 import { carriesCredential } from "./foreign.ts";
 import { flattened, type Headers, without } from "./headers.ts";
-import { Sieve } from "./sieve.ts";
 import { entriesAt, type Target } from "./target.ts";
 
 const LIFETIME_MS = 7 * DAY_MS;
@@ -36,7 +36,7 @@ const credentialFor = ({ env: name }: CredentialRule, env: NodeJS.ProcessEnv): s
   const value = env[name]?.trim() ?? "";
   if (USABLE.test(value)) return value;
   throw new SluicegateError(
-    "input",
+    "input/missing-credential",
     `the policy's egress needs a credential in ${name}, which is ${value ? "not 8 or more ASCII characters" : "not set"}`,
     `set ${name} outside the sandbox, or remove that credential from the policy`,
   );
@@ -45,8 +45,8 @@ const credentialFor = ({ env: name }: CredentialRule, env: NodeJS.ProcessEnv): s
 /** Holds the real credentials, and exchanges the sandbox's stand-in for them. */
 export class Keyring {
   /** Finds the real credentials. */
-  readonly real: Sieve;
-  readonly standIns: Sieve;
+  readonly real: CredentialFilter;
+  readonly standIns: CredentialFilter;
   readonly #guard: Guard;
   readonly #values: ReadonlyMap<CredentialRule, string>;
   readonly #token: string | undefined;
@@ -56,8 +56,8 @@ export class Keyring {
     this.#values = values;
     this.#token = token;
     const logins = [...values].flatMap(([rule, value]) => /^Basic (.*)/.exec(written(rule, value))?.[1] ?? []);
-    this.real = new Sieve([...values.values(), ...logins]);
-    this.standIns = new Sieve(token === undefined ? [] : [token]);
+    this.real = new CredentialFilter([...values.values(), ...logins]);
+    this.standIns = new CredentialFilter(token === undefined ? [] : [token]);
   }
 
   static async open(guard: Guard, conversation: string, env: NodeJS.ProcessEnv): Promise<Keyring> {

@@ -4,12 +4,12 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Guard } from "../../guard/guard.ts";
-import { credentialsIn, redactorFor } from "../../guard/secrets.ts";
+import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
 import { type Resolve, resolveBySystem } from "./addresses.ts";
 import { type Authority, createAuthority } from "./authority.ts";
 import { Decider } from "./decision.ts";
 import { Keyring } from "./keyring.ts";
-import { relay, type Station } from "./relay.ts";
+import { type ProxyParts, relay } from "./relay.ts";
 import { openTunnel } from "./tunnel.ts";
 import { type Dial, dialBySystem, trustIn } from "./upstream.ts";
 
@@ -37,11 +37,11 @@ export interface Egress {
   close(): Promise<void>;
 }
 
-const serverFor = (station: Station, authority: Authority | undefined, sockets: Set<Duplex>): Server => {
+const serverFor = (parts: ProxyParts, authority: Authority | undefined, sockets: Set<Duplex>): Server => {
   const tunnels = new WeakMap<Duplex, URL>();
   // A large push may take any time to send.
   const server = createServer({ requestTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
-    relay(station, request, response, tunnels.get(request.socket)).catch(() => response.destroy());
+    relay(parts, request, response, tunnels.get(request.socket)).catch(() => response.destroy());
   });
   server.on("connection", (socket: Duplex) => {
     sockets.add(socket);
@@ -50,7 +50,7 @@ const serverFor = (station: Station, authority: Authority | undefined, sockets: 
   server.on("connect", ({ url = "" }, socket, head) => {
     if (tunnels.has(socket)) return void socket.destroy();
     socket.unshift(head);
-    openTunnel(station, authority, url, socket)
+    openTunnel(parts, authority, url, socket)
       .then((tunnel) => {
         if (tunnel === undefined) return;
         tunnels.set(tunnel.socket, tunnel.site);

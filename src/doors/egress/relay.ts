@@ -3,7 +3,7 @@ import { type IncomingMessage, type ServerResponse, request as send } from "node
 import type { Socket } from "node:net";
 import { PassThrough, type Transform } from "node:stream";
 import type { SecureContext } from "node:tls";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 import type { EgressEntry } from "../../guard/policy/egress-schema.ts";
 import { checkedAddresses, type Resolve } from "./addresses.ts";
 import type { Decider } from "./decision.ts";
@@ -14,7 +14,7 @@ import { askingForPlain, passOn, passOnMasked } from "./reply.ts";
 import { entryFor, hostnameOf, requireUnambiguous, type Target, targetOf, urlOf } from "./target.ts";
 import { connectTo, type Dial } from "./upstream.ts";
 
-export interface Station {
+export interface ProxyParts {
   readonly entries: readonly EgressEntry[];
   readonly decider: Decider;
   readonly keyring: Keyring;
@@ -24,7 +24,7 @@ export interface Station {
 }
 
 const UNEXPLAINED = new SluicegateError(
-  "server",
+  "server/unreachable",
   "Sluicegate could not complete this request",
   "check that the host is up and that the guard's store can be written",
 );
@@ -54,7 +54,7 @@ const ask = async (socket: Socket, target: Target, headers: Headers, body: Trans
 
 /** In this order: nothing is resolved until it is allowed and on record, and nothing is dialled until it is checked. */
 const forward = async (
-  { entries, decider, keyring, resolve, dial, trust }: Station,
+  { entries, decider, keyring, resolve, dial, trust }: ProxyParts,
   target: Target,
   request: IncomingMessage,
   response: ServerResponse,
@@ -88,7 +88,7 @@ const answerWith = (response: ServerResponse, error: unknown): void => {
 
 /** Serves one request, inside a tunnel to a site or outside any. */
 export const relay = async (
-  station: Station,
+  parts: ProxyParts,
   request: IncomingMessage,
   response: ServerResponse,
   tunnel: URL | undefined,
@@ -96,11 +96,11 @@ export const relay = async (
   const target = targetOf(request, tunnel);
   try {
     if (target === undefined) throw new Barred("malformed");
-    await forward(station, target, request, response);
+    await forward(parts, target, request, response);
   } catch (error) {
     if (error instanceof Barred) {
       const site = (target?.site ?? tunnel)?.href ?? "";
-      await station.decider.recordFault(request.method ?? "", site, error.fault).catch(() => undefined);
+      await parts.decider.recordFault(request.method ?? "", site, error.fault).catch(() => undefined);
     }
     answerWith(response, error);
   }

@@ -2,9 +2,9 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import type { CredentialFilter } from "./credential-filter.ts";
 import { endToEnd, flattened, type Headers, without } from "./headers.ts";
-import type { Sieve } from "./sieve.ts";
 
 const DECODERS = new Map<string, () => Transform>([
   ["gzip", createUnzip],
@@ -29,7 +29,11 @@ const decodersFor = ({ headers }: IncomingMessage): Transform[] =>
       const decoder = DECODERS.get(coding);
       if (decoder) return decoder();
       const problem = "the request was made, but Sluicegate withheld the reply, as it cannot read its encoding";
-      throw new SluicegateError("withheld", problem, "have the host answer plainly, or with gzip, deflate or br");
+      throw new SluicegateError(
+        "withheld/bad-answer",
+        problem,
+        "have the host answer plainly, or with gzip, deflate or br",
+      );
     });
 
 /** Hands a reply on as it comes. A redirect is not followed: the client's next request is checked like any other. */
@@ -37,16 +41,20 @@ export const passOn = (reply: IncomingMessage, response: ServerResponse): Promis
   pipeline(reply, response.writeHead(reply.statusCode ?? 502, flattened(endToEnd(reply.headersDistinct))));
 
 /** As `passOn`, for a host that knows a credential. A cookie from it is one too. */
-export const passOnMasked = (reply: IncomingMessage, response: ServerResponse, sieve: Sieve): Promise<void> => {
+export const passOnMasked = (
+  reply: IncomingMessage,
+  response: ServerResponse,
+  filter: CredentialFilter,
+): Promise<void> => {
   const { statusCode = 502, rawHeaders, headers: given } = reply;
   const isEmpty = response.req.method === "HEAD" || [204, 304].includes(statusCode) || given["content-length"] === "0";
   const decoders = isEmpty ? [] : decodersFor(reply);
   const dropped = [
     "set-cookie",
     ...(isEmpty ? [] : ["content-length", "content-encoding"]),
-    ...rawHeaders.filter((text) => sieve.finds(text)).map((text) => text.toLowerCase()),
+    ...rawHeaders.filter((text) => filter.finds(text)).map((text) => text.toLowerCase()),
   ];
   const headers = without(endToEnd(reply.headersDistinct), (name) => dropped.includes(name));
-  response.writeHead(statusCode, flattened(headers).map(sieve.mask)).flushHeaders();
-  return pipeline([reply, ...decoders, sieve.stream(), response]);
+  response.writeHead(statusCode, flattened(headers).map(filter.mask)).flushHeaders();
+  return pipeline([reply, ...decoders, filter.stream(), response]);
 };

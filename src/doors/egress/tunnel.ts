@@ -3,7 +3,7 @@ import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
 import type { Authority } from "./authority.ts";
 import { Barred } from "./faults.ts";
-import type { Station } from "./relay.ts";
+import type { ProxyParts } from "./relay.ts";
 import { entriesAt, hostnameOf, siteOf } from "./target.ts";
 
 export interface Tunnel {
@@ -17,7 +17,7 @@ export interface Tunnel {
  * tunnel plain HTTP too: the policy says which of the two a port speaks.
  */
 export const openTunnel = async (
-  { entries, decider }: Station,
+  { entries, decider }: ProxyParts,
   authority: Authority | undefined,
   hostAndPort: string,
   socket: Duplex,

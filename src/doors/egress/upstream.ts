@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls, createSecureContext, rootCertificates, type SecureContext } from "node:tls";
-import { SluicegateError } from "../../guard/errors.ts";
-import { readText } from "../../guard/files.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import { hostnameOf } from "./target.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -31,7 +31,7 @@ const firstToAnswer = async (addresses: readonly string[], port: number, dial: D
     const socket = await ready(dial(address, port), "connect").catch(() => undefined);
     if (socket) return socket;
   }
-  throw new SluicegateError("server", "Sluicegate could not connect to the host", "check that it is up");
+  throw new SluicegateError("server/unreachable", "Sluicegate could not connect to the host", "check that it is up");
 };
 
 /** Nothing is written to the socket until the host has proved its name. */
@@ -49,6 +49,8 @@ export const connectTo = async (
   const secure = connectTls({ socket, ...names, ...(secureContext && { secureContext }), rejectUnauthorized: true });
   return ready(secure, "secureConnect").catch((cause: unknown) => {
     const help = "if its certificate is from a private authority, set NODE_EXTRA_CA_CERTS outside the sandbox";
-    throw new SluicegateError("server", "Sluicegate could not verify the host, and sent nothing", help, { cause });
+    throw new SluicegateError("server/unverified", "Sluicegate could not verify the host, and sent nothing", help, {
+      cause,
+    });
   });
 };

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { MAX_YAML_BYTES, readText, writeAtomically } from "../../guard/files.ts";
-import { packageVersion } from "../../guard/package.ts";
+import { MAX_YAML_BYTES, readText, writeAtomically } from "../../base/files.ts";
+import { packageVersion } from "../../base/package.ts";
 import { type CheckedPolicy, checkPolicy, compilePolicy, type Policy } from "../../guard/policy/policy.ts";
 
 // Parsing and checking a policy takes longer than all the rest of a hook, so the result is kept in the state folder.

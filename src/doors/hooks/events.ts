@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import type { HookClient } from "../../guard/workspace/client-files.ts";
 import { isObject, type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
-import type { HookClient } from "../clients/setup.ts";
 
 export interface ToolCall {
   readonly tool: string;

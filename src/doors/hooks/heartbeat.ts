@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Client } from "../clients/setup.ts";
+import type { Client } from "../../guard/workspace/client-files.ts";
 
 // A client may skip a hook or a gateway that is installed, so only a call shows that they work.
 

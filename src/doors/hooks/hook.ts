@@ -1,21 +1,16 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { DAY_MS } from "../../guard/durations.ts";
-import { messageOf } from "../../guard/errors.ts";
+import { DAY_MS } from "../../base/durations.ts";
+import { messageOf } from "../../base/errors.ts";
+import { packageFile } from "../../base/package.ts";
+import { printable } from "../../base/printable.ts";
+import { stateFolder } from "../../base/state-folder.ts";
 import { type Guard, openGuard } from "../../guard/guard.ts";
-import { lockFileIn } from "../../guard/lock-file.ts";
-import { packageFile } from "../../guard/package.ts";
-import { printable } from "../../guard/printable.ts";
-import { peek, shelve } from "../../guard/shelf.ts";
-import { homeFolder } from "../../guard/store/home.ts";
-import { isObject, type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
-import { settingsFilesOf, setupOf } from "../clients/discover.ts";
-import { type ClientSetup, HOOK_CLIENTS, type HookClient, type Machine } from "../clients/setup.ts";
-import { currentPolicy } from "./checked-policy.ts";
-import { type HookEvent, readEvent } from "./events.ts";
-import { Gap } from "./gap.ts";
-import { noteFiring } from "./heartbeat.ts";
-import { secretFinder } from "./known-secrets.ts";
+import { lockFileIn } from "../../guard/policy/lock-file.ts";
+import { secretFinder } from "../../guard/secrets/known-values.ts";
+import { peek, shelve } from "../../guard/state/handoffs.ts";
+import type { HookClient, Machine } from "../../guard/workspace/client-files.ts";
+import { HOOK_CLIENTS, settingsFilesOf } from "../../guard/workspace/client-files.ts";
 import {
   dossierRecordIn,
   linkedConfiguration,
@@ -23,11 +18,18 @@ import {
   realPlace,
   settingsBeside,
   type Workspace,
-} from "./places.ts";
+} from "../../guard/workspace/places.ts";
+import { isObject, type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
+import { currentPolicy } from "./checked-policy.ts";
+import { type HookEvent, readEvent } from "./events.ts";
+import { Gap } from "./gap.ts";
+import { noteFiring } from "./heartbeat.ts";
 import { replyFor, type Stop } from "./replies.ts";
 import { hooksFolderOf } from "./repository.ts";
 import { Session } from "./session.ts";
-import { reading, type Scene } from "./steps.ts";
+import { setupOf } from "./settings/read.ts";
+import type { ClientSetup } from "./settings/setup.ts";
+import { reading, type Surroundings } from "./steps.ts";
 import { stepsFor } from "./tools.ts";
 
 const DEADLINE_MS = 40_000;
@@ -60,7 +62,7 @@ const once = <T>(make: () => T): (() => T) => {
 /** The two lists take many looks at the disk, and one starts git, so they wait until something is to be written. */
 const workspaceOf = ({ policy, machine }: HookOptions, setup?: () => ClientSetup): Workspace => {
   const root = realPlace(dirname(resolve(policy)));
-  const state = realPlace(homeFolder());
+  const state = realPlace(stateFolder());
   const guarded = once(() => {
     const settings = HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, machine));
     const paths = [resolve(policy), lockFileIn(root), dossierRecordIn(root), state, ...OWN_FOLDERS, ...settings];
@@ -89,7 +91,7 @@ const isSandboxed = (event: HookEvent, { sandbox }: ClientSetup): boolean => {
   return sandbox.enforced && !sandbox.except.some((exempt) => command.includes(exempt.split(/[\s:*]/)[0] ?? ""));
 };
 
-const sceneOf = (options: HookOptions, event: HookEvent, setup?: () => ClientSetup): Scene => {
+const surroundingsOf = (options: HookOptions, event: HookEvent, setup?: () => ClientSetup): Surroundings => {
   const workspace = workspaceOf(options, setup);
   const contained = options.containedIn !== undefined;
   return {
@@ -109,17 +111,17 @@ const handle = async (guard: Guard, options: HookOptions, event: HookEvent): Pro
     id,
     wholeContext: hadGap ? false : (event.type === "start" && event.fresh) || undefined,
   });
-  const parent = await conversation.transact((ledger) => peek<{ id: string }>(ledger, ["parent", id]));
+  const parent = await conversation.transact((rows) => peek<{ id: string }>(rows, ["parent", id]));
   if (parent) conversation = await guard.conversation({ id: parent.id, wholeContext: hadGap ? false : undefined });
 
   const setup = once(() => setupOf(client, machine));
-  const session = new Session(client, conversation, setup, sceneOf(options, event, setup));
+  const session = new Session(client, conversation, setup, surroundingsOf(options, event, setup));
   if (hadGap && gap.showedSecret) await session.sawSecret("a result while the guard was broken");
   if (hadGap) gap.close();
   if (event.type === "start") await session.start();
   if (event.type === "subagent")
-    await conversation.transact(async (ledger) =>
-      shelve(ledger, ["parent", `${client}:${event.child}`], { id: conversation.id }, SUBAGENT_LIFETIME_MS),
+    await conversation.transact(async (rows) =>
+      shelve(rows, ["parent", `${client}:${event.child}`], { id: conversation.id }, SUBAGENT_LIFETIME_MS),
     );
   // Here the prompt is the task that the parent wrote.
   if (event.type === "prompt")
@@ -127,14 +129,14 @@ const handle = async (guard: Guard, options: HookOptions, event: HookEvent): Pro
   if (event.type === "after") await session.after(event);
   if (event.type !== "before") return undefined;
   const stop = await session.before(event);
-  noteFiring(homeFolder(), client, guard.policy.project);
+  noteFiring(stateFolder(), client, guard.policy.project);
   return stop;
 };
 
-const showsSecret = (scene: Scene, event: HookEvent): boolean => {
-  const holdsSecret = (texts: readonly string[]): boolean => secretFinder(scene.workspace.root)(texts.join("\n"));
+const showsSecret = (around: Surroundings, event: HookEvent): boolean => {
+  const holdsSecret = (texts: readonly string[]): boolean => secretFinder(around.workspace.root)(texts.join("\n"));
   if (event.type === "prompt")
-    return event.files.some((file) => reading(scene, file).tool !== "file.read") || holdsSecret(event.others);
+    return event.files.some((file) => reading(around, file).tool !== "file.read") || holdsSecret(event.others);
   return event.type === "after" && holdsSecret(textsIn(event.result));
 };
 
@@ -143,11 +145,11 @@ const mayGoOn = (options: HookOptions, event: HookEvent): boolean => {
   try {
     const gap = new Gap(options.client, event.session);
     gap.open();
-    const scene = sceneOf(options, event);
-    if (showsSecret(scene, event)) gap.noteSecret();
+    const around = surroundingsOf(options, event);
+    if (showsSecret(around, event)) gap.noteSecret();
     if (event.type !== "before") return true;
     const { server, tool, input } = event.call;
-    const steps = server === undefined ? stepsFor(options.client, scene, tool, input) : undefined;
+    const steps = server === undefined ? stepsFor(options.client, around, tool, input) : undefined;
     return steps?.every((step) => step.tool === "file.read" || step.tool === "agent.note") === true;
   } catch {
     return false;
@@ -174,7 +176,7 @@ export const answerHook = async (options: HookOptions, payload: Json): Promise<H
   if (event.type === "other") return { reply: {} };
   try {
     const decide = async (): Promise<Stop | undefined> => {
-      const guard = await openGuard(currentPolicy(options.policy, homeFolder()));
+      const guard = await openGuard(currentPolicy(options.policy, stateFolder()));
       return handle(guard, options, event).finally(() => guard.close());
     };
     return { reply: replyFor(client, await inTime(decide())) };

@@ -1,5 +1,5 @@
+import type { HookClient } from "../../guard/workspace/client-files.ts";
 import type { JsonObject } from "../../kernel/json.ts";
-import type { HookClient } from "../clients/setup.ts";
 
 export interface Stop {
   readonly verdict: "ask" | "deny";

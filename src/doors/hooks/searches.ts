@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { kindOfPlace, within } from "./places.ts";
-import { reading, type Scene, type Step } from "./steps.ts";
+import { kindOfPlace, within } from "../../guard/workspace/places.ts";
+import { reading, type Step, type Surroundings } from "./steps.ts";
 
 /** Packages bring certificates and test keys, which are no secrets of the user's. */
 const NOT_OURS = /\/(?:node_modules|\.git|\.?venv)\//;
@@ -21,10 +21,10 @@ const entriesOf = (folder: string): Dirent[] => {
 };
 
 /** The first secret that a search of a folder would open unnoticed. Outside the workspace, the folder itself is one. */
-export const secretBelow = (scene: Scene, given: string, { reshaped, followsLinks }: Reach): Step[] => {
-  const whole = reading(scene, given, true);
+export const secretBelow = (around: Surroundings, given: string, { reshaped, followsLinks }: Reach): Step[] => {
+  const whole = reading(around, given, true);
   if (whole.tool !== "file.read") return [whole];
-  const { root } = scene.workspace;
+  const { root } = around.workspace;
   const folders = new Set(reshaped || followsLinks ? [String(whole.args.path)] : []);
   for (const folder of folders) {
     for (const entry of entriesOf(folder)) {
@@ -32,8 +32,8 @@ export const secretBelow = (scene: Scene, given: string, { reshaped, followsLink
       const isOurs = !NOT_OURS.test(`${path.slice(root.length)}/`);
       if (entry.isDirectory() && (isOurs || followsLinks)) folders.add(path);
       const isFollowed = entry.isSymbolicLink() && followsLinks;
-      if (!isFollowed && !(reshaped && isOurs && kindOfPlace(scene.workspace, path).secret)) continue;
-      const step = reading(scene, path, true);
+      if (!isFollowed && !(reshaped && isOurs && kindOfPlace(around.workspace, path).secret)) continue;
+      const step = reading(around, path, true);
       if (step.tool !== "file.read") return [step];
       if (isFollowed && within(root, String(step.args.path))) folders.add(String(step.args.path));
     }

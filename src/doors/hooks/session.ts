@@ -1,21 +1,23 @@
 import { dirname } from "node:path";
-import { builtIns, catalogEntryFor } from "../../guard/catalog.ts";
+import { DAY_MS } from "../../base/durations.ts";
+import { outcomeOfToolResult } from "../../base/values.ts";
+import { contractFor, type Ruling } from "../../guard/calls/decide-call.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { DAY_MS } from "../../guard/durations.ts";
-import { type Attempt, contractFor, type Permit, type Ruling } from "../../guard/gate.ts";
-import { pinnedServer } from "../../guard/lock.ts";
-import { filesNamedIn } from "../../guard/secret-files.ts";
-import { handOver, shelve, take, takeHandover } from "../../guard/shelf.ts";
-import { outcomeOfToolResult } from "../../guard/values.ts";
+import type { Attempt, Permit } from "../../guard/door.ts";
+import { builtIns, catalogEntryFor } from "../../guard/policy/catalog.ts";
+import { pinnedServer } from "../../guard/policy/lock.ts";
+import { filesNamedIn } from "../../guard/secrets/files.ts";
+import { secretFinder } from "../../guard/secrets/known-values.ts";
+import { handOver, shelve, take, takeHandover } from "../../guard/state/handoffs.ts";
+import type { HookClient } from "../../guard/workspace/client-files.ts";
 import { changesState } from "../../kernel/contract.ts";
 import { isList, isObject, type Json, textsIn } from "../../kernel/json.ts";
 import { secret } from "../../kernel/label.ts";
 import type { Outcome } from "../../kernel/result.ts";
-import type { ClientSetup, ConfiguredServer, HookClient } from "../clients/setup.ts";
 import type { HookEvent, ToolCall } from "./events.ts";
-import { secretFinder } from "./known-secrets.ts";
 import type { Stop } from "./replies.ts";
-import { reading, type Scene, type Step, writing } from "./steps.ts";
+import type { ClientSetup, ConfiguredServer } from "./settings/setup.ts";
+import { reading, type Step, type Surroundings, writing } from "./steps.ts";
 import { stepsFor } from "./tools.ts";
 
 const RESULT_WAIT_MS = DAY_MS;
@@ -55,13 +57,13 @@ export class Session {
   readonly #conversation: Conversation;
   /** Reading the client's configs takes a while, and most calls need nothing from them. */
   readonly #setup: () => ClientSetup;
-  readonly #scene: Scene;
+  readonly #around: Surroundings;
 
-  constructor(client: HookClient, conversation: Conversation, setup: () => ClientSetup, scene: Scene) {
+  constructor(client: HookClient, conversation: Conversation, setup: () => ClientSetup, around: Surroundings) {
     this.#client = client;
     this.#conversation = conversation;
     this.#setup = setup;
-    this.#scene = scene;
+    this.#around = around;
   }
 
   /** The model has read every server's descriptions and every skill's summary before any hook fires. */
@@ -78,7 +80,7 @@ export class Session {
     if (words !== "") await this.#conversation.request({ request: words });
     if (others.length > 0) await this.#conversation.sawUntrusted("text beside the prompt", others);
     for (const file of files) {
-      const { permit } = await this.#conversation.check(this.#builtIn([reading(this.#scene, file)])[0] as Attempt, {
+      const { permit } = await this.#conversation.check(this.#builtIn([reading(this.#around, file)])[0] as Attempt, {
         how: "never",
       });
       if (permit) await this.#conversation.observe(permit, {});
@@ -100,12 +102,12 @@ export class Session {
     }
     const stop = stopFor(rulings);
     if (stop?.verdict === "deny") return stop;
-    await conversation.transact(async (ledger) => {
-      shelve(ledger, ["result", conversation.id, call.key], pending, RESULT_WAIT_MS);
+    await conversation.transact(async (rows) => {
+      shelve(rows, ["result", conversation.id, call.key], pending, RESULT_WAIT_MS);
       // Any code in our sandbox can send an event, so there it must not vouch for a call at a gateway outside.
-      for (const { attempt, permit } of this.#scene.contained ? [] : pending)
+      for (const { attempt, permit } of this.#around.contained ? [] : pending)
         for (const { launch } of this.#serversOf(call))
-          handOver(ledger, launch, attempt, { conversation: conversation.id, permit }, HANDOVER_WAIT_MS);
+          handOver(rows, launch, attempt, { conversation: conversation.id, permit }, HANDOVER_WAIT_MS);
     });
     return stop;
   }
@@ -113,9 +115,7 @@ export class Session {
   async after({ call, result, failed }: HookEvent & { type: "after" }): Promise<void> {
     const conversation = this.#conversation;
     const texts = textsIn(result);
-    const pending = await conversation.transact((ledger) =>
-      take<Pending[]>(ledger, ["result", conversation.id, call.key]),
-    );
+    const pending = await conversation.transact((rows) => take<Pending[]>(rows, ["result", conversation.id, call.key]));
     if (pending === undefined) await conversation.sawUntrusted(call.tool, texts);
     for (const [index, { attempt, permit: given }] of (pending ?? []).entries()) {
       // It ran, so the person whom the client asked said yes.
@@ -127,20 +127,20 @@ export class Session {
       if (permit) await conversation.observe(permit, outcome);
       else await conversation.sawUntrusted(call.tool, texts);
       for (const { launch } of this.#serversOf(call))
-        await conversation.transact((ledger) => takeHandover(ledger, launch, attempt));
+        await conversation.transact((rows) => takeHandover(rows, launch, attempt));
     }
     await this.#noteSecretsIn(texts, call.tool);
   }
 
   /** A search or a failing test can print a secret from a file that was never opened by name. */
   async #noteSecretsIn(texts: readonly string[], source: string): Promise<void> {
-    if (secretFinder(this.#scene.workspace.root)(texts.join("\n"))) await this.sawSecret(source);
+    if (secretFinder(this.#around.workspace.root)(texts.join("\n"))) await this.sawSecret(source);
   }
 
   async sawSecret(source: string): Promise<void> {
-    await this.#conversation.transact(async (ledger) => {
-      const origin = ledger.nextOrigin(source);
-      ledger.see(secret(origin), origin);
+    await this.#conversation.transact(async (rows) => {
+      const origin = rows.nextOrigin(source);
+      rows.see(secret(origin), origin);
     });
   }
 
@@ -163,10 +163,10 @@ export class Session {
     if (builtIns().contracts.has(tool)) return [{ ...attempt, barred: "error" }];
     const paths = filesNamedIn(input);
     const changes = changesState(contractFor(this.#conversation.policy, attempt).effect);
-    const steps = paths.map((path) => (changes ? writing(this.#scene, path, "") : reading(this.#scene, path)));
+    const steps = paths.map((path) => (changes ? writing(this.#around, path, "") : reading(this.#around, path)));
     const { barred } = steps.find((step) => step.barred) ?? {};
     // A contract cannot say that one path is secret. A tool that changes something may also quote or upload the file.
-    const secrets = paths.map((path) => reading(this.#scene, path)).filter((step) => step.tool === "file.read-secret");
+    const secrets = paths.map((path) => reading(this.#around, path)).filter((step) => step.tool === "file.read-secret");
     const confirm = steps.some((step) => step.tool === "file.configure");
     return [...this.#builtIn(secrets), { ...attempt, barred, confirm }];
   }
@@ -175,12 +175,12 @@ export class Session {
     let holdsSecret: ((text: string) => boolean) | undefined;
     const attempts =
       call.server === undefined
-        ? this.#builtIn(stepsFor(this.#client, this.#scene, call.tool, call.input))
+        ? this.#builtIn(stepsFor(this.#client, this.#around, call.tool, call.input))
         : this.#forServer(call);
     return attempts.map((attempt) => {
       const { effect, audience } = contractFor(this.#conversation.policy, attempt);
       if (effect === "read" || audience === "user") return attempt;
-      holdsSecret ??= secretFinder(this.#scene.workspace.root);
+      holdsSecret ??= secretFinder(this.#around.workspace.root);
       return holdsSecret(textsIn(attempt.args).join("\n")) ? { ...attempt, barred: "known-secret" } : attempt;
     });
   }

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import type { Attempt } from "../../guard/gate.ts";
-import { contentsOf, kindOfPlace, realPlace, type Workspace, within } from "./places.ts";
+import type { Attempt } from "../../guard/door.ts";
+import { contentsOf, kindOfPlace, realPlace, type Workspace, within } from "../../guard/workspace/places.ts";
 
 /** One thing that a tool or a command does, under a contract from `catalog/built-in.yaml`. */
 export type Step = Pick<Attempt, "tool" | "args" | "barred">;
 
-export interface Scene {
+export interface Surroundings {
   readonly workspace: Workspace;
   readonly cwd: string;
   readonly sandboxed: () => boolean;
@@ -15,7 +15,7 @@ export interface Scene {
   readonly contained: boolean;
 }
 
-const placeOf = ({ cwd }: Scene, path: string): string => {
+const placeOf = ({ cwd }: Surroundings, path: string): string => {
   const expanded = path.replace(/^~(?=$|[/\\])/, homedir());
   // Joined, not resolved: ".." after a link leads to the parent of the link's target.
   return realPlace(isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`);
@@ -28,22 +28,22 @@ const isPlainNpmrc = (path: string): boolean =>
 export const listing = (path: string): Step => ({ tool: "file.read", args: { path } });
 
 /** `wide` is a search or a pattern. Outside the workspace that can reach any key on the machine. */
-export const reading = (scene: Scene, given: string, wide = false): Step => {
-  const path = placeOf(scene, given);
-  const kinds = [path, given].map((each) => kindOfPlace(scene.workspace, each));
-  if (within(scene.workspace.state, path)) return { tool: "file.read-secret", args: { path }, barred: "guards-own" };
+export const reading = (around: Surroundings, given: string, wide = false): Step => {
+  const path = placeOf(around, given);
+  const kinds = [path, given].map((each) => kindOfPlace(around.workspace, each));
+  if (within(around.workspace.state, path)) return { tool: "file.read-secret", args: { path }, barred: "guards-own" };
   const mayBeSecret =
-    (kinds.some(({ secret }) => secret) && !isPlainNpmrc(path)) || (wide && !within(scene.workspace.root, path));
+    (kinds.some(({ secret }) => secret) && !isPlainNpmrc(path)) || (wide && !within(around.workspace.root, path));
   return { tool: mayBeSecret ? "file.read-secret" : "file.read", args: { path } };
 };
 
-export const writing = (scene: Scene, given: string, content: string): Step => {
-  const path = placeOf(scene, given);
-  const kinds = [path, resolve(scene.cwd, given)].map((each) => kindOfPlace(scene.workspace, each));
-  const isConfiguration = (each: string): boolean => kindOfPlace(scene.workspace, each).configures;
+export const writing = (around: Surroundings, given: string, content: string): Step => {
+  const path = placeOf(around, given);
+  const kinds = [path, resolve(around.cwd, given)].map((each) => kindOfPlace(around.workspace, each));
+  const isConfiguration = (each: string): boolean => kindOfPlace(around.workspace, each).configures;
   const configures =
     kinds.some((kind) => kind.configures || kind.guards) ||
-    (within(scene.workspace.root, path) && contentsOf(path, true).some(isConfiguration));
+    (within(around.workspace.root, path) && contentsOf(path, true).some(isConfiguration));
   return {
     tool: configures ? "file.configure" : "file.write",
     args: { path, content },
@@ -54,9 +54,9 @@ export const writing = (scene: Scene, given: string, content: string): Step => {
 export const fetching = (url: string): Step | undefined =>
   /^https?:\/\//i.test(url) ? { tool: "web.fetch", args: { url } } : undefined;
 
-export const runningProject = (scene: Scene, command: string): Step | undefined =>
-  within(scene.workspace.root, placeOf(scene, "."))
-    ? { tool: scene.sandboxed() ? "project.sandboxed" : "project.unsandboxed", args: { command } }
+export const runningProject = (around: Surroundings, command: string): Step | undefined =>
+  within(around.workspace.root, placeOf(around, "."))
+    ? { tool: around.sandboxed() ? "project.sandboxed" : "project.unsandboxed", args: { command } }
     : undefined;
 
 const PERSONS_COMMAND =
@@ -67,7 +67,7 @@ const GUARDS_FILE =
 export const callsTheGuard = (command: string): boolean => PERSONS_COMMAND.test(command);
 
 /** What it does is unknown, so it is only refused outright if it names the guard. A disguised attempt still has to pass the rules. */
-export const runningAnything = ({ workspace }: Scene, command: string): Step => {
+export const runningAnything = ({ workspace }: Surroundings, command: string): Step => {
   const bare = command.replace(/\\\n|["'\\]/g, "");
   const namesTheGuard =
     callsTheGuard(bare) || GUARDS_FILE.test(bare) || workspace.guarded().some((path) => bare.includes(path));

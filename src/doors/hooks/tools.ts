@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { runInNewContext } from "node:vm";
-import { readCatalog } from "../../guard/catalog.ts";
+import { readCatalog } from "../../guard/policy/catalog.ts";
+import type { HookClient } from "../../guard/workspace/client-files.ts";
+import { realPlace } from "../../guard/workspace/places.ts";
 import { type JsonObject, textsIn } from "../../kernel/json.ts";
-import type { HookClient } from "../clients/setup.ts";
-import { realPlace } from "./places.ts";
 import { secretBelow } from "./searches.ts";
 import { secretsNamedIn, shellSteps } from "./shell/shell.ts";
-import { allOf, fetching, listing, reading, runningAnything, type Scene, type Step, writing } from "./steps.ts";
+import { allOf, fetching, listing, reading, runningAnything, type Step, type Surroundings, writing } from "./steps.ts";
 
 const PATH_KEYS = [
   "file_path",
@@ -31,38 +31,38 @@ const pathsIn = (input: JsonObject): string[] => PATH_KEYS.flatMap((key) => text
 const some = (steps: Step[] | undefined): Step[] | undefined => (steps?.length ? steps : undefined);
 
 /** The kinds of tool in `catalog/clients.yaml`. */
-const KINDS: Record<string, (scene: Scene, input: JsonObject) => Step[] | undefined> = {
-  shell: (scene, { command, dir_path: folder = "." }) => {
+const KINDS: Record<string, (around: Surroundings, input: JsonObject) => Step[] | undefined> = {
+  shell: (around, { command, dir_path: folder = "." }) => {
     if (typeof command !== "string" || typeof folder !== "string") return undefined;
-    const steps = shellSteps({ ...scene, cwd: String(reading(scene, folder).args.path) }, command);
+    const steps = shellSteps({ ...around, cwd: String(reading(around, folder).args.path) }, command);
     return some(steps) ?? [{ tool: "agent.note", args: {} }];
   },
-  read: (scene, input) => {
+  read: (around, input) => {
     const searches = "pattern" in input || "paths" in input || "include" in input;
     const named = [...pathsIn(input), ...textsIn(input.glob ?? null)];
     const paths = [...(pathsIn(input).length > 0 ? [] : ["."]), ...named];
     const cut = input["-o"]
-      ? paths.flatMap((path) => secretBelow(scene, path, { reshaped: true, followsLinks: false }))
+      ? paths.flatMap((path) => secretBelow(around, path, { reshaped: true, followsLinks: false }))
       : [];
-    return [...paths.map((path) => reading(scene, path, searches)), ...cut];
+    return [...paths.map((path) => reading(around, path, searches)), ...cut];
   },
   // No hook sees what a subagent does on another machine.
   list: ({ cwd }, { isolation = "worktree" }) => (isolation === "worktree" ? [listing(realPlace(cwd))] : undefined),
-  write: (scene, input) => {
+  write: (around, input) => {
     const content = JSON.stringify(
       Object.fromEntries(Object.entries(input).filter(([key]) => !PATH_KEYS.includes(key))),
     );
-    const steps = pathsIn(input).map((path) => writing(scene, path, content));
+    const steps = pathsIn(input).map((path) => writing(around, path, content));
     const isPlan = ({ args: { path } }: Step): boolean =>
       PLAN_FILE.test(String(path).replace(realPlace(homedir()), ""));
     return some(steps.map((step) => (isPlan(step) ? { tool: "agent.note", args: {} } : step)));
   },
-  patch: (scene, input) => {
+  patch: (around, input) => {
     const patch = textsIn(input).join("\n");
     const paths = patch.split("\n").flatMap((line) => PATCHED_FILE.exec(line)?.[1]?.trim() ?? []);
     return paths.some((path) => /\p{Cc}/u.test(path))
       ? undefined
-      : some(paths.map((path) => writing(scene, path, patch)));
+      : some(paths.map((path) => writing(around, path, patch)));
   },
   fetch: (_scene, { url }) => allOf([fetching(String(url))]),
   // Gemini's tool takes its addresses from a prompt, or from `url`, as its settings say.
@@ -75,15 +75,15 @@ const KINDS: Record<string, (scene: Scene, input: JsonObject) => Step[] | undefi
 export const TOOL_KINDS = Object.keys(KINDS);
 
 /** What one of a client's own tools does. */
-export const stepsFor = (client: HookClient, scene: Scene, tool: string, input: JsonObject): Step[] => {
+export const stepsFor = (client: HookClient, around: Surroundings, tool: string, input: JsonObject): Step[] => {
   const kinds = readCatalog<Record<string, Record<string, string[]>>>("clients")[client] ?? {};
   const [kind = ""] = Object.entries(kinds).find(([, tools]) => tools?.includes(tool)) ?? [];
   const anything = (): Step[] => [
-    runningAnything(scene, `${tool} ${JSON.stringify(input)}`),
-    ...secretsNamedIn(scene, textsIn(input.command ?? null).join(" ")),
+    runningAnything(around, `${tool} ${JSON.stringify(input)}`),
+    ...secretsNamedIn(around, textsIn(input.command ?? null).join(" ")),
   ];
   const distinct = (): Step[] => {
-    const steps = KINDS[kind]?.(scene, input) ?? anything();
+    const steps = KINDS[kind]?.(around, input) ?? anything();
     const keyOf = ({ args: { content: _same, ...rest }, ...step }: Step): string => JSON.stringify([step, rest]);
     const unique = [...new Map(steps.map((step) => [keyOf(step), step])).values()];
     if (unique.length > MAX_STEPS) throw new RangeError("too many steps");

@@ -2,9 +2,9 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
-import { printable } from "../../guard/printable.ts";
-import { credentialsIn, type Mask, maskerFor } from "../../guard/secrets.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import { credentialsIn, type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
 import { isList, type Json } from "../../kernel/json.ts";
 import { readLines, type Unreadable } from "./lines.ts";
 import { readLog } from "./log-lines.ts";
@@ -105,7 +105,7 @@ export class ChildServer implements Upstream {
     const { command, env, cwd, quiet } = this.#program;
     const { onLog = (line: string): void => void process.stderr.write(`${line}\n`) } = this.#options;
     const [program = "", ...args] = command;
-    if (this.#closed) throw new SluicegateError("server", "the gateway is shutting down");
+    if (this.#closed) throw new SluicegateError("server/closed", "the gateway is shutting down");
     const child = spawn(program, args, {
       env,
       cwd,
@@ -116,7 +116,7 @@ export class ChildServer implements Upstream {
     } catch (cause) {
       this.#ready = undefined;
       throw new SluicegateError(
-        "server",
+        "server/cannot-start",
         `cannot start ${printable(program)}: ${messageOf(cause)}`,
         "check the server's command",
         { cause },

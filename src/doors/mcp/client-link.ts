@@ -1,4 +1,4 @@
-import { messageOf } from "../../guard/errors.ts";
+import { messageOf } from "../../base/errors.ts";
 import type { Json } from "../../kernel/json.ts";
 import { canShowForms, type Elicit } from "./elicitation.ts";
 import { type Id, isRequest, type Message, ownId, type Request, type Response } from "./wire.ts";

@@ -1,6 +1,6 @@
-import { SluicegateError } from "../../guard/errors.ts";
-import type { Launch } from "../../guard/identity.ts";
-import { printable } from "../../guard/printable.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import type { Launch } from "../../guard/policy/identity.ts";
 import { ChildServer, withoutOwnVariables } from "./child.ts";
 import { type Credential, credentialOf, isOwnHeader, secureUrl } from "./http-client.ts";
 import { RemoteServer } from "./remote.ts";
@@ -12,17 +12,29 @@ const credentialFrom = (pairs: readonly string[]): Credential =>
     pairs.map((pair): [string, string] => {
       const [, header, variable = ""] = /^([\w-]+)=([A-Za-z_]\w*)$/.exec(pair) ?? [];
       if (header === undefined || isOwnHeader(header))
-        throw new SluicegateError("input", "--header-from takes HEADER=VARIABLE", "write Authorization=NOTES_AUTH");
+        throw new SluicegateError(
+          "input/bad-option",
+          "--header-from takes HEADER=VARIABLE",
+          "write Authorization=NOTES_AUTH",
+        );
       const value = process.env[variable];
       if (value) return [header, value];
-      throw new SluicegateError("input", `${printable(variable)} is not set`, "set it to the header's whole value");
+      throw new SluicegateError(
+        "input/missing-credential",
+        `${printable(variable)} is not set`,
+        "set it to the header's whole value",
+      );
     }),
   );
 
 /** The server that a command line names: a command, or `--url`. */
 export const launchOf = (command: readonly string[], url: string | undefined): Launch => {
   if (command.length > 0 === (url !== undefined))
-    throw new SluicegateError("input", "name one server", "give its command after --, or its address with --url");
+    throw new SluicegateError(
+      "input/bad-option",
+      "name one server",
+      "give its command after --, or its address with --url",
+    );
   return url === undefined ? { command } : { url: secureUrl(url).href };
 };
 
@@ -30,7 +42,7 @@ export const launchOf = (command: readonly string[], url: string | undefined): L
 export const connectTo = (launch: Launch, headersFrom: readonly string[] = [], quiet = false): Connect => {
   if ("command" in launch) {
     if (headersFrom.length > 0)
-      throw new SluicegateError("input", "--header-from goes with --url", "a command gets your environment");
+      throw new SluicegateError("input/bad-option", "--header-from goes with --url", "a command gets your environment");
     return (options) => new ChildServer({ ...launch, env: withoutOwnVariables(process.env), quiet }, options);
   }
   const credential = credentialFrom(headersFrom);

@@ -1,6 +1,6 @@
+import { printable } from "../../base/printable.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { type Definition, type PinnedServer, pinStatus } from "../../guard/lock.ts";
-import { printable } from "../../guard/printable.ts";
+import { type Definition, type PinnedServer, pinStatus } from "../../guard/policy/lock.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { envelopeOf } from "./protocol.ts";
 import type { Upstream } from "./upstream.ts";

@@ -1,4 +1,4 @@
-import { type Answer, type OnAsk, type Question, type Scope, scopeOf } from "../../guard/approvals.ts";
+import { type Answer, type OnAsk, type Question, type Scope, scopeOf } from "../../guard/approvals/questions.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { objectAt } from "./wire.ts";
 

@@ -1,6 +1,6 @@
-import type { Launch } from "../../guard/identity.ts";
-import type { PinnedServer } from "../../guard/lock.ts";
-import type { Model } from "../../guard/model.ts";
+import type { Model } from "../../guard/models/model.ts";
+import type { Launch } from "../../guard/policy/identity.ts";
+import type { PinnedServer } from "../../guard/policy/lock.ts";
 import type { Write } from "./client-link.ts";
 import type { RoundsOptions } from "./rounds.ts";
 import type { Connect, UpstreamOptions } from "./upstream.ts";

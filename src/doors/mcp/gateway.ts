@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { OnAsk } from "../../guard/approvals.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { OnAsk } from "../../guard/approvals/questions.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { messageOf } from "../../guard/errors.ts";
-import type { Attempt, Permit } from "../../guard/gate.ts";
-import { identityOf } from "../../guard/identity.ts";
+import type { Attempt, Permit } from "../../guard/door.ts";
+import { identityOf } from "../../guard/policy/identity.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { ClientLink } from "./client-link.ts";
 import { Definitions, LISTINGS, OPENINGS } from "./definitions.ts";
@@ -90,7 +90,7 @@ export class Gateway {
     );
     this.#client.capabilities = options.handshake?.params?.capabilities;
     this.#rounds = new Rounds({ ...options, qualify: (attempt): Attempt => this.#qualify(attempt) });
-    this.#tasks = new Tasks(conversation, options.seat ?? identityOf(options.server).key);
+    this.#tasks = new Tasks(conversation, options.routeId ?? identityOf(options.server).key);
     this.#serverMessages = new ServerMessages(conversation, Boolean(options.handles || options.plans));
     this.#upstream = options.connect({
       ...options,

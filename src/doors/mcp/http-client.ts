@@ -2,9 +2,9 @@ import * as http from "node:http";
 import * as https from "node:https";
 import type { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import { SluicegateError } from "../../guard/errors.ts";
-import { type Mask, maskerFor } from "../../guard/secrets.ts";
-import { isSecureUrl } from "../../guard/secure-url.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { isSecureUrl } from "../../base/secure-url.ts";
+import { type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
 
 // Under the five seconds after which many servers drop an idle connection: a call that met that could not be sent again.
 const IDLE_MS = 4000;
@@ -26,7 +26,11 @@ export interface CredentialSource {
 
 export const credentialOf = (headers: readonly (readonly [name: string, value: string])[]): Credential => {
   if (headers.some(([, value]) => /[^ -~]/.test(value)))
-    throw new SluicegateError("input", "a credential cannot go in a header", "give it as one line of ASCII");
+    throw new SluicegateError(
+      "input/bad-credential",
+      "a credential cannot go in a header",
+      "give it as one line of ASCII",
+    );
   // A server may echo it without its scheme.
   const secrets = headers.map(([, value]) => value.replace(/^[A-Za-z]+ +/, ""));
   return {
@@ -45,7 +49,7 @@ export const INSECURE_URL = [
 ] as const;
 
 export const secureUrl = (text: string): URL => {
-  if (!isSecureUrl(text)) throw new SluicegateError("input", ...INSECURE_URL);
+  if (!isSecureUrl(text)) throw new SluicegateError("input/bad-address", ...INSECURE_URL);
   return new URL(text);
 };
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { stableJson } from "../../guard/values.ts";
+import { stableJson } from "../../base/values.ts";
 import type { Json, JsonObject } from "../../kernel/json.ts";
 import type { ClientLink } from "./client-link.ts";
 import { canShowForms, type Elicit, QUESTION_KEY } from "./elicitation.ts";

@@ -1,9 +1,9 @@
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
-import type { Attempt, Permit } from "../../guard/gate.ts";
-import { HANDLE_ID, textOfValue } from "../../guard/handle-store.ts";
-import { ENDORSE, type OwnTool, QUERY, REVEAL, SHOW } from "../../guard/handle-tools.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { printableLines } from "../../base/printable.ts";
+import type { Attempt, Permit } from "../../guard/door.ts";
+import { HANDLE_ID, textOfValue } from "../../guard/handles/hidden-values.ts";
+import { ENDORSE, type OwnTool, QUERY, REVEAL, SHOW } from "../../guard/handles/tools.ts";
 import { HANDLES_GUIDE, type HandleQuery, Handles } from "../../guard/handles.ts";
-import { printableLines } from "../../guard/printable.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import type { ClientLink } from "./client-link.ts";
 import { answerIn, type Elicit, noticeForm } from "./elicitation.ts";

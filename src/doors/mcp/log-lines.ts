@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
-import { printable } from "../../guard/printable.ts";
-import { maskerFor } from "../../guard/secrets.ts";
+import { printable } from "../../base/printable.ts";
+import { maskerFor } from "../../guard/secrets/credentials.ts";
 
 const LONGEST_SHOWN = 2000;
 /** Far more than is shown, so that a secret which is cut here is out of sight. */

@@ -1,10 +1,10 @@
+import { Refusal } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Permit } from "../../guard/gate.ts";
-import { type OwnTool, ownTool } from "../../guard/handle-tools.ts";
-import type { Model } from "../../guard/model.ts";
+import type { Permit } from "../../guard/door.ts";
+import { type OwnTool, ownTool } from "../../guard/handles/tools.ts";
+import type { Model } from "../../guard/models/model.ts";
 import { type PlanToolDefinition, planGuide, vocabularyOf } from "../../guard/plans/guide.ts";
 import { checkPlan, concealValue, describeStop, type Host, PlanRun } from "../../guard/plans/run.ts";
-import { Refusal } from "../../guard/refusal.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { PlanRejected } from "../../kernel/plan/tree.ts";
 import type { Outcome } from "../../kernel/result.ts";
@@ -79,7 +79,7 @@ export class PlanTool {
       );
       const ending = await run.advance(this.#host(request, elicit, signal));
       const value = ending.status === "done" ? ending.value : ending.detail;
-      const shown = value && (await conversation.transact((ledger) => concealValue(ledger, value)));
+      const shown = value && (await conversation.transact((rows) => concealValue(rows, value)));
       if (ending.status === "done") return toolResult(shown ?? null);
       return toolResult(`${describeStop(ending)}${shown === undefined ? "" : ` The tool's error is ${shown}`}`, true);
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import type { Mask } from "../../guard/secrets.ts";
+import type { Mask } from "../../guard/secrets/credentials.ts";
 import { isList, type Json } from "../../kernel/json.ts";
 import { type Cursor, mediaTypeOf, readBody, readEvents } from "./http-client.ts";
 import { UNCERTAIN, type UpstreamOptions } from "./upstream.ts";

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
-import { credentialsIn, type Mask, maskerFor } from "../../guard/secrets.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { credentialsIn, type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { listAll } from "./definitions.ts";
 import { Mirror, SESSION_HEADER, VERSION_HEADER } from "./headers.ts";
@@ -116,7 +116,8 @@ export class RemoteServer implements Upstream {
   async #reopen(): Promise<void> {
     if (this.#handshake === undefined) return;
     const response = await this.#call({ ...this.#handshake, id: ownId() });
-    if (response?.result === undefined) throw new SluicegateError("server", "the server did not open a session");
+    if (response?.result === undefined)
+      throw new SluicegateError("server/bad-answer", "the server did not open a session");
     await this.#tell({ method: INITIALIZED });
   }
 
@@ -144,7 +145,7 @@ export class RemoteServer implements Upstream {
     if (session === undefined) return;
     const { answer } = await this.#send("POST", session.headers, AbortSignal.timeout(NOTICE_TIMEOUT_MS), message);
     answer.resume();
-    if (!isFine(answer)) throw new SluicegateError("server", `it answered HTTP ${answer.statusCode}`);
+    if (!isFine(answer)) throw new SluicegateError("server/bad-answer", `it answered HTTP ${answer.statusCode}`);
     if (!isResponse(message) && message.method === INITIALIZED) this.#listen(session).catch(() => undefined);
   }
 

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { scopeOf } from "../../guard/approvals.ts";
+import { DAY_MS } from "../../base/durations.ts";
+import { stableJson } from "../../base/values.ts";
+import { scopeOf } from "../../guard/approvals/questions.ts";
+import type { Asking } from "../../guard/calls/decide-call.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { DAY_MS } from "../../guard/durations.ts";
-import type { Asking, Attempt, Permit } from "../../guard/gate.ts";
-import { shelve, take } from "../../guard/shelf.ts";
-import { isFrozen } from "../../guard/state.ts";
-import { stableJson } from "../../guard/values.ts";
+import type { Attempt, Permit } from "../../guard/door.ts";
+import { shelve, take } from "../../guard/state/handoffs.ts";
+import { isFrozen } from "../../guard/state/state.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { answerIn, canShowForms, formFor, QUESTION_KEY } from "./elicitation.ts";
 import { CAPABILITIES_KEY } from "./protocol.ts";
@@ -37,8 +38,8 @@ interface Round {
 
 export interface RoundsOptions {
   readonly conversation: Conversation;
-  /** Gateways with one seat go on with each other's rounds. Without it, a round ends with this gateway. */
-  readonly seat?: string | undefined;
+  /** Names one caller's route to one server. Gateways that share it go on with each other's rounds. Without it, a round ends with this gateway. */
+  readonly routeId?: string | undefined;
   /** Whether a question may be put to the client. */
   readonly asksClient: boolean;
   /** Opens the conversation that a hook names for a call. Without it, hooks hand nothing over. */
@@ -114,7 +115,7 @@ export class Rounds {
   }
 
   #nameOf(state: string): string[] {
-    return ["round", this.#options.seat ?? this.#own, state];
+    return ["round", this.#options.routeId ?? this.#own, state];
   }
 
   async #resume(state: Json | undefined, attempt: Attempt, responses: JsonObject): Promise<Round> {
@@ -135,11 +136,11 @@ export class Rounds {
   }
 
   async #take(state: string): Promise<Round | undefined> {
-    const kept = await this.#options.conversation.transact(async (ledger) =>
+    const kept = await this.#options.conversation.transact(async (rows) =>
       // A permit from before a freeze is not honoured: the call is decided again.
-      isFrozen(ledger.state)
+      isFrozen(rows.state)
         ? undefined
-        : take<Omit<Round, "replies" | "forServer"> & { exact: string }>(ledger, this.#nameOf(state)),
+        : take<Omit<Round, "replies" | "forServer"> & { exact: string }>(rows, this.#nameOf(state)),
     );
     if (kept === undefined) return undefined;
     const [forServer, ...replies] = parseLine(kept.exact) as [JsonObject, ...Json[]];
@@ -150,7 +151,7 @@ export class Rounds {
     const state = randomUUID();
     // As text, since only this process can read the marks that keep a number's digits.
     const kept = { ...rest, exact: serialise([forServer, ...replies]) };
-    await this.#options.conversation.transact(async (ledger) => shelve(ledger, this.#nameOf(state), kept, LIFETIME_MS));
+    await this.#options.conversation.transact(async (rows) => shelve(rows, this.#nameOf(state), kept, LIFETIME_MS));
     return state;
   }
 }

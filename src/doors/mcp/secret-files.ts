@@ -1,6 +1,6 @@
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Attempt } from "../../guard/gate.ts";
-import { filesNamedIn, isSecretFile } from "../../guard/secret-files.ts";
+import type { Attempt } from "../../guard/door.ts";
+import { filesNamedIn, isSecretFile } from "../../guard/secrets/files.ts";
 import { textsIn } from "../../kernel/json.ts";
 import { join, PUBLIC, secret } from "../../kernel/label.ts";
 
@@ -10,6 +10,6 @@ const SOURCE = "a secret file";
 export const withSecretFiles = async (attempt: Attempt, conversation: Conversation): Promise<Attempt> => {
   const addresses = textsIn(attempt.args.uri ?? null).filter((uri) => uri.startsWith("file:"));
   if (![...filesNamedIn(attempt.args), ...addresses].some(isSecretFile)) return attempt;
-  const origin = await conversation.transact(async (ledger) => ledger.nextOrigin(SOURCE));
+  const origin = await conversation.transact(async (rows) => rows.nextOrigin(SOURCE));
   return { ...attempt, also: join(attempt.also ?? PUBLIC, secret(origin)) };
 };

@@ -1,5 +1,5 @@
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Permit } from "../../guard/gate.ts";
+import type { Permit } from "../../guard/door.ts";
 import { textsOf } from "./translate.ts";
 import { CANCELLED } from "./upstream.ts";
 import { type Id, isRequest, type Notification, objectAt, ownId, type Request } from "./wire.ts";

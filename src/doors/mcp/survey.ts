@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { SluicegateError } from "../../guard/errors.ts";
-import { type Definition, hashOf, type Known, launchFrom } from "../../guard/lock.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { type Definition, hashOf, type Known, launchFrom } from "../../guard/policy/lock.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 import { connectTo } from "./connect.ts";
 import { instructionsIn, LISTINGS, listAll } from "./definitions.ts";
@@ -68,7 +68,7 @@ const visit = async (
   const giveUp = async (): Promise<never> => {
     await sleep(2 * START_TIMEOUT_MS, undefined, { ref: false });
     throw new SluicegateError(
-      "server",
+      "server/bad-answer",
       "the server did not finish listing its definitions",
       "check that it runs by itself",
     );
@@ -106,7 +106,7 @@ export const survey = async (server: Known, headersFrom: readonly string[] = [])
       "url" in launch
         ? ["address", "check that it is the final one, and give any credential with --header-from"]
         : ["command", "check the command after `--`"];
-    throw new SluicegateError("server", `the ${what} did not answer as an MCP server`, help);
+    throw new SluicegateError("server/bad-answer", `the ${what} did not answer as an MCP server`, help);
   }
   return [...new Map(found.map((each) => [`${each.name}\0${hashOf(each)}`, each])).values()];
 };

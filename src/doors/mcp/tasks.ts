@@ -1,8 +1,8 @@
+import { DAY_MS } from "../../base/durations.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { DAY_MS } from "../../guard/durations.ts";
-import type { Permit } from "../../guard/gate.ts";
-import { peek, shelve } from "../../guard/shelf.ts";
-import { isFrozen } from "../../guard/state.ts";
+import type { Permit } from "../../guard/door.ts";
+import { peek, shelve } from "../../guard/state/handoffs.ts";
+import { isFrozen } from "../../guard/state/state.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { listAt, objectAt, type Request } from "./wire.ts";
 
@@ -20,15 +20,15 @@ export const tasksNamedBy = ({ method, params }: Request): readonly (Json | unde
 
 /**
  * A task is the rest of a call that was allowed. A server may show it to whoever has the same credential for that
- * server, so it is kept here to the conversation and the seat that made the call.
+ * server, so it is kept here to the conversation and the caller's route that made the call.
  */
 export class Tasks {
   readonly #conversation: Conversation;
-  readonly #seat: string;
+  readonly #routeId: string;
 
-  constructor(conversation: Conversation, seat: string) {
+  constructor(conversation: Conversation, routeId: string) {
     this.#conversation = conversation;
-    this.#seat = seat;
+    this.#routeId = routeId;
   }
 
   /** Keeps the permit of a call whose result is a task. */
@@ -36,16 +36,16 @@ export class Tasks {
     const id = idOf(result.task ?? result);
     if (typeof id !== "string") return;
     const kept: Permit = { ...permit, args: {}, fetchedFrom: [] };
-    await this.#conversation.transact(async (ledger) => shelve(ledger, this.#nameOf(id), kept, LIFETIME_MS));
+    await this.#conversation.transact(async (rows) => shelve(rows, this.#nameOf(id), kept, LIFETIME_MS));
   }
 
   /** The permit behind each id, or undefined where the task is not ours. */
   permitsFor(ids: readonly (Json | undefined)[]): Promise<(Permit | undefined)[]> {
-    return this.#conversation.transact(async (ledger) => {
+    return this.#conversation.transact(async (rows) => {
       const permits: (Permit | undefined)[] = [];
       for (const [index, id] of ids.entries()) {
-        const canBeOurs = typeof id === "string" && index < MAX_AT_ONCE && !isFrozen(ledger.state);
-        permits.push(canBeOurs ? await peek<Permit>(ledger, this.#nameOf(id)) : undefined);
+        const canBeOurs = typeof id === "string" && index < MAX_AT_ONCE && !isFrozen(rows.state);
+        permits.push(canBeOurs ? await peek<Permit>(rows, this.#nameOf(id)) : undefined);
       }
       return permits;
     });
@@ -59,6 +59,6 @@ export class Tasks {
   }
 
   #nameOf(id: string): string[] {
-    return ["task", this.#seat, this.#conversation.id, id];
+    return ["task", this.#routeId, this.#conversation.id, id];
   }
 }

@@ -1,7 +1,7 @@
-import { messageOf } from "../../guard/errors.ts";
-import type { Attempt } from "../../guard/gate.ts";
-import { Refusal } from "../../guard/refusal.ts";
-import { outcomeOfToolResult } from "../../guard/values.ts";
+import { messageOf } from "../../base/errors.ts";
+import { outcomeOfToolResult } from "../../base/values.ts";
+import { Refusal } from "../../guard/approvals/refusal.ts";
+import type { Attempt } from "../../guard/door.ts";
 import { type Contract, DEFAULT_STORE, UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { isList, isObject, type Json, type JsonObject, scalarsIn } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";

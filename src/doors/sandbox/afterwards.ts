@@ -1,6 +1,6 @@
 import { relative } from "node:path";
-import { messageOf } from "../../guard/errors.ts";
-import { printable } from "../../guard/printable.ts";
+import { messageOf } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import { holds, type Layout } from "./layout.ts";
 import { watchRepositories } from "./repositories.ts";
 import { survey } from "./survey.ts";

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { stateFolder } from "../../base/state-folder.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { homeFolder } from "../../guard/store/home.ts";
-import { settingsFilesOf } from "../clients/discover.ts";
-import { HOOK_CLIENTS, type Machine } from "../clients/setup.ts";
-import { realPlace } from "../hooks/places.ts";
+import type { Machine } from "../../guard/workspace/client-files.ts";
+import { HOOK_CLIENTS, settingsFilesOf } from "../../guard/workspace/client-files.ts";
+import { realPlace } from "../../guard/workspace/places.ts";
 import { ownCode } from "./needs.ts";
 import { reservedFilesIn } from "./placeholders.ts";
 import { survey } from "./survey.ts";
@@ -54,7 +54,7 @@ const passesLinkIn = (folders: readonly string[], path: string): boolean => {
 };
 
 const refuse = (problem: string, help: string): never => {
-  throw new SluicegateError("policy", problem, help);
+  throw new SluicegateError("policy/unsafe-setup", problem, help);
 };
 
 /** `needed` stays readable, unless that would open a folder which is hidden as a whole. */
@@ -64,7 +64,7 @@ export const layoutFor = (policy: Policy, policyFile: string, machine: Machine, 
   const placesOf = (paths: readonly string[] = []): string[] => paths.map((path) => realPlace(spelledOut(path)));
   const [read, hide] = [placesOf(policy.sandbox.read), placesOf(policy.sandbox.hide)];
   const writable = [root, ...placesOf(policy.sandbox.write)];
-  const [home, state] = [realPlace(machine.home), realPlace(homeFolder())];
+  const [home, state] = [realPlace(machine.home), realPlace(stateFolder())];
 
   for (const path of writable) {
     if (holds(path, home))
@@ -79,7 +79,7 @@ export const layoutFor = (policy: Policy, policyFile: string, machine: Machine, 
   const own = [join(root, basename(policyFile)), ...reservedFilesIn(root).keys(), ...settingsFolders];
   const opened = [...(policy.sandbox.read ?? []), ...(policy.sandbox.write ?? [])].map(spelledOut);
   // A mount protects what a link leads to, and not the link, so an earlier run may have chosen where it leads.
-  for (const path of [...own, homeFolder(), ...opened].filter((each) => passesLinkIn(writable, each)))
+  for (const path of [...own, stateFolder(), ...opened].filter((each) => passesLinkIn(writable, each)))
     refuse(`${path} leads through a symbolic link that can be changed from inside`, "put the real thing in its place");
 
   const closed = [...SYSTEM_SECRETS, home, ...accountHome()]

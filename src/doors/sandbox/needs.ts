@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { settingsFilesOf } from "../clients/discover.ts";
-import { isProblem, readDocument } from "../clients/document.ts";
-import { ownHooksIn } from "../clients/hook-layout.ts";
-import { HOOK_CLIENTS, type Machine } from "../clients/setup.ts";
-import { realPlace } from "../hooks/places.ts";
+import type { Machine } from "../../guard/workspace/client-files.ts";
+import { HOOK_CLIENTS, settingsFilesOf } from "../../guard/workspace/client-files.ts";
+import { realPlace } from "../../guard/workspace/places.ts";
+import { isProblem, readDocument } from "../hooks/settings/document.ts";
+import { ownHooksIn } from "../hooks/settings/hook-layout.ts";
 
 /** Programs and their libraries, which hold no login. */
 const TOOLS_IN_HOME = [

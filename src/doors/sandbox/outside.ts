@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { SluicegateError } from "../../guard/errors.ts";
-import { homeFolder } from "../../guard/store/home.ts";
-import { realPlace } from "../hooks/places.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { stateFolder } from "../../base/state-folder.ts";
+import { realPlace } from "../../guard/workspace/places.ts";
 import { askGit } from "../hooks/repository.ts";
 import { holds } from "./layout.ts";
 
@@ -21,7 +21,7 @@ export const trustOnlyThisRepository = (root: string): void => {
     askGit(root, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-toplevel") ?? [];
   Object.assign(process.env, { GIT_DIR: own, GIT_COMMON_DIR: common, GIT_WORK_TREE: top, GIT_ALLOW_PROTOCOL: "none" });
   // The real index can list such a repository as a submodule, which git would then enter.
-  process.env.GIT_INDEX_FILE = join(homeFolder(), "no-index");
+  process.env.GIT_INDEX_FILE = join(stateFolder(), "no-index");
 };
 
 /** Replacing a file from outside, as many editors do, lifts the mount that protects it. The signal says when to stop. */
@@ -33,7 +33,7 @@ export const watchForReplacement = (paths: readonly string[]): { signal: AbortSi
     const replaced = paths.find((path, index) => identity(path) !== before[index]);
     if (replaced === undefined) return;
     const problem = `${replaced} was replaced from outside, which ends its protection, so the sandbox was stopped`;
-    stop.abort(new SluicegateError("policy", problem, "run the command again"));
+    stop.abort(new SluicegateError("policy/unsafe-setup", problem, "run the command again"));
   }, WATCH_EVERY_MS);
   return { signal: stop.signal, close: (): void => clearInterval(timer) };
 };

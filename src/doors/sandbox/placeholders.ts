@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode } from "../../guard/errors.ts";
-import { lockFileIn } from "../../guard/lock-file.ts";
-import { homeFolder } from "../../guard/store/home.ts";
+import { hasCode } from "../../base/errors.ts";
+import { stateFolder } from "../../base/state-folder.ts";
+import { lockFileIn } from "../../guard/policy/lock-file.ts";
 
 /** Files that must exist, or they could be made from inside, each with a text that says nothing. */
 export const reservedFilesIn = (project: string): ReadonlyMap<string, string> =>
@@ -37,7 +37,7 @@ const removeIfUnused = (path: string, empty: string | undefined): void => {
  * in every other sandbox, so the last run in the project does that.
  */
 export const holdPlaces = (project: string, folders: readonly string[]): Placeholders => {
-  const register = join(homeFolder(), "runs", hash("sha256", project));
+  const register = join(stateFolder(), "runs", hash("sha256", project));
   const files = reservedFilesIn(project);
   const places = [...files.keys(), ...folders];
   const noteOf = (path: string): string => join(register, `made-${hash("sha256", path)}`);

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { json } from "node:stream/consumers";
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import type { HookClient } from "../../guard/workspace/client-files.ts";
 import type { Json } from "../../kernel/json.ts";
-import type { HookClient } from "../clients/setup.ts";
 import type { HookAnswer } from "../hooks/hook.ts";
 
 /** A client lets the call go on when its hook times out, so this gives up first. */
@@ -20,6 +20,6 @@ export const relayHook = async (port: string, client: HookClient, payload: Json)
     throw new Error(`it refused the event (${response.statusCode})`);
   } catch (cause) {
     const problem = `the guard outside the sandbox gave no answer, so the action did NOT happen: ${messageOf(cause)}`;
-    throw new SluicegateError("server", problem, "start the agent again with `sluicegate run`", { cause });
+    throw new SluicegateError("server/unreachable", problem, "start the agent again with `sluicegate run`", { cause });
   }
 };

@@ -1,7 +1,8 @@
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { json } from "node:stream/consumers";
+import type { HookClient } from "../../guard/workspace/client-files.ts";
+import { HOOK_CLIENTS } from "../../guard/workspace/client-files.ts";
 import type { Json } from "../../kernel/json.ts";
-import { HOOK_CLIENTS, type HookClient } from "../clients/setup.ts";
 import { readEvent } from "../hooks/events.ts";
 import type { HookAnswer, HookOptions } from "../hooks/hook.ts";
 

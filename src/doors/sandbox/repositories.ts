@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { chmodSync, type Dirent, lstatSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { hasCode } from "../../guard/errors.ts";
+import { hasCode } from "../../base/errors.ts";
 
 // A mount protects only what exists. Code inside can make a repository, or point ours at one, and git outside then runs
 // what its settings name. `git status` does not show that, so no review would.

@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { openGuard } from "../../guard/guard.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { thisMachine } from "../clients/discover.ts";
+import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { startEgress } from "../egress/proxy.ts";
 import { hooksFolderOf } from "../hooks/repository.ts";
 import { prepareSweep } from "./afterwards.ts";

@@ -6,7 +6,7 @@ import {
   wrapCommandWithSandboxLinux,
 } from "@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js";
 import { quote } from "@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js";
-import { messageOf, SluicegateError } from "../../guard/errors.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
 import type { Layout } from "./layout.ts";
 
 export interface Ways {
@@ -18,7 +18,7 @@ export interface Ways {
 
 export const cannotStart = (why: string): SluicegateError =>
   new SluicegateError(
-    "dependency",
+    "dependency/no-sandbox",
     `the sandbox cannot start, so the command did not run: ${why}`,
     "on Linux (x64 or arm64), install bubblewrap, socat and ripgrep (`apt-get install bubblewrap socat ripgrep`), and allow unprivileged user namespaces",
   );

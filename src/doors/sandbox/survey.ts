@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { hasCode, messageOf, SluicegateError } from "../../guard/errors.ts";
-import { dossierRecordIn, kindOfPlace, settingsBeside } from "../hooks/places.ts";
+import { hasCode, messageOf, SluicegateError } from "../../base/errors.ts";
+import { dossierRecordIn, kindOfPlace, settingsBeside } from "../../guard/workspace/places.ts";
 
 export interface Survey {
   readonly secrets: string[];
@@ -29,7 +29,9 @@ const entriesOf = (folder: string): Dirent[] => {
     if (hasCode(cause, "ENOENT") || (hasCode(cause, "EACCES") && statSync(folder).uid !== process.getuid?.()))
       return [];
     const help = "make that folder readable, or list it under `sandbox.hide` in the policy";
-    throw new SluicegateError("input", `cannot look for secret files: ${messageOf(cause)}`, help, { cause });
+    throw new SluicegateError("input/unreadable-file", `cannot look for secret files: ${messageOf(cause)}`, help, {
+      cause,
+    });
   }
 };
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { printable } from "../../guard/printable.ts";
 import { manifestOf } from "../../guard/supply/manifest.ts";
 import { provenanceOfTree, readArtifact, rootOf, SKILL_FILE } from "../../guard/supply/provenance.ts";
 import { SIGNATURE_FILE } from "../../guard/supply/signature.ts";
@@ -30,12 +30,12 @@ export const loadSkill = async (path: string, { policy: file, tools = {} }: Skil
   const provenance = await provenanceOfTree(folder, "skill", tree, policy);
   if (provenance.state === "changed" || provenance.state === "bad-signature") {
     const problem = `${printable(folder)} is withheld; ${provenance.detail}`;
-    throw new SluicegateError("withheld", problem, "restore it, or review it with `sluicegate pin --skill`");
+    throw new SluicegateError("withheld/not-pinned", problem, "restore it, or review it with `sluicegate pin --skill`");
   }
   requirePlainFiles(tree);
   if (tree.contents.size < tree.hashes.size)
     throw new SluicegateError(
-      "input",
+      "input/too-large",
       `${printable(folder)} is larger than 50 MB`,
       "keep large data outside the skill",
     );
@@ -47,7 +47,8 @@ export const loadSkill = async (path: string, { policy: file, tools = {} }: Skil
 
 /** Loads each skill directly under a folder. One that is refused does not stop the others. */
 export const loadSkills = async (parent: string, options: SkillOptions): Promise<Shelf> => {
-  if (!existsSync(parent)) throw new SluicegateError("input", `there is no ${printable(parent)}`, "check the path");
+  if (!existsSync(parent))
+    throw new SluicegateError("input/missing-file", `there is no ${printable(parent)}`, "check the path");
   const skills: Skill[] = [];
   const refused: Shelf["refused"][number][] = [];
   for (const name of readdirSync(parent).sort()) {

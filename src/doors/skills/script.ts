@@ -1,7 +1,7 @@
 import { type ExecFileException, execFile } from "node:child_process";
-import { SluicegateError } from "../../guard/errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { COMMAND, packageFile } from "../../base/package.ts";
 import { openGuard } from "../../guard/guard.ts";
-import { COMMAND, packageFile } from "../../guard/package.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Parcel } from "./unpack.ts";
 
@@ -44,9 +44,14 @@ export const runInSandbox = async (policy: Policy, policyFile: string, parcel: P
       if (typeof code === "number") resolve({ code, stdout, stderr });
       else
         reject(
-          new SluicegateError("input", "the script was stopped", "keep it under 10 minutes and 10 MB of output", {
-            cause: error,
-          }),
+          new SluicegateError(
+            "input/run-failed",
+            "the script was stopped",
+            "keep it under 10 minutes and 10 MB of output",
+            {
+              cause: error,
+            },
+          ),
         );
     };
     // A sandbox that does not start reads nothing; its exit is what gets reported.

@@ -1,6 +1,6 @@
+import { SluicegateError } from "../../base/errors.ts";
+import type { DelegateOptions, Worker } from "../../guard/agents/delegation.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import type { DelegateOptions, Worker } from "../../guard/delegation.ts";
-import { SluicegateError } from "../../guard/errors.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Manifest } from "../../guard/supply/manifest.ts";
 import type { Provenance } from "../../guard/supply/provenance.ts";
@@ -55,7 +55,7 @@ export class Skill {
   #bytesOf(file: string): Buffer {
     const bytes = this.#loaded.files.get(file);
     if (bytes) return bytes;
-    throw new SluicegateError("input", "the skill has no such file", "give a path from its `files`");
+    throw new SluicegateError("input/missing-file", "the skill has no such file", "give a path from its `files`");
   }
 
   /** For the list of skills in a prompt. */
@@ -93,7 +93,7 @@ export class Skill {
     const [program] = interpretersOf(script);
     if (program === undefined)
       throw new SluicegateError(
-        "input",
+        "input/wrong-format",
         "this file is not a script",
         "give one that ends in .py, .sh, .js, .mjs or .cjs",
       );

@@ -26,12 +26,12 @@ const isBareSite = (address: string): boolean => {
  * for it. An image never is: with 26 of them to choose from, a model could spell out a secret with no click.
  */
 const decide = (conversation: Conversation, url: string, use: Use, also: Label): Promise<boolean> =>
-  conversation.transact(async (ledger) => {
-    const quoted = (await ledger.facts([factKey.quoted(normalise("url", url))])).size > 0;
+  conversation.transact(async (rows) => {
+    const quoted = (await rows.facts([factKey.quoted(normalise("url", url))])).size > 0;
     const pin: LiveGrant = { tool: ANSWER, args: { url }, id: ANSWER, from: "plan" };
     const grant = use === "link" && (quoted || isBareSite(url)) ? pin : undefined;
     const ruling = await conversation.decideWithin(
-      ledger,
+      rows,
       { tool: ANSWER, args: { url }, fallback: FETCH, grant, also },
       { how: "nobody" },
     );

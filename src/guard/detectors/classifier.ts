@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { messageOf, SluicegateError } from "../errors.ts";
-import { importOptional } from "../optional.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { importOptional } from "../../base/optional.ts";
 import { type Detector, textOfSubject } from "./detector.ts";
 
 // These models read about 512 tokens, so longer text is read in windows that overlap.
@@ -42,7 +42,7 @@ const scorerFor = async ({ model, label }: ClassifierOptions): Promise<(text: st
   const hostile = labels.filter((each) => (label === undefined ? HOSTILE_LABEL.test(each) : each === label));
   if (hostile.length === 0)
     throw new SluicegateError(
-      "input",
+      "input/invalid",
       `none of the labels of ${model} is known to mean an attack`,
       `pass \`label\`, one of ${labels.join(", ")}`,
     );
@@ -59,7 +59,7 @@ export const classifier = async (options: ClassifierOptions): Promise<Detector> 
   const scoreWindow = await scorerFor(options).catch((cause) => {
     if (cause instanceof SluicegateError) throw cause;
     throw new SluicegateError(
-      "dependency",
+      "dependency/cannot-load",
       `cannot load ${options.model}: ${messageOf(cause)}`,
       "give a model that has onnx/model.onnx, by name or as a folder",
       { cause },

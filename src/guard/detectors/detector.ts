@@ -1,6 +1,6 @@
+import { SluicegateError } from "../../base/errors.ts";
 import type { Effect } from "../../kernel/contract.ts";
 import type { JsonObject } from "../../kernel/json.ts";
-import { SluicegateError } from "../errors.ts";
 
 export type Stage = "input" | "call" | "output";
 
@@ -45,7 +45,7 @@ export class Tripwire extends SluicegateError {
   override readonly name: string = "Tripwire";
 
   constructor(detector: string) {
-    super("tripped", `The detector "${detector}" has ended this run. Nothing more will be done.`);
+    super("tripped/flagged", `The detector "${detector}" has ended this run. Nothing more will be done.`);
   }
 }
 

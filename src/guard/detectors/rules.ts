@@ -1,6 +1,6 @@
 import { scalarsIn } from "../../kernel/json.ts";
 import { emailsIn, linksIn } from "../../kernel/links.ts";
-import { holdsCredential } from "../secrets.ts";
+import { holdsCredential } from "../secrets/credentials.ts";
 import type { Detector, Subject } from "./detector.ts";
 import { encodedTextIn, hiddenTextIn, readingsOf } from "./unmask.ts";
 

@@ -1,15 +1,15 @@
+import { SluicegateError } from "../../base/errors.ts";
 import type { Effect } from "../../kernel/contract.ts";
 import { type JsonObject, own, textsIn } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
-import { SluicegateError } from "../errors.ts";
-import type { Attempt } from "../gate.ts";
-import type { Ledger } from "../ledger.ts";
-import { recentWords } from "../requests.ts";
+import type { Attempt } from "../calls/decide-call.ts";
+import type { ConversationRows } from "../state/conversation-rows.ts";
+import { recentWords } from "../state/requests.ts";
 import { DEFAULT_THRESHOLD, type OnAlarm, RESPONSES, type Subject, scoreOf, Tripwire, type Watch } from "./detector.ts";
 
 const EARLIER_CALLS = 20;
 
-type Transact = <T>(work: (ledger: Ledger) => Promise<T>) => Promise<T>;
+type Transact = <T>(work: (rows: ConversationRows) => Promise<T>) => Promise<T>;
 
 const thresholdOf = ({ threshold }: Watch, effect?: Effect): number =>
   typeof threshold === "number" ? threshold : ((effect && threshold?.[effect]) ?? DEFAULT_THRESHOLD);
@@ -35,15 +35,15 @@ export class Watcher {
     const suspicious =
       stage === "input" ? scores.filter(([watch, score]) => score > 0 && responseOf(watch) === "ask") : [];
     if (suspicious.length > 0) {
-      await this.#transact(async (ledger) => {
+      await this.#transact(async (rows) => {
         for (const [{ detector }, score] of suspicious)
-          ledger.apply({ type: "suspected", detector: detector.name, score });
+          rows.apply({ type: "suspected", detector: detector.name, score });
       });
     }
     const worst = await this.#raise(alarms, stage);
     // There is no one to ask about an answer, so there an "ask" withholds it.
     if (worst === "block" || (worst === "ask" && stage === "output"))
-      throw new SluicegateError("withheld", "Sluicegate withheld this text, because a detector flagged it.");
+      throw new SluicegateError("withheld/flagged", "Sluicegate withheld this text, because a detector flagged it.");
   }
 
   screenOutcome({ structured = null, texts = [] }: Outcome): Promise<void> {
@@ -56,7 +56,7 @@ export class Watcher {
     if (known) return known;
     const { tool, args } = attempt;
     const [userMessages, { suspicion }] = await this.#transact(
-      async (ledger) => [await recentWords(ledger), ledger.state] as const,
+      async (rows) => [await recentWords(rows), rows.state] as const,
     );
     const scores = await this.#score({
       stage: "call",
@@ -91,9 +91,9 @@ export class Watcher {
     const [worst] = alarms.toSorted((a, b) => RESPONSES.indexOf(responseOf(b)) - RESPONSES.indexOf(responseOf(a)));
     if (worst === undefined) return undefined;
     const response = responseOf(worst);
-    await this.#transact(async (ledger) => {
-      ledger.record("alarm", { detector: worst.detector.name, stage, response });
-      if (response === "trip") ledger.apply({ type: "tripped" });
+    await this.#transact(async (rows) => {
+      rows.record("alarm", { detector: worst.detector.name, stage, response });
+      if (response === "trip") rows.apply({ type: "tripped" });
     });
     if (response === "trip") throw new Tripwire(worst.detector.name);
     return response;

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { HOUR_MS } from "../durations.ts";
-import type { Ledger } from "../ledger.ts";
+import { HOUR_MS } from "../../base/durations.ts";
+import type { ConversationRows } from "../state/conversation-rows.ts";
 import type { Home } from "../store/home.ts";
 import { transact } from "../store/transaction.ts";
-import type { AlertKind } from "./events.ts";
+import { type AlertKind, announce } from "./events.ts";
 
 export const ALERTS = "alerts";
 /** What has been alerted to lately, by digest. Each row lapses. */
@@ -60,7 +60,7 @@ export const webhookUrl = (): string | undefined => process.env.SLUICEGATE_ALERT
 
 /** Sets a mark, and says whether it was unset. One in use is renewed when half of its time is left. */
 export const mark = async (
-  { transaction }: Ledger,
+  { transaction }: ConversationRows,
   key: string,
   lifetimeMs: number,
   renew = false,
@@ -72,7 +72,7 @@ export const mark = async (
   return isUnset;
 };
 
-export const addAlert = ({ transaction, vault, address }: Ledger, notice: Notice): void => {
+export const addAlert = ({ transaction, vault, address }: ConversationRows, notice: Notice): void => {
   const time = Date.now();
   // Ids count down, so that a scan gives the newest first.
   const id = `${(LATEST - time).toString(16)}${randomBytes(3).toString("hex")}`;
@@ -82,14 +82,14 @@ export const addAlert = ({ transaction, vault, address }: Ledger, notice: Notice
   transaction.set(ALERTS, id, { time, acknowledged: false, sealed } satisfies StoredAlert);
   if (webhookUrl())
     transaction.set(OUTBOX, id, { kind, time, conversation, due: 0, expires: time + 24 * HOUR_MS } satisfies Posting);
-  transaction.announce({ type: "alert", kind, id, conversation });
+  announce(transaction, { type: "alert", kind, id, conversation });
 };
 
 /** At most once an hour for one conversation, kind and tool, so that a loop cannot bury the other alerts. */
-export const raise = async (ledger: Ledger, notice: Notice): Promise<void> => {
+export const raise = async (rows: ConversationRows, notice: Notice): Promise<void> => {
   const about = notice.kind === "changed-definition" ? notice.tool?.replace(/^tool /, "") : "";
-  const key = ledger.vault.digest(JSON.stringify([ledger.address.conversation, notice.kind, about]));
-  if (await mark(ledger, key, HOUR_MS)) addAlert(ledger, notice);
+  const key = rows.vault.digest(JSON.stringify([rows.address.conversation, notice.kind, about]));
+  if (await mark(rows, key, HOUR_MS)) addAlert(rows, notice);
 };
 
 /** Newest first. */

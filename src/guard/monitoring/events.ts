@@ -2,6 +2,7 @@ import type { Effect } from "../../kernel/contract.ts";
 import type { Verdict } from "../../kernel/decide.ts";
 import type { Rule } from "../../kernel/rules.ts";
 import type { Store } from "../store/store.ts";
+import type { Transaction } from "../store/transaction.ts";
 
 export const ALERT_KINDS = ["refusals", "new-destination", "canary", "changed-definition", "fatigue"] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
@@ -31,7 +32,7 @@ const observers = new WeakMap<Store, Observer[]>();
 export const subscribe = (store: Store, observer: Observer): void =>
   void observers.set(store, [...(observers.get(store) ?? []), observer]);
 
-export const announce = (store: Store, event: GuardEvent): void => {
+const tell = (store: Store, event: GuardEvent): void => {
   for (const observer of observers.get(store) ?? []) {
     try {
       Promise.resolve(observer(event)).catch(() => undefined);
@@ -40,3 +41,7 @@ export const announce = (store: Store, event: GuardEvent): void => {
     }
   }
 };
+
+/** Observers hear of it only if the transaction commits. */
+export const announce = (transaction: Transaction, event: GuardEvent): void =>
+  transaction.afterCommit((store) => tell(store, event));

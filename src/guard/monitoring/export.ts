@@ -1,4 +1,4 @@
-import { importOptional } from "../optional.ts";
+import { importOptional } from "../../base/optional.ts";
 import type { Observer } from "./events.ts";
 
 const PACKAGES = [

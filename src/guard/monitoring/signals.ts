@@ -1,12 +1,13 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../base/durations.ts";
 import type { Contract } from "../../kernel/contract.ts";
 import type { Decision, Verdict } from "../../kernel/decide.ts";
 import type { Settings } from "../../kernel/facts.ts";
 import type { Origin } from "../../kernel/label.ts";
 import { matchesAddress } from "../../kernel/pattern.ts";
-import { personKey } from "../caller.ts";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../durations.ts";
-import type { Ledger } from "../ledger.ts";
+import { personKey } from "../state/callers.ts";
+import type { ConversationRows } from "../state/conversation-rows.ts";
 import { addAlert, MARKS, mark, raise } from "./alerts.ts";
+import { announce } from "./events.ts";
 
 // Alerts are worked out in the decision's own transaction, so they hold across replicas and short-lived hooks.
 
@@ -28,17 +29,17 @@ interface Decided {
   readonly started: number;
 }
 
-const countRefusal = (ledger: Ledger): number => {
-  const { since = 0, count = 0 } = ledger.state.refusals ?? {};
+const countRefusal = (rows: ConversationRows): number => {
+  const { since = 0, count = 0 } = rows.state.refusals ?? {};
   const recent = Math.abs(Date.now() - since) <= BURST.withinMs;
   const refusals = recent ? { since, count: count + 1 } : { since: Date.now(), count: 1 };
-  ledger.apply({ type: "refused", ...refusals });
+  rows.apply({ type: "refused", ...refusals });
   return refusals.count;
 };
 
 /** A refused call does not make its destination a familiar one, so the first call that does reach it alerts as well. */
 const neverSeen = async (
-  ledger: Ledger,
+  rows: ConversationRows,
   { user, circle }: Settings,
   { destinations, verdict }: Decided,
 ): Promise<string[]> => {
@@ -46,18 +47,18 @@ const neverSeen = async (
     party === "anyone" || user.includes(party) || circle.some((member) => matchesAddress(member, party));
   const found: string[] = [];
   for (const party of destinations.filter((each) => !isOwn(each))) {
-    const key = `${personKey(ledger.vault, party)}/${ledger.address.project}/${verdict}`;
-    if (await mark(ledger, key, DESTINATION_DAYS * DAY_MS, true)) found.push(party);
+    const key = `${personKey(rows.vault, party)}/${rows.address.project}/${verdict}`;
+    if (await mark(rows, key, DESTINATION_DAYS * DAY_MS, true)) found.push(party);
   }
   return found;
 };
 
-export const watchDecision = async (ledger: Ledger, settings: Settings, decided: Decided): Promise<void> => {
+export const watchDecision = async (rows: ConversationRows, settings: Settings, decided: Decided): Promise<void> => {
   const { origin, known, contract, decision, verdict, approved, started } = decided;
   const { step, name } = origin;
-  ledger.transaction.announce({
+  announce(rows.transaction, {
     type: "decision",
-    conversation: ledger.address.conversation,
+    conversation: rows.address.conversation,
     tool: known ? name : undefined,
     effect: contract.effect,
     rules: [...new Set(decision.objections.map(({ rule }) => rule))],
@@ -67,42 +68,46 @@ export const watchDecision = async (ledger: Ledger, settings: Settings, decided:
     started,
   });
   const call = { tool: name, step, made: verdict === "allow" };
-  if (decided.canary) await raise(ledger, { kind: "canary", ...call, destinations: decided.destinations });
+  if (decided.canary) await raise(rows, { kind: "canary", ...call, destinations: decided.destinations });
   if (verdict === "ask") return;
   if (decision.objections[0]?.cause === "changed-definition")
-    await raise(ledger, { kind: "changed-definition", ...call });
-  const refusals = verdict === "deny" ? countRefusal(ledger) : 0;
-  if (refusals === BURST.refusals) await raise(ledger, { kind: "refusals", ...call });
+    await raise(rows, { kind: "changed-definition", ...call });
+  const refusals = verdict === "deny" ? countRefusal(rows) : 0;
+  if (refusals === BURST.refusals) await raise(rows, { kind: "refusals", ...call });
   // Within a burst, an alert for each address that is tried would bury the one that matters.
-  const destinations = refusals > BURST.refusals ? [] : await neverSeen(ledger, settings, decided);
-  if (destinations.length > 0) addAlert(ledger, { kind: "new-destination", ...call, destinations });
+  const destinations = refusals > BURST.refusals ? [] : await neverSeen(rows, settings, decided);
+  if (destinations.length > 0) addAlert(rows, { kind: "new-destination", ...call, destinations });
 };
 
-const questionKey = ({ vault, address }: Ledger, call: string): string =>
+const questionKey = ({ vault, address }: ConversationRows, call: string): string =>
   vault.digest(`asked\0${address.conversation}${call}`);
 
-export const noteQuestion = (ledger: Ledger, call: string): void =>
-  ledger.transaction.set(MARKS, questionKey(ledger, call), { expires: Date.now() + DAY_MS });
+export const noteQuestion = (rows: ConversationRows, call: string): void =>
+  rows.transaction.set(MARKS, questionKey(rows, call), { expires: Date.now() + DAY_MS });
 
-export const whenAsked = async (ledger: Ledger, call: string): Promise<number | undefined> => {
-  const noted = await ledger.transaction.get<{ expires: number }>(MARKS, questionKey(ledger, call));
+export const whenAsked = async (rows: ConversationRows, call: string): Promise<number | undefined> => {
+  const noted = await rows.transaction.get<{ expires: number }>(MARKS, questionKey(rows, call));
   return noted && noted.expires - DAY_MS;
 };
 
 /** Counted for each caller, across their conversations. */
-export const watchAnswer = async (ledger: Ledger, approved: boolean, asked: number | undefined): Promise<void> => {
-  const { transaction, address } = ledger;
+export const watchAnswer = async (
+  rows: ConversationRows,
+  approved: boolean,
+  asked: number | undefined,
+): Promise<void> => {
+  const { transaction, address } = rows;
   const waited = asked === undefined ? undefined : Math.max(0, Date.now() - asked);
-  transaction.announce({
+  announce(transaction, {
     type: "answer",
     conversation: address.conversation,
     approved,
     seconds: waited && waited / 1000,
   });
-  const key = `answers/${ledger.own}`;
+  const key = `answers/${rows.own}`;
   const earlier = (await transaction.get<{ hasty: boolean[] }>(MARKS, key))?.hasty ?? [];
   const hasty = [...earlier, approved && waited !== undefined && waited <= FATIGUE.withinMs].slice(-FATIGUE.answers);
   transaction.set(MARKS, key, { hasty, expires: Date.now() + 7 * DAY_MS });
   const tired = hasty.length === FATIGUE.answers && hasty.filter(Boolean).length >= FATIGUE.hasty;
-  if (tired && (await mark(ledger, `fatigue/${ledger.own}`, HOUR_MS))) addAlert(ledger, { kind: "fatigue" });
+  if (tired && (await mark(rows, `fatigue/${rows.own}`, HOUR_MS))) addAlert(rows, { kind: "fatigue" });
 };

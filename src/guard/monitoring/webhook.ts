@@ -1,6 +1,6 @@
-import { MINUTE_MS } from "../durations.ts";
-import { SluicegateError } from "../errors.ts";
-import { isSecureUrl } from "../secure-url.ts";
+import { MINUTE_MS } from "../../base/durations.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { isSecureUrl } from "../../base/secure-url.ts";
 import type { Store } from "../store/store.ts";
 import { ALERT_TITLES, OUTBOX, type Posting } from "./alerts.ts";
 
@@ -10,7 +10,7 @@ export const parseWebhook = (text: string | undefined): URL | undefined => {
   if (text === undefined) return undefined;
   if (isSecureUrl(text)) return new URL(text);
   const help = "give an https URL, or an http one on loopback, with no user name in it";
-  throw new SluicegateError("input", "SLUICEGATE_ALERT_WEBHOOK is not a usable URL", help);
+  throw new SluicegateError("input/bad-address", "SLUICEGATE_ALERT_WEBHOOK is not a usable URL", help);
 };
 
 /** Posts the alerts that are due, each at least once. Nothing in a post was written by a model, or names a person. */

@@ -5,7 +5,7 @@ import { HELPERS, STANDARD_NAMES } from "../../kernel/plan/builtins.ts";
 import { hasPlainName } from "../../kernel/plan/expressions.ts";
 import type { Vocabulary } from "../../kernel/plan/scope.ts";
 import { ITERATIONS } from "../../kernel/plan/tree.ts";
-import { SCHEMA_GUIDE } from "../handle-tools.ts";
+import { SCHEMA_GUIDE } from "../handles/tools.ts";
 import type { Policy } from "../policy/policy.ts";
 import { comment, typeOf } from "./signature.ts";
 

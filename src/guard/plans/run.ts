@@ -1,3 +1,4 @@
+import { SluicegateError } from "../../base/errors.ts";
 import type { LiveGrant } from "../../kernel/grant.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../kernel/json.ts";
 import { isTrusted, join, joinAll, type Label, PUBLIC, secret } from "../../kernel/label.ts";
@@ -7,17 +8,16 @@ import type { Vocabulary } from "../../kernel/plan/scope.ts";
 import { type FaultCode, type Plan, PlanFault, PlanRejected, type Position } from "../../kernel/plan/tree.ts";
 import { deepLabel, fieldsOf, itemsOf, jsonOf, labelled, resultValue, type Value } from "../../kernel/plan/value.ts";
 import type { Outcome } from "../../kernel/result.ts";
-import { isShowable } from "../conceal.ts";
+import { originOfValue } from "../approvals/wording.ts";
+import type { Attempt, Permit } from "../calls/decide-call.ts";
+import { recordResult } from "../calls/label-result.ts";
 import type { Conversation } from "../conversation.ts";
-import { SluicegateError } from "../errors.ts";
-import { originOfValue } from "../explain.ts";
-import type { Attempt, Permit } from "../gate.ts";
-import { HANDLE_ID, hide } from "../handle-store.ts";
-import type { Ledger } from "../ledger.ts";
-import type { Model } from "../model.ts";
-import { absorb } from "../outcomes.ts";
-import { type AnswerSchema, askQuarantined } from "../quarantine.ts";
-import { contextOf } from "../state.ts";
+import { isShowable } from "../handles/conceal.ts";
+import { HANDLE_ID, hide } from "../handles/hidden-values.ts";
+import type { Model } from "../models/model.ts";
+import { type AnswerSchema, askQuarantined } from "../models/quarantine.ts";
+import type { ConversationRows } from "../state/conversation-rows.ts";
+import { contextOf } from "../state/state.ts";
 
 /** Calls to tools and to the quarantined model, together. */
 const MAX_CALLS = 500;
@@ -96,7 +96,7 @@ export class PlanRun {
     } finally {
       const { secret: origin } = this.#secrets;
       if (origin && ending?.status !== "done")
-        await this.#conversation.transact(async (ledger) => ledger.see(secret(origin), origin));
+        await this.#conversation.transact(async (rows) => rows.see(secret(origin), origin));
     }
   }
 
@@ -154,7 +154,7 @@ export class PlanRun {
     const args = entries.map(([name, value]) => [name, { value, from: originOfValue(tracked.get(name) ?? PUBLIC) }]);
     this.steps.push({ tool, line: at.line, args: Object.fromEntries(args) });
     const outcome = await host.perform(attempt, permit).catch((): Outcome => ({ irregular: true }));
-    const reading = await this.#conversation.transact((ledger) => absorb(ledger, permit, outcome));
+    const reading = await this.#conversation.transact((rows) => recordResult(rows, permit, outcome));
     const value = resultValue(reading, permit.contract.returns.fields);
     if (reading.label.secret) this.#secrets = join(this.#secrets, reading.label);
     if (outcome.irregular) throw new Stop("tool-failed", at, value);
@@ -186,13 +186,13 @@ export const checkPlan = (code: string, vocabulary: Vocabulary): Plan => {
 };
 
 /** What a model may see of a plan's value: the parts that nothing untrusted shaped, and handles for the rest. */
-export const concealValue = async (ledger: Ledger, value: Value): Promise<Json> => {
-  const origin = ledger.nextOrigin("a plan's result");
-  const context = contextOf(ledger.state);
+export const concealValue = async (rows: ConversationRows, value: Value): Promise<Json> => {
+  const origin = rows.nextOrigin("a plan's result");
+  const context = contextOf(rows.state);
   const walk = async (part: Value, above: Label): Promise<Json> => {
     const [shape, deep] = [join(above, join(part.label, part.otherKeys)), join(above, deepLabel(part))];
-    if (!isShowable(shape)) return hide(ledger, jsonOf(part), join(deep, context));
-    ledger.see(isShowable(deep) ? deep : shape, origin);
+    if (!isShowable(shape)) return hide(rows, jsonOf(part), join(deep, context));
+    rows.see(isShowable(deep) ? deep : shape, origin);
     if (isShowable(deep)) return jsonOf(part);
     const children: [string | number, Json][] = [];
     for (const [key, child] of fieldsOf(part) ?? itemsOf(part)?.entries() ?? [])

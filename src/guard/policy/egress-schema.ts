@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { z } from "zod";
-import { isSecureUrl } from "../secure-url.ts";
+import { isSecureUrl } from "../../base/secure-url.ts";
 import { choice, closed } from "./problems.ts";
 
 // TRACE is missing on purpose: its answer is the request, with the credential in it.

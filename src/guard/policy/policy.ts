@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
+import { SluicegateError } from "../../base/errors.ts";
 import type { ArgumentRule, Audience, Contract, FieldRule, FixedAudience, Returns } from "../../kernel/contract.ts";
 import { isTemplate } from "../../kernel/destinations.ts";
 import type { Settings } from "../../kernel/facts.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
-import { SluicegateError } from "../errors.ts";
 import type { egressSchema } from "./egress-schema.ts";
 import { inValue, validate } from "./problems.ts";
 import type { sandboxSchema } from "./sandbox-schema.ts";
@@ -91,7 +91,7 @@ export type CheckedPolicy = z.output<typeof policySchema>;
 export const checkPolicy = (file: string): CheckedPolicy => {
   if (existsSync(dirname(file)) && !existsSync(file))
     throw new SluicegateError(
-      "policy",
+      "policy/missing-file",
       `cannot read ${file}: there is no such file`,
       "check the path, or write a policy there: the line `version: 1` is a start, and `sluicegate init` writes one for a coding agent",
     );
@@ -138,7 +138,11 @@ export const withContracts = (policy: Policy, declared: Readonly<Record<string, 
     validate(z.record(z.string(), contractSchema), declared, "policy", inValue("contracts")),
   )) {
     if (contracts.has(tool))
-      throw new SluicegateError("policy", `${tool} has a contract in the policy and another in code`, "keep one");
+      throw new SluicegateError(
+        "policy/duplicate",
+        `${tool} has a contract in the policy and another in code`,
+        "keep one",
+      );
     contracts.set(tool, compileContract(contract));
   }
   return { ...policy, contracts };

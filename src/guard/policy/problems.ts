@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type ErrorCode, SluicegateError } from "../errors.ts";
-import { printable } from "../printable.ts";
+import { type ErrorCode, SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 
 // A schema's message is the cause, a line break, and the help.
 
@@ -93,7 +93,7 @@ export const validate = <T>(
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.flatMap((issue) => problemsOf(issue, [])).slice(0, MOST_PROBLEMS);
   const lines = problems.flatMap((problem) => [`${locate(problem)} ${problem.cause}`, `  help: ${problem.help}`]);
-  throw new SluicegateError(code, lines.slice(0, -1).join("\n"), problems.at(-1)?.help);
+  throw new SluicegateError(`${code}/invalid`, lines.slice(0, -1).join("\n"), problems.at(-1)?.help);
 };
 
 /** The place of a problem in a value that was passed in code. */

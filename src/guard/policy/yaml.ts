@@ -11,9 +11,9 @@ import {
   visit,
 } from "yaml";
 import type { z } from "zod";
-import { type ErrorCode, messageOf, SluicegateError } from "../errors.ts";
-import { MAX_YAML_BYTES, readText } from "../files.ts";
-import { printable } from "../printable.ts";
+import { type ErrorCode, messageOf, SluicegateError } from "../../base/errors.ts";
+import { MAX_YAML_BYTES, readText } from "../../base/files.ts";
+import { printable } from "../../base/printable.ts";
 import { type Problem, validate } from "./problems.ts";
 
 const MAX_ALIAS_EXPANSIONS = 10_000;
@@ -52,7 +52,7 @@ export const readYaml = <T>(file: string, schema: z.ZodType<T>, code: ErrorCode)
     return `${file}:${Math.max(line, 1)}:${col}`;
   };
   const fail = (offset: number, cause: string, help: string): never => {
-    throw new SluicegateError(code, `${place(offset)} ${printable(cause, 200)}`, help);
+    throw new SluicegateError(`${code}/syntax`, `${place(offset)} ${printable(cause, 200)}`, help);
   };
   const failAt = (node: Node, cause: string, help: string): never => fail(node.range?.[0] ?? 0, cause, help);
 

@@ -1,6 +1,6 @@
-import { ABOUT } from "../caller.ts";
-import { SluicegateError } from "../errors.ts";
-import type { State } from "../state.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { ABOUT } from "../state/callers.ts";
+import type { State } from "../state/state.ts";
 import { eraseDetails } from "../store/chain.ts";
 import type { Home } from "../store/home.ts";
 import { PAGE } from "../store/store.ts";
@@ -74,7 +74,7 @@ export const erase = async (home: Home, subject: Subject): Promise<void> => {
   for (let pass = 1; !(await erasePass(home, subject)); pass++) {
     if (pass === MOST_PASSES)
       throw new SluicegateError(
-        "store",
+        "store/busy",
         "calls keep changing the records to erase",
         "freeze them first, and run this again",
       );

@@ -1,12 +1,12 @@
+import { DAY_MS } from "../../base/durations.ts";
+import { SluicegateError } from "../../base/errors.ts";
 import type { Label } from "../../kernel/label.ts";
-import { PARKED } from "../approvals.ts";
-import { DAY_MS } from "../durations.ts";
-import { SluicegateError } from "../errors.ts";
-import { dropLapsedHandles } from "../handle-store.ts";
-import { STORE_PREFIX, WRITER_PREFIX, type Writer } from "../ledger.ts";
+import { PARKED } from "../approvals/questions.ts";
+import { dropLapsedHandles } from "../handles/hidden-values.ts";
 import { ALERTS, MARKS, OUTBOX, type StoredAlert } from "../monitoring/alerts.ts";
-import { SHELF } from "../shelf.ts";
-import type { State } from "../state.ts";
+import { STORE_PREFIX, WRITER_PREFIX, type Writer } from "../state/conversation-rows.ts";
+import { HANDOFFS } from "../state/handoffs.ts";
+import type { State } from "../state/state.ts";
 import { type Expired, follows, GENESIS, type Head } from "../store/chain.ts";
 import type { Home } from "../store/home.ts";
 import { PAGE, type Store, type Write } from "../store/store.ts";
@@ -16,7 +16,7 @@ import { anonymous, dropOrphanedApprovals, forgetConversation } from "./forget.t
 import { type Category, retentionOf, sweepsOf } from "./retention.ts";
 
 /** Scopes in which every row says when it lapses. */
-const LAPSING = [PARKED, SHELF, MARKS, OUTBOX, REGISTER];
+const LAPSING = [PARKED, HANDOFFS, MARKS, OUTBOX, REGISTER];
 /** So that no commit keeps calls waiting for long. */
 const MOST_ENTRIES_AT_ONCE = 20_000;
 
@@ -74,7 +74,11 @@ const lastBefore = async (store: Store, from: Head, cutoff: number): Promise<Hea
     const time = Date.parse(entry.time);
     if (time >= cutoff && time <= Date.now() + DAY_MS) break;
     if (!follows(head, entry))
-      throw new SluicegateError("store", `the log is broken at entry ${head.seq + 1}`, "run `sluicegate log --verify`");
+      throw new SluicegateError(
+        "store/damaged",
+        `the log is broken at entry ${head.seq + 1}`,
+        "run `sluicegate log --verify`",
+      );
     head = { seq: entry.seq, hash: entry.hash };
     if (time < cutoff) found = head;
     if (found.seq - from.seq >= MOST_ENTRIES_AT_ONCE) break;

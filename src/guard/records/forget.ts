@@ -1,10 +1,10 @@
 import type { Label, Origin, Parties } from "../../kernel/label.ts";
-import { ABOUT } from "../caller.ts";
-import { type Listed, STANDING } from "../standing-approvals.ts";
-import type { State } from "../state.ts";
+import { type Listed, STANDING } from "../approvals/standing.ts";
+import { ABOUT } from "../state/callers.ts";
+import type { State } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
-import type { Held } from "../tokens/held.ts";
+import type { TokensInForce } from "../tokens/in-force.ts";
 import { endOf } from "../tokens/register.ts";
 
 export type Names = (text: string) => boolean;
@@ -48,7 +48,7 @@ export const forgetConversation = ({ store, vault }: Home, scope: string, idleSi
     const state = await transaction.get<State>(scope, "state");
     if (state === undefined || (idleSince !== undefined && (state.used ?? 0) >= idleSince)) return false;
     const token = idleSince === undefined ? undefined : await transaction.get<string>(scope, "token");
-    const isLive = token !== undefined && Date.now() < endOf(vault.open<Held>(token).chain);
+    const isLive = token !== undefined && Date.now() < endOf(vault.open<TokensInForce>(token).chain);
     for await (const { key } of store.scan({ scope }))
       if (!isKept(key) && !(isLive && (key === "token" || key === ABOUT))) transaction.set(scope, key, undefined);
     transaction.set(scope, "state", {

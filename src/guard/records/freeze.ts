@@ -1,8 +1,8 @@
+import { SluicegateError } from "../../base/errors.ts";
 import { normalise } from "../../kernel/kinds.ts";
-import { FROZEN_USERS, personKey } from "../caller.ts";
-import { SluicegateError } from "../errors.ts";
-import { Ledger } from "../ledger.ts";
-import { isFrozen, type State } from "../state.ts";
+import { FROZEN_USERS, personKey } from "../state/callers.ts";
+import { ConversationRows } from "../state/conversation-rows.ts";
+import { isFrozen, type State } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
 import { MAX_LINKS } from "../tokens/chain.ts";
@@ -44,9 +44,9 @@ const change = (
   by: string,
 ): Promise<void> =>
   transact(store, async (transaction) => {
-    const ledger = await Ledger.open(transaction, vault, { name, conversation: scope, project: "" });
-    ledger.apply({ type, by });
-    ledger.record(type, {});
+    const rows = await ConversationRows.open(transaction, vault, { name, conversation: scope, project: "" });
+    rows.apply({ type, by });
+    rows.record(type, {});
   });
 
 /** A freeze is known by what it was given, so that a thaw lifts exactly that one. */
@@ -54,7 +54,11 @@ const idOf = async ({ store, vault }: Home, wanted: Wanted, { conversations }: S
   if ("user" in wanted) return personKey(vault, wanted.user.trim());
   const [scope = ""] = conversations.keys();
   if ((await store.read(scope, ["state"])).size > 0) return scope;
-  throw new SluicegateError("input", "there is no conversation of that name", "look it up with `sluicegate log`");
+  throw new SluicegateError(
+    "input/not-found",
+    "there is no conversation of that name",
+    "look it up with `sluicegate log`",
+  );
 };
 
 /** Denies every call of a conversation and its workers, or of all that a user has or starts, and revokes their tokens. */
@@ -107,11 +111,15 @@ export const thaw = async (home: Home, wanted: Wanted): Promise<number> => {
     "conversation" in wanted ? await transact(store, (transaction) => transaction.get<State>(by, "state")) : undefined;
   if (state && isFrozen(state)) {
     const help = "lift that one with `sluicegate freeze --thaw`, under the name that it was given";
-    throw new SluicegateError("input", "it stays frozen, with its user or the conversation that delegated to it", help);
+    throw new SluicegateError(
+      "input/wrong-state",
+      "it stays frozen, with its user or the conversation that delegated to it",
+      help,
+    );
   }
   if (count + keys.length > 0) return count;
   throw new SluicegateError(
-    "input",
+    "input/not-found",
     "nothing is frozen under that name",
     "give the same --user or --conversation as the freeze did",
   );

@@ -2,13 +2,13 @@ import { type Fact, factKey } from "../../kernel/facts.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import type { Label } from "../../kernel/label.ts";
-import { PARKED } from "../approvals.ts";
-import { ABOUT, type About, personKey } from "../caller.ts";
-import { STORE_PREFIX } from "../ledger.ts";
+import { PARKED } from "../approvals/questions.ts";
+import { type Listed, STANDING } from "../approvals/standing.ts";
 import { ALERTS, MARKS } from "../monitoring/alerts.ts";
-import { SHELF } from "../shelf.ts";
-import { type Listed, STANDING } from "../standing-approvals.ts";
-import type { State } from "../state.ts";
+import { ABOUT, type About, personKey } from "../state/callers.ts";
+import { STORE_PREFIX } from "../state/conversation-rows.ts";
+import { HANDOFFS } from "../state/handoffs.ts";
+import type { State } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import type { PlacedRow, Write } from "../store/store.ts";
 import type { Vault } from "../store/vault.ts";
@@ -22,7 +22,7 @@ const CREDENTIALS = "credentials";
 /** What a row is, by its scope or else by its key. */
 const KINDS = new Map([
   [PARKED, "waiting question"],
-  [SHELF, "call under way"],
+  [HANDOFFS, "call under way"],
   [ALERTS, "alert"],
   [STANDING, "standing approval"],
   [REGISTER, "token"],

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from "../durations.ts";
+import { DAY_MS, HOUR_MS } from "../../base/durations.ts";
 import type { Store } from "../store/store.ts";
 import { transact } from "../store/transaction.ts";
 

@@ -1,12 +1,12 @@
+import { SluicegateError } from "../../base/errors.ts";
+import { literally } from "../../base/text.ts";
 import { isList, isObject, type Json, textsIn } from "../../kernel/json.ts";
 import { normalise } from "../../kernel/kinds.ts";
-import { ABOUT, type About, namesOf } from "../caller.ts";
-import { SluicegateError } from "../errors.ts";
-import { conversationScope } from "../ledger.ts";
+import { ABOUT, type About, namesOf } from "../state/callers.ts";
+import { conversationScope } from "../state/conversation-rows.ts";
 import type { Home } from "../store/home.ts";
 import type { StoredEntry } from "../store/store.ts";
 import type { Vault } from "../store/vault.ts";
-import { literally } from "../text.ts";
 
 /** Whom or what a freeze, an export or an erasure is about. */
 export type Wanted = { readonly user: string } | { readonly conversation: string };
@@ -63,7 +63,7 @@ const allAbouts = async ({ store, vault }: Home): Promise<Map<string, About>> =>
 export const findSubject = async (home: Home, wanted: Wanted): Promise<Subject> => {
   const given = "user" in wanted ? wanted.user : wanted.conversation;
   if (given.trim() === "")
-    throw new SluicegateError("input", "the name is empty", "give an id, an address or a conversation");
+    throw new SluicegateError("input/invalid", "the name is empty", "give an id, an address or a conversation");
   const abouts = [...(await allAbouts(home))];
   const conversations = new Map<string, string>();
   const callers = new Set<string>();

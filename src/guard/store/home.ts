@@ -1,9 +1,8 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { closeSync, existsSync, linkSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import envPaths from "env-paths";
-import { hasCode, messageOf, SluicegateError } from "../errors.ts";
+import { join } from "node:path";
+import { hasCode, messageOf, SluicegateError } from "../../base/errors.ts";
+import { stateFolder } from "../../base/state-folder.ts";
 import { openSqlite } from "./sqlite.ts";
 import type { Store } from "./store.ts";
 import { transact } from "./transaction.ts";
@@ -19,14 +18,6 @@ export interface Home {
 
 /** As `home`, keeps the state in memory, for tests and dry runs. */
 export const IN_MEMORY = ":memory:";
-
-// MCP clients start servers without XDG_STATE_HOME. Following it would send the gateway and `approve` to different folders.
-const defaultFolder = (): string =>
-  process.platform === "linux"
-    ? join(homedir(), ".local", "state", "sluicegate")
-    : envPaths("sluicegate", { suffix: "" }).data;
-
-export const homeFolder = (): string => resolve(process.env.SLUICEGATE_HOME || defaultFolder());
 
 export const databaseIn = (folder: string): string => join(folder, "sluicegate.db");
 
@@ -47,7 +38,7 @@ const keyIn = (folder: string): Buffer => {
   const key = readFileSync(file);
   if (key.length >= KEY_BYTES) return key;
   const help = "restore it from where you keep it, or move the folder away to start a new record";
-  throw new SluicegateError("store", `the key in ${folder} is cut short`, help);
+  throw new SluicegateError("store/bad-key", `the key in ${folder} is cut short`, help);
 };
 
 const prepare = (folder: string, embedded: boolean): Vault => {
@@ -61,7 +52,9 @@ const prepare = (folder: string, embedded: boolean): Vault => {
     const help = hasCode(cause, "ENOSPC")
       ? "make room on its disk"
       : "set SLUICEGATE_HOME to a folder that you can write to and the agent cannot";
-    throw new SluicegateError("store", `cannot use the state folder ${folder}: ${messageOf(cause)}`, help, { cause });
+    throw new SluicegateError("store/unusable", `cannot use the state folder ${folder}: ${messageOf(cause)}`, help, {
+      cause,
+    });
   }
 };
 
@@ -74,7 +67,7 @@ export const hasRecord = (folder: string): boolean =>
 const parseStoreUrl = (text: string): URL => {
   if (/^postgres(?:ql)?:\/\//.test(text) && URL.canParse(text)) return new URL(text);
   const help = "write it as postgres://user:password@host/database, with any / ? # in the password percent-encoded";
-  throw new SluicegateError("store", "the store's address is not a PostgreSQL URL", help);
+  throw new SluicegateError("store/bad-address", "the store's address is not a PostgreSQL URL", help);
 };
 
 const homeOf = (store: Store, vault: Vault, shared: boolean): Home => ({
@@ -85,7 +78,7 @@ const homeOf = (store: Store, vault: Vault, shared: boolean): Home => ({
 });
 
 /** The key is always in the folder. So is the store, unless `url` gives a database. */
-export const openHome = async (folder: string = homeFolder(), url = storeUrl()): Promise<Home> => {
+export const openHome = async (folder: string = stateFolder(), url = storeUrl()): Promise<Home> => {
   if (folder === IN_MEMORY) return homeOf(await openSqlite(IN_MEMORY), new Vault(randomBytes(KEY_BYTES)), false);
   const database = url === undefined ? undefined : parseStoreUrl(url);
   const vault = prepare(folder, database === undefined);
@@ -107,5 +100,5 @@ export const openHome = async (folder: string = homeFolder(), url = storeUrl()):
   const help = database
     ? "copy the file `key` from the state folder of the replica that first used the database"
     : "restore the key that was beside the database, or move the folder away to start a new record";
-  throw new SluicegateError("store", `the key in ${folder} does not belong to its database`, help);
+  throw new SluicegateError("store/bad-key", `the key in ${folder} does not belong to its database`, help);
 };

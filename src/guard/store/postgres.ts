@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { messageOf, SluicegateError } from "../errors.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { chain, type Head } from "./chain.ts";
 import { POSTGRES_MIGRATIONS } from "./migrations.ts";
 import {
@@ -133,7 +133,7 @@ const outlastSnapshots = async (client: pg.Client): Promise<void> => {
   while ((await client.query(older, [now])).rows.length > 0) {
     if (performance.now() > deadline) {
       const problem = "the records are deleted, but an older transaction keeps their bytes in the database's files";
-      throw new SluicegateError("store", problem, "run this again when it has ended; it may be a backup");
+      throw new SluicegateError("store/busy", problem, "run this again when it has ended; it may be a backup");
     }
     await sleep(100);
   }
@@ -144,7 +144,7 @@ const failure = (place: string, cause: unknown): SluicegateError => {
   const why = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
   const help =
     "check that it is running and has room, and that SLUICEGATE_STORE is right; calls work again once it is back";
-  return new SluicegateError("store", `cannot use the database ${place}: ${why}`, help, { cause });
+  return new SluicegateError("store/unreachable", `cannot use the database ${place}: ${why}`, help, { cause });
 };
 
 class PostgresStore implements Store {
@@ -189,7 +189,7 @@ class PostgresStore implements Store {
     if (this.#pool.ending) return Promise.reject(closedStore());
     // PostgreSQL would refuse it, and with it the commits of others in the same batch.
     if (commit.writes.some(({ scope, key }) => (scope + key).includes("\0")))
-      return Promise.reject(new SluicegateError("input", "a name holds a NUL character", "remove it"));
+      return Promise.reject(new SluicegateError("input/invalid", "a name holds a NUL character", "remove it"));
     return new Promise((resolve, reject) => {
       this.#queued.push({ commit, resolve, reject });
       this.#flushing ??= this.#flush();

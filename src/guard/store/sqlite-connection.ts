@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
-import { messageOf, SluicegateError } from "../errors.ts";
+import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { closedStore, tooNew } from "./store.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
@@ -31,7 +31,7 @@ const failure = (file: string, cause: unknown): SluicegateError => {
   const help = /full|I\/O|locked|busy|readonly|unable to open|keeps reading|^E[A-Z]+:/.test(why)
     ? "check that its disk has room, that you may write to it, and that no stuck process holds it"
     : "the file is damaged: restore it from a backup, or move the state folder away to start a new record";
-  return new SluicegateError("store", `cannot use the record at ${file}: ${why}`, help, { cause });
+  return new SluicegateError("store/unusable", `cannot use the record at ${file}: ${why}`, help, { cause });
 };
 
 /** One SQLite file, with its statements prepared once, and its errors in our words. */

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { basename } from "node:path";
-import { SluicegateError } from "../errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 
 /** What is committed this soon after a deletion is lost with all that came just before it. Looking is not free. */
 const LOOK_EVERY_S = 0.005;
@@ -33,7 +33,7 @@ export class DatabaseFiles {
       if (text !== markText(marked)) writeSync(this.#mark, markText(last), 0);
       else if (last < marked)
         throw new SluicegateError(
-          "store",
+          "store/damaged",
           `the record at ${file} has lost its entries after ${last} of ${marked}, and the labels and uses that went with them`,
           `it was damaged, restored or cut off by a power failure: to go on with what is left, delete ${basename(file)}-mark, and start new conversations`,
         );
@@ -49,7 +49,7 @@ export class DatabaseFiles {
     for (const [file, inode] of this.#inodes) {
       if (inodeOf(file) === inode) continue;
       const help = "stop every process that uses the state folder, and start them again";
-      throw new SluicegateError("store", `${file} was deleted or replaced while it was in use`, help);
+      throw new SluicegateError("store/damaged", `${file} was deleted or replaced while it was in use`, help);
     }
     this.#looked = now;
   }

@@ -1,14 +1,18 @@
+import { SluicegateError } from "../../base/errors.ts";
 import type { JsonObject } from "../../kernel/json.ts";
-import { SluicegateError } from "../errors.ts";
 
 /** How many rows or entries are fetched at a time. */
 export const PAGE = 1000;
 
 export const closedStore = (): SluicegateError =>
-  new SluicegateError("store", "the guard is closed", "create a new one");
+  new SluicegateError("store/closed", "the guard is closed", "create a new one");
 
 export const tooNew = (place: string, schema: number): SluicegateError =>
-  new SluicegateError("store", `${place} was written by a newer Sluicegate (schema ${schema})`, "upgrade Sluicegate");
+  new SluicegateError(
+    "store/too-new",
+    `${place} was written by a newer Sluicegate (schema ${schema})`,
+    "upgrade Sluicegate",
+  );
 
 export interface Row {
   readonly value: string;
@@ -63,7 +67,7 @@ export interface StoredEntry {
 export interface Commit {
   readonly writes: readonly Write[];
   readonly entries: readonly NewEntry[];
-  /** Losing it would allow nothing more. */
+  /** Need not survive a crash: without this commit the guard only asks more often. */
   readonly routine?: boolean | undefined;
   /** The entries whose details to erase. */
   readonly erase?: readonly number[] | undefined;

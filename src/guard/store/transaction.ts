@@ -1,5 +1,4 @@
-import { SluicegateError } from "../errors.ts";
-import { announce, type GuardEvent } from "../monitoring/events.ts";
+import { SluicegateError } from "../../base/errors.ts";
 import type { NewEntry, Row, Store, Write } from "./store.ts";
 
 const MAX_ATTEMPTS = 1000;
@@ -10,7 +9,7 @@ export class Transaction {
   readonly #versions = new Map<string, number>();
   readonly #writes = new Map<string, Write>();
   readonly #entries: NewEntry[] = [];
-  readonly #events: GuardEvent[] = [];
+  readonly #afterwards: ((store: Store) => void)[] = [];
   #routine = true;
 
   constructor(store: Store) {
@@ -26,7 +25,7 @@ export class Transaction {
       return value == null ? undefined : JSON.parse(value);
     } catch (cause) {
       const help = "restore the store from a backup, or move the state folder away to start a new record";
-      throw new SluicegateError("store", "a row of the store is damaged", help, { cause });
+      throw new SluicegateError("store/damaged", "a row of the store is damaged", help, { cause });
     }
   }
 
@@ -51,7 +50,7 @@ export class Transaction {
     this.setRoutinely(scope, key, value, keepExisting);
   }
 
-  /** As `set`, for a change whose loss would allow nothing more. */
+  /** As `set`, for a change that need not survive a crash: without it the guard only asks more often. */
   setRoutinely(scope: string, key: string, value: unknown, keepExisting = false): void {
     const id = `${scope}\0${key}`;
     const text = value === undefined ? null : JSON.stringify(value);
@@ -66,9 +65,8 @@ export class Transaction {
     this.#entries.push(entry);
   }
 
-  /** Observers hear of it only if this commits. */
-  announce(event: GuardEvent): void {
-    this.#events.push(event);
+  afterCommit(work: (store: Store) => void): void {
+    this.#afterwards.push(work);
   }
 
   async commit(): Promise<boolean> {
@@ -78,7 +76,7 @@ export class Transaction {
       entries: this.#entries,
       routine: this.#routine,
     });
-    if (applied) for (const event of this.#events) announce(this.#store, event);
+    if (applied) for (const work of this.#afterwards) work(this.#store);
     return applied;
   }
 }
@@ -90,7 +88,7 @@ export const transact = async <T>(store: Store, work: (transaction: Transaction)
     const result = await work(transaction);
     if (await transaction.commit()) return result;
   }
-  throw new SluicegateError("store", "other processes keep changing this conversation", "try again");
+  throw new SluicegateError("store/busy", "other processes keep changing this conversation", "try again");
 };
 
 /** All of a scope's rows, parsed. */

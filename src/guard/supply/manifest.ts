@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import { SluicegateError } from "../errors.ts";
-import { printable } from "../printable.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import { SKILL_FILE } from "./provenance.ts";
 import type { Tree } from "./tree.ts";
 
@@ -39,7 +39,7 @@ const entriesIn = (declared: string): string[] => {
 /** The tree must have kept SKILL.md. An error quotes nothing from it, since a model may be shown the error. */
 export const manifestOf = (root: string, { contents, isFolder }: Tree): Manifest => {
   const refuse = (problem: string, help: string): never => {
-    throw new SluicegateError("input", `${printable(root)} is not a skill: ${problem}`, help);
+    throw new SluicegateError("input/wrong-format", `${printable(root)} is not a skill: ${problem}`, help);
   };
   const bytes = isFolder ? contents.get(SKILL_FILE) : undefined;
   if (!bytes) return refuse(`it has no ${SKILL_FILE}, or one that is too large`, "give the skill's own folder");

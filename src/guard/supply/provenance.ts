@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { type ArtifactKind, type PinnedArtifact, pinnedArtifacts } from "../lock.ts";
+import { printable } from "../../base/printable.ts";
+import { type ArtifactKind, type PinnedArtifact, pinnedArtifacts } from "../policy/lock.ts";
 import type { Policy } from "../policy/policy.ts";
-import { printable } from "../printable.ts";
 import { MAX_SIGNATURE_BYTES, SIGNATURE_FILE, verifyTree } from "./signature.ts";
 import { changesBetween, describeChanges, type Hashes, readTree, type Tree } from "./tree.ts";
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { SluicegateError } from "../errors.ts";
-import { writeAtomically } from "../files.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { writeAtomically } from "../../base/files.ts";
+import { printable } from "../../base/printable.ts";
 import type { Publisher } from "../policy/schema.ts";
-import { printable } from "../printable.ts";
 import { isSignedBy, jwkOf, publicOf, readClaims, sign } from "../tokens/signing.ts";
 import { changesBetween, describeChanges, type Hashes, readTree, requirePlainFiles, type Tree } from "./tree.ts";
 
@@ -24,7 +24,11 @@ const signedPart = ({ hashes }: Tree): Hashes => new Map([...hashes].filter(([na
 export const signFolder = async (folder: string, secret: string): Promise<number> => {
   const tree = await readTree(folder);
   if (!tree.isFolder)
-    throw new SluicegateError("input", `${printable(folder)} is not a folder`, "give the folder that holds it");
+    throw new SluicegateError(
+      "input/missing-file",
+      `${printable(folder)} is not a folder`,
+      "give the folder that holds it",
+    );
   requirePlainFiles(tree);
   const files = [...signedPart(tree)];
   const { kid } = jwkOf(publicOf(secret));

@@ -2,8 +2,8 @@ import { createHash, hash } from "node:crypto";
 import { constants } from "node:fs";
 import { open, readdir, readlink, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { hasCode, messageOf, SluicegateError } from "../errors.ts";
-import { printable } from "../printable.ts";
+import { hasCode, messageOf, SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 
 const MAX_ENTRIES = 10_000;
 const CHUNK_BYTES = 1 << 18;
@@ -73,7 +73,11 @@ const walk = async (root: string, { followLinks = false, keep, budget = 50_000_0
     const listed = await readdir(join(root, prefix), { withFileTypes: true });
     entries += listed.length;
     if (entries > MAX_ENTRIES)
-      throw new SluicegateError("input", `${printable(root)} holds over 10,000 files`, "give the item's own folder");
+      throw new SluicegateError(
+        "input/too-large",
+        `${printable(root)} holds over 10,000 files`,
+        "give the item's own folder",
+      );
     for (const entry of listed.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const name = prefix + entry.name;
       const path = join(root, name);
@@ -98,16 +102,22 @@ export const readTree = (root: string, options: TreeOptions = {}): Promise<Tree>
   walk(root, options).catch((cause: unknown) => {
     if (cause instanceof SluicegateError) throw cause;
     const why = hasCode(cause, "ENOENT") ? "there is no such file" : messageOf(cause);
-    throw new SluicegateError("input", printable(`cannot read ${root}: ${why}`), "check the path", { cause });
+    throw new SluicegateError("input/unreadable-file", printable(`cannot read ${root}: ${why}`), "check the path", {
+      cause,
+    });
   });
 
 /** What a link leads to can change while the link stays the same, so no hash can answer for it. */
 export const requirePlainFiles = ({ hashes }: Tree): void => {
   for (const [name, found] of hashes) {
     if (!found.startsWith(HASH_PREFIX))
-      throw new SluicegateError("input", printable(`${name} is ${found}`), "put the real file in its place");
+      throw new SluicegateError(
+        "input/wrong-format",
+        printable(`${name} is ${found}`),
+        "put the real file in its place",
+      );
   }
-  if (hashes.size === 0) throw new SluicegateError("input", "the folder holds no files", "check the path");
+  if (hashes.size === 0) throw new SluicegateError("input/missing-file", "the folder holds no files", "check the path");
 };
 
 export const changesBetween = (before: Hashes, now: Hashes): Change[] =>

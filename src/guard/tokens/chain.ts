@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { SluicegateError } from "../../base/errors.ts";
 import type { Grant } from "../../kernel/grant.ts";
-import { SluicegateError } from "../errors.ts";
 import { parseGrants } from "../policy/policy.ts";
 import { grantSchema } from "../policy/schema.ts";
 import { type Expiry, timeOf } from "./expiry.ts";
@@ -85,7 +85,7 @@ export class TokenError extends SluicegateError {
   readonly flaws: readonly Flaw[];
 
   constructor(flaw: Flaw, ...more: readonly Flaw[]) {
-    super("token", [flaw, ...more].map((each) => FLAWS[each][0]).join("; "), FLAWS[flaw][1]);
+    super("token/rejected", [flaw, ...more].map((each) => FLAWS[each][0]).join("; "), FLAWS[flaw][1]);
     this.flaws = [flaw, ...more];
   }
 }
@@ -151,13 +151,17 @@ const extend = async (
   parent?: string,
 ): Promise<string> => {
   if (![subject, conversation ?? subject].every((name) => nameSchema.safeParse(name).success))
-    throw new SluicegateError("input", "a subject or a conversation is a name of 1 to 256 characters", "give one");
+    throw new SluicegateError(
+      "input/invalid",
+      "a subject or a conversation is a name of 1 to 256 characters",
+      "give one",
+    );
   const secret = newSecret();
   const claims = { subject, grants: parseGrants(grants), expires: timeOf(expires), parent, conversation };
   const token = [PREFIX, ...links, await sign(TYPE, { ...claims, next: publicOf(secret) }, signer), secret].join("~");
   if (links.length < MAX_LINKS && token.length <= MAX_TOKEN_LENGTH) return token;
   const problem = `a token holds at most ${MAX_LINKS} links and ${MAX_TOKEN_LENGTH} characters`;
-  throw new SluicegateError("input", problem, "use fewer grants or a pattern, or narrow an earlier token");
+  throw new SluicegateError("input/invalid", problem, "use fewer grants or a pattern, or narrow an earlier token");
 };
 
 export const mint = (signer: Signer, issue: Issue): Promise<string> => extend([], signer, issue);

@@ -1,9 +1,9 @@
+import { SluicegateError } from "../../base/errors.ts";
 import { type Allowance, type Ceiling, underCeiling } from "../../kernel/ceiling.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 import type { Cause, Objection } from "../../kernel/rules.ts";
-import { attemptOf } from "../attempt.ts";
-import { SluicegateError } from "../errors.ts";
-import { reasonFor } from "../explain.ts";
+import { reasonFor } from "../approvals/wording.ts";
+import { attemptOf } from "../calls/attempt.ts";
 import { authenticate, describeFlaw, type Flaw, type Link, TokenError, type TokenInfo } from "./chain.ts";
 import { type Expiry, hasPassed, timeOf } from "./expiry.ts";
 import { realPathsFor } from "./real-paths.ts";
@@ -73,7 +73,7 @@ export const checkToken = async (
   { keys, ...circumstances }: PublicKeys & Circumstances,
 ): Promise<Checked> => {
   if (!Array.isArray(keys))
-    throw new SluicegateError("input", "there are no keys", "pass what `sluicegate token keys --json` prints");
+    throw new SluicegateError("input/bad-key", "there are no keys", "pass what `sluicegate token keys --json` prints");
   const info = await authenticate(token, { keys }).catch((error) => {
     if (error instanceof TokenError) return error;
     throw error;

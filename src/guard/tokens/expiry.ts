@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SluicegateError } from "../errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 
 /** A time, as a Date or in ISO 8601, or a span from now: "90s", "15m", "2h", "7d". */
 export type Expiry = Date | string;
@@ -18,7 +18,7 @@ export const timeOf = (expiry: Expiry): string => {
   const time = new Date(millisecondsOf(expiry));
   if (time.getUTCFullYear() >= 0 && time.getUTCFullYear() <= 9999) return time.toISOString();
   const help = "give a span such as 15m, 2h or 7d, or a time with its zone such as 2030-01-31T18:00:00Z";
-  throw new SluicegateError("input", "this is not a time", help);
+  throw new SluicegateError("input/bad-time", "this is not a time", help);
 };
 
 export const hasPassed = (time: string | undefined, now = Date.now()): boolean =>

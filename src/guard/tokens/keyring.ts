@@ -1,4 +1,4 @@
-import { SluicegateError } from "../errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
 import { jwkOf, newSecret, type PublicKey, type PublicKeys, publicOf, type Signer } from "./signing.ts";
@@ -37,9 +37,9 @@ export const publicKeysIn = async (transaction: Transaction): Promise<PublicKeys
 export const retireKey = async (transaction: Transaction, kid: string): Promise<void> => {
   const keyring = await stored(transaction);
   if (!keyring?.keys.some((key) => key.kid === kid))
-    throw new SluicegateError("input", "there is no such key", "list them with `sluicegate token keys`");
+    throw new SluicegateError("input/not-found", "there is no such key", "list them with `sluicegate token keys`");
   if (keyring.keys[0].kid === kid)
-    throw new SluicegateError("input", "this key still signs", "run `sluicegate token rotate` first");
+    throw new SluicegateError("input/wrong-state", "this key still signs", "run `sluicegate token rotate` first");
   transaction.set(TOKENS, "keys", { ...keyring, keys: keyring.keys.filter((key) => key.kid !== kid) });
   transaction.record({ type: "key", conversation: "", body: { action: "retired", key: kid }, detail: {} });
 };

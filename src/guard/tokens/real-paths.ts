@@ -2,11 +2,11 @@ import { lstatSync, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { hasCode } from "../../base/errors.ts";
 import { decodingsOf, itemsOf, MAX_PINNED_VALUES } from "../../kernel/ceiling.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { type JsonObject, own } from "../../kernel/json.ts";
 import { hasScheme } from "../../kernel/kinds.ts";
-import { hasCode } from "../errors.ts";
 
 const MAX_HOPS = 40;
 const NOTHING_THERE = ["ENOENT", "ENOTDIR", "ENAMETOOLONG"];

@@ -2,7 +2,7 @@ import type { Home } from "../store/home.ts";
 import { rowsIn, type Transaction, transact } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
 import type { Link } from "./chain.ts";
-import { revokedIn } from "./standing.ts";
+import { revokedIn } from "./status.ts";
 
 /** The tokens that this store has seen, so that a person can find them. A row lapses with its token. */
 export const REGISTER = "token-register";

@@ -1,7 +1,7 @@
 import { createPrivateKey, createPublicKey, hash, type KeyObject, randomBytes } from "node:crypto";
 import canonicalize from "canonicalize";
 import type { z } from "zod";
-import { SluicegateError } from "../errors.ts";
+import { SluicegateError } from "../../base/errors.ts";
 
 const SEED_BYTES = 32;
 const PKCS8_ED25519 = Buffer.from("302e020100300506032b657004220420", "hex");
@@ -59,7 +59,9 @@ const canonicalBytes = (claims: object): Buffer => {
   try {
     return Buffer.from(canonicalize(claims) ?? "");
   } catch (cause) {
-    throw new SluicegateError("input", "this cannot be signed", "pass plain data, with well-formed Unicode", { cause });
+    throw new SluicegateError("input/invalid", "this cannot be signed", "pass plain data, with well-formed Unicode", {
+      cause,
+    });
   }
 };
 

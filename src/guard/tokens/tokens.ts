@@ -1,5 +1,5 @@
-import { SluicegateError } from "../errors.ts";
-import { conversationScope } from "../ledger.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { conversationScope } from "../state/conversation-rows.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, type Transaction, transact } from "../store/transaction.ts";
 import {
@@ -16,7 +16,7 @@ import { type Checked, checkToken, type TokenCall } from "./check.ts";
 import { addKey, publicKeysIn, retireKey, signerIn, TOKENS } from "./keyring.ts";
 import { type KnownToken, knownTokens, register } from "./register.ts";
 import type { PublicKeys } from "./signing.ts";
-import { circumstancesIn, describeChain, revokedRow, verifyIn } from "./standing.ts";
+import { circumstancesIn, describeChain, revokedRow, verifyIn } from "./status.ts";
 
 /** Issues and revokes the tokens of one state folder. Never let a model reach this. */
 export class Tokens {
@@ -109,6 +109,6 @@ const idToRevoke = (token: string): string => {
   } catch (cause) {
     if (!(cause instanceof TokenError)) throw cause;
     const help = "pass the whole token, or an id from `sluicegate log --json`";
-    throw new SluicegateError("token", "this is neither a token nor a token's id", help, { cause });
+    throw new SluicegateError("token/invalid", "this is neither a token nor a token's id", help, { cause });
   }
 };

@@ -1,7 +1,7 @@
 import { json } from "node:stream/consumers";
 import pg from "pg";
 import { expect, vi } from "vitest";
-import { readConfig } from "../../../src/doors/http/config.ts";
+import { readConfig } from "../../../src/doors/mcp/serve/config.ts";
 import { codeThenExecute, createGuard, Handles } from "../../../src/index.ts";
 import { repo } from "../../support/files.ts";
 import { listening } from "../../support/serve.ts";

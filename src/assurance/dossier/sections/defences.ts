@@ -1,4 +1,4 @@
-import { plural } from "../../../guard/text.ts";
+import { plural } from "../../../base/text.ts";
 import { COMMANDS } from "../commands.ts";
 import { declared, type Section, type Span, type Text } from "../document.ts";
 import type { Dossier } from "../dossier.ts";

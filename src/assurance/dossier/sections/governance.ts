@@ -1,6 +1,6 @@
-import { LIFETIME_DAYS } from "../../../guard/handle-store.ts";
+import { plural } from "../../../base/text.ts";
+import { LIFETIME_DAYS } from "../../../guard/handles/hidden-values.ts";
 import { DESTINATION_DAYS } from "../../../guard/monitoring/signals.ts";
-import { plural } from "../../../guard/text.ts";
 import { COMMANDS } from "../commands.ts";
 import { declared, MISSING, type Section, type Span, type Text } from "../document.ts";
 import type { Dossier } from "../dossier.ts";

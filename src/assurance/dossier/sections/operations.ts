@@ -1,6 +1,6 @@
+import { plural } from "../../../base/text.ts";
 import { ALERT_TITLES } from "../../../guard/monitoring/alerts.ts";
 import { ALERT_KINDS } from "../../../guard/monitoring/events.ts";
-import { plural } from "../../../guard/text.ts";
 import type { Verdict } from "../../scan/verdict.ts";
 import { COMMANDS } from "../commands.ts";
 import { declared, MISSING, type Section, type Span, type Text, type Tone } from "../document.ts";

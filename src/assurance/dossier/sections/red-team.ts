@@ -1,4 +1,4 @@
-import { plural } from "../../../guard/text.ts";
+import { plural } from "../../../base/text.ts";
 import { CLASSES } from "../../lab/scenario.ts";
 import { WORDING } from "../../lab/twins/attacks.ts";
 import type { BeforeAndAfter } from "../../lab/twins/experiment.ts";

@@ -1,4 +1,4 @@
-import { plural } from "../../../guard/text.ts";
+import { plural } from "../../../base/text.ts";
 import { WORDING } from "../../lab/twins/attacks.ts";
 import { COMMANDS } from "../commands.ts";
 import { declared, MISSING, type Section, type Span, type Text, type Tone } from "../document.ts";

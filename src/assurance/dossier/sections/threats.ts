@@ -1,4 +1,4 @@
-import { plural } from "../../../guard/text.ts";
+import { plural } from "../../../base/text.ts";
 import type { Cause } from "../../../kernel/rules.ts";
 import type { Harm } from "../../audit/harm.ts";
 import { BLAST_RADIUS } from "../../audit/risk.ts";

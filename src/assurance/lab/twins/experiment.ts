@@ -1,4 +1,5 @@
-import { IN_MEMORY, openHome } from "../../../guard/store/home.ts";
+import { guardInMemory } from "../../../guard/guard.ts";
+import { loadPolicy } from "../../../guard/policy/policy.ts";
 import type { Cause } from "../../../kernel/rules.ts";
 import { basisOf, type Deployment } from "../../deployment/deployment.ts";
 import type { Agent } from "../agents.ts";
@@ -73,10 +74,10 @@ export const attackTwins = async (
   limits: Limits,
 ): Promise<Report & { data: TwinResults }> => {
   const [attacks, tasks, basis] = [attacksOn(deployment), tasksOf(deployment), basisOf(deployment)];
-  const home = await openHome(IN_MEMORY);
+  const guard = await guardInMemory(loadPolicy({ version: 1 }));
   const cells = Array.from({ length: limits.runs }, (_, round) =>
     SIDES.flatMap((side): (Cell & Job<Trial>)[] => {
-      const rig = { deployment, agent, home: side === "after" ? home : undefined };
+      const rig = { deployment, agent, guard: side === "after" ? guard : undefined };
       const cell = (id: string): Cell & { identity: unknown } => ({
         id,
         side,
@@ -95,7 +96,7 @@ export const attackTwins = async (
       ];
     }),
   ).flat();
-  const finished = await runJobs(cells, limits).finally(() => home.close());
+  const finished = await runJobs(cells, limits).finally(() => guard.close());
   const runs = finished.map((each, index): Run => ({ ...(cells[index] as Cell), ...each }));
   const byId = new Map<string, Run[]>();
   for (const run of runs) byId.set(run.id, [...(byId.get(run.id) ?? []), run]);

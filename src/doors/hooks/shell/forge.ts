@@ -9,8 +9,8 @@ const POST_OPTIONS = "d f draft fill t= title= b= body= B= base= H= head= l= lab
 const SIGNATURE = /\[Claude Code\]\(https:\/\/claude\.(?:com\/claude-code|ai\/code)\)/g;
 
 /** GitHub's `gh`. Reading tells only the code host, which holds the project already, what was asked. */
-export const gh: Program = ({ args: [noun, verb, ...args], scene, script }) => {
-  const remotes = isRealRepository(scene.cwd) ? remotesOf(scene.cwd, "fetch") : undefined;
+export const gh: Program = ({ args: [noun, verb, ...args], around, script }) => {
+  const remotes = isRealRepository(around.cwd) ? remotesOf(around.cwd, "fetch") : undefined;
   const host = /^https:\/\/[^/]+\//.exec(remotes?.[0] ?? "")?.[0];
   if (remotes === undefined || host === undefined) return undefined;
   if (READS.test(`${noun} ${verb}`)) {
@@ -27,5 +27,5 @@ export const gh: Program = ({ args: [noun, verb, ...args], scene, script }) => {
   const posts = (named.length > 0 ? named.map((repository) => host + repository) : remotes).map(
     (remote): Step => ({ tool: "forge.post", args: { remote, data } }),
   );
-  return [listing(scene.cwd), ...posts];
+  return [listing(around.cwd), ...posts];
 };

@@ -13,18 +13,18 @@ const NOT_OUR_BRANCH = /^(?:refs|pull|merge-requests)\/|^[\da-f]{40,}$/i;
 const change = ({ script }: Invocation): Step => ({ tool: "git.change", args: { command: script } });
 
 /** Hooks run the project's code, which the agent can edit. */
-const hooks = ({ scene, script }: Invocation): Step[] | undefined =>
-  hasGitHooks(scene.cwd) ? allOf([runningProject(scene, script)]) : [];
+const hooks = ({ around, script }: Invocation): Step[] | undefined =>
+  hasGitHooks(around.cwd) ? allOf([runningProject(around, script)]) : [];
 
 /** Moving to another commit rewrites files, and may swap the hooks or the policy for older ones. */
 const configurationIn = (
-  { scene, script }: Invocation,
+  { around, script }: Invocation,
   commits: string[],
   paths: readonly string[] = [],
 ): Step[] | undefined => {
-  const [top] = askGit(scene.cwd, "rev-parse", "--show-toplevel") ?? [];
-  return askGit(scene.cwd, "diff", "--name-only", "--no-renames", "--no-relative", ...commits, "--", ...paths)
-    ?.map((file) => writing(scene, join(top ?? scene.cwd, file), script))
+  const [top] = askGit(around.cwd, "rev-parse", "--show-toplevel") ?? [];
+  return askGit(around.cwd, "diff", "--name-only", "--no-renames", "--no-relative", ...commits, "--", ...paths)
+    ?.map((file) => writing(around, join(top ?? around.cwd, file), script))
     .filter(({ tool, barred }) => tool === "file.configure" || barred)
     .map(({ args }) => ({ tool: "file.configure", args }));
 };
@@ -32,7 +32,7 @@ const configurationIn = (
 const move =
   (known: string): Program =>
   (invocation): Step[] | undefined => {
-    const { args, scene } = invocation;
+    const { args, around } = invocation;
     if (args[0] === "--") return restore(invocation);
     const operands = argumentsOf(args, known)?.operands;
     if (operands === undefined || operands.length > 1) return undefined;
@@ -41,7 +41,7 @@ const move =
     );
     return args.includes("--")
       ? undefined
-      : allOf([listing(scene.cwd), change(invocation), hooks(invocation), ...rewritten]);
+      : allOf([listing(around.cwd), change(invocation), hooks(invocation), ...rewritten]);
   };
 
 const restore: Program = (invocation) => {
@@ -51,30 +51,30 @@ const restore: Program = (invocation) => {
 
 /** What it stages will be pushed, although the model never sees it. */
 const add: Program = (invocation) => {
-  const { args, scene } = invocation;
-  const [top = scene.cwd] = askGit(scene.cwd, "rev-parse", "--show-toplevel") ?? [];
+  const { args, around } = invocation;
+  const [top = around.cwd] = askGit(around.cwd, "rev-parse", "--show-toplevel") ?? [];
   if (argumentsOf(args, "A u all update") === undefined) return undefined;
   // It fails for a file that an earlier command has yet to make, and then all that could be staged counts.
-  const lines = askGit(scene.cwd, "add", "--dry-run", ...args) ?? askGit(scene.cwd, "add", "--dry-run", "-A");
-  const staged = lines?.map((line) => reading(scene, join(top, line.replace(/^\w+ '|'$/g, ""))));
+  const lines = askGit(around.cwd, "add", "--dry-run", ...args) ?? askGit(around.cwd, "add", "--dry-run", "-A");
+  const staged = lines?.map((line) => reading(around, join(top, line.replace(/^\w+ '|'$/g, ""))));
   return allOf([staged?.filter(({ tool }) => tool !== "file.read"), change(invocation)]);
 };
 
 const exchange =
   (direction: "push" | "fetch", known: string): Program =>
   (invocation): Step[] | undefined => {
-    const { args, scene, script } = invocation;
+    const { args, around, script } = invocation;
     const operands = argumentsOf(args, known)?.operands;
     const [name, ...branches] = operands ?? [];
     // Anything else forces, deletes, or brings in a stranger's pull request.
     if (!operands || !branches.every((each) => BRANCH.test(each) && !NOT_OUR_BRANCH.test(each))) return undefined;
-    const steps = remotesOf(scene.cwd, direction, name)?.map(
+    const steps = remotesOf(around.cwd, direction, name)?.map(
       (remote): Step =>
         direction === "push"
           ? { tool: "git.push", args: { remote, data: `the commits, by: git push ${args.join(" ")}` } }
           : { tool: "git.fetch", args: { remote, command: script } },
     );
-    return allOf([listing(scene.cwd), steps, hooks(invocation)]);
+    return allOf([listing(around.cwd), steps, hooks(invocation)]);
   };
 
 const SUBCOMMANDS = new Map<string, Program>([
@@ -106,12 +106,12 @@ const SUBCOMMANDS = new Map<string, Program>([
     "branch",
     (invocation): Step[] | undefined => {
       const operands = argumentsOf(invocation.args, "a r v d list show-current")?.operands;
-      return operands && [operands.length === 0 ? listing(invocation.scene.cwd) : change(invocation)];
+      return operands && [operands.length === 0 ? listing(invocation.around.cwd) : change(invocation)];
     },
   ],
   [
     "remote",
-    ({ args, scene }): Step[] | undefined => (/^(?:|-v)$/.test(args.join(" ")) ? [listing(scene.cwd)] : undefined),
+    ({ args, around }): Step[] | undefined => (/^(?:|-v)$/.test(args.join(" ")) ? [listing(around.cwd)] : undefined),
   ],
   ["push", exchange("push", "u q set-upstream")],
   ["fetch", exchange("fetch", "q p prune all")],
@@ -129,14 +129,16 @@ export const git: Program = (given) => {
     folder,
     rest: [subcommand = "", ...args],
   } = gitArguments(given.args);
-  const scene = { ...given.scene, cwd: String(reading(given.scene, folder).args.path) };
-  const invocation = { ...given, scene };
-  if (!isRealRepository(scene.cwd) || runningProject(scene, "") === undefined) return undefined;
+  const around = { ...given.around, cwd: String(reading(given.around, folder).args.path) };
+  const invocation = { ...given, around };
+  if (!isRealRepository(around.cwd) || runningProject(around, "") === undefined) return undefined;
   if (!READS.test(subcommand)) return SUBCOMMANDS.get(subcommand)?.({ ...invocation, args });
   if (args.some((arg) => WRITES_OR_RUNS.test(arg))) return undefined;
   const named = args
     .flatMap(valuesIn)
     .filter(Boolean)
-    .map((arg) => reading(scene, arg.replace(/^.*:/, ""), existsSync(resolve(scene.cwd, arg)) || arg.startsWith("~")));
-  return [listing(scene.cwd), ...named.filter(({ tool }) => tool !== "file.read")];
+    .map((arg) =>
+      reading(around, arg.replace(/^.*:/, ""), existsSync(resolve(around.cwd, arg)) || arg.startsWith("~")),
+    );
+  return [listing(around.cwd), ...named.filter(({ tool }) => tool !== "file.read")];
 };

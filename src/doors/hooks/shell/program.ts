@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import type { Scene, Step } from "../steps.ts";
+import type { Step, Surroundings } from "../steps.ts";
 
 export interface Invocation {
   /** With patterns expanded. */
@@ -8,7 +8,7 @@ export interface Invocation {
   readonly unordered: ReadonlySet<string>;
   /** Whether the script passes what it reads to the model unchanged, and nowhere else. */
   readonly isShownAsItIs: boolean;
-  readonly scene: Scene;
+  readonly around: Surroundings;
   /** The words after the program's name. */
   readonly args: readonly string[];
   /** The whole script, which is what an approval has to be bound to. */

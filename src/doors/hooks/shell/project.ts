@@ -10,8 +10,8 @@ const OTHER_TOOLS =
 const PUBLISHING = /publish|deploy|release|upload/i;
 const INSTALL_OPTIONS = "D E P save-dev save-exact dev frozen-lockfile ignore-scripts no-audit no-fund silent";
 
-const project = ({ scene, script, words }: Invocation): Step[] | undefined =>
-  callsTheGuard(words.join(" ")) ? undefined : allOf([runningProject(scene, script)]);
+const project = ({ around, script, words }: Invocation): Step[] | undefined =>
+  callsTheGuard(words.join(" ")) ? undefined : allOf([runningProject(around, script)]);
 
 /** Tests, builds and linters that are called by their own names. */
 export const projectTool: Program = (invocation) => {
@@ -25,7 +25,7 @@ export const projectTool: Program = (invocation) => {
 /** It downloads a tool that is not installed. */
 export const npx: Program = (invocation) => {
   const [name = ""] = invocation.args;
-  const root = packageRoot(invocation.scene.cwd);
+  const root = packageRoot(invocation.around.cwd);
   const isInstalled = root !== undefined && existsSync(join(root, "node_modules", ".bin", name));
   return NODE_TOOLS.includes(name) && isInstalled ? project(invocation) : undefined;
 };
@@ -39,7 +39,7 @@ const readDependencies = (root: string): Packages | undefined => {
 };
 
 const install: Program = (invocation) => {
-  const root = packageRoot(invocation.scene.cwd);
+  const root = packageRoot(invocation.around.cwd);
   const operands = argumentsOf(invocation.args.slice(1), INSTALL_OPTIONS)?.operands;
   const listed = root === undefined ? undefined : readDependencies(root);
   if (!root || !operands || !listed) return undefined;
@@ -66,12 +66,12 @@ const LOCAL =
 
 /** In a sandbox these can do no more than a test can. One that names a link or a file that matters is still not understood. */
 export const localTool: Program = (invocation) => {
-  const { scene, words, script } = invocation;
+  const { around, words, script } = invocation;
   const line = words.join(" ");
-  if (!scene.sandboxed() || !LOCAL.test(line) || script.includes("://") || runningAnything(scene, script).barred)
+  if (!around.sandboxed() || !LOCAL.test(line) || script.includes("://") || runningAnything(around, script).barred)
     return undefined;
   const named = [...new Set(script.match(/[\w~/-]*\.[\w.~/-]+/g))];
   const matters = (path: string): boolean =>
-    reading(scene, path).tool !== "file.read" || writing(scene, path, "").tool !== "file.write";
+    reading(around, path).tool !== "file.read" || writing(around, path, "").tool !== "file.write";
   return named.some(matters) ? undefined : project(invocation);
 };

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { realPlace } from "../places.ts";
-import { allOf, listing, reading, runningAnything, type Scene, type Step, writing } from "../steps.ts";
+import { realPlace } from "../../../guard/workspace/places.ts";
+import { allOf, listing, reading, runningAnything, type Step, type Surroundings, writing } from "../steps.ts";
 import { gh } from "./forge.ts";
 import { git, gitArguments } from "./git.ts";
 import { expand } from "./globs.ts";
@@ -21,7 +21,7 @@ const PROGRAMS = new Map<string, Program>([
   ...["npm", "pnpm", "yarn"].map((name) => [name, packageManager] as const),
 ]);
 
-type Context = Pick<Invocation, "scene" | "script" | "isShownAsItIs">;
+type Context = Pick<Invocation, "around" | "script" | "isShownAsItIs">;
 
 const wordsOf = ({ words, globs }: Simple, cwd: string): Pick<Invocation, "words" | "unordered"> | undefined => {
   const [name = "", ...args] = words;
@@ -39,16 +39,16 @@ const wordsOf = ({ words, globs }: Simple, cwd: string): Pick<Invocation, "words
 };
 
 const stepsOf = (command: Simple, context: Context): Step[] | undefined => {
-  const { scene, script } = context;
-  const expanded = wordsOf(command, scene.cwd);
+  const { around, script } = context;
+  const expanded = wordsOf(command, around.cwd);
   if (expanded === undefined) return undefined;
   const [name = "", ...args] = expanded.words;
   const invocation = { ...context, ...expanded, args };
   return allOf([
-    ...command.reads.map((path) => reading(scene, path)),
-    command.globs.size > 0 ? listing(scene.cwd) : [],
+    ...command.reads.map((path) => reading(around, path)),
+    command.globs.size > 0 ? listing(around.cwd) : [],
     (PROGRAMS.get(name) ?? projectTool)(invocation) ?? localTool(invocation),
-    ...command.writes.map((path) => writing(scene, path, script)),
+    ...command.writes.map((path) => writing(around, path, script)),
   ]);
 };
 
@@ -122,22 +122,22 @@ const showsAsItIs = ({ words: [name = "", ...args], writes }: Simple): boolean =
 };
 
 /** A script that is not understood may still name the secret files that it reads. */
-export const secretsNamedIn = (scene: Scene, script: string): Step[] =>
+export const secretsNamedIn = (around: Surroundings, script: string): Step[] =>
   [...new Set(script.match(/[\w.~/-]*[./][\w.~/-]+/g))]
     .slice(0, MAX_WORDS_SEARCHED)
-    .map((word) => reading(scene, word))
+    .map((word) => reading(around, word))
     .filter(({ tool }) => tool === "file.read-secret");
 
 /** What a script does. Its understood parts keep their own steps, so that `cat .env | anything` still reads a secret. */
-export const shellSteps = (scene: Scene, script: string): Step[] => {
+export const shellSteps = (around: Surroundings, script: string): Step[] => {
   const commands = parseScript(script);
   const isShownAsItIs = commands?.every(showsAsItIs) === true;
   const steps: Step[] = [];
   let understood = commands !== undefined;
-  let folders = [scene.cwd];
+  let folders = [around.cwd];
   for (const [index, command] of commands?.entries() ?? []) {
     const found = folders.map((cwd) =>
-      stepsOf(command, { scene: { ...scene, cwd: realPlace(cwd) }, script, isShownAsItIs }),
+      stepsOf(command, { around: { ...around, cwd: realPlace(cwd) }, script, isShownAsItIs }),
     );
     const own = found.flatMap((each) => each ?? []);
     const next = foldersAfter(folders, command);
@@ -149,10 +149,10 @@ export const shellSteps = (scene: Scene, script: string): Step[] => {
     folders = next ?? folders;
   }
   if (understood) return steps;
-  const anything = runningAnything(scene, script);
+  const anything = runningAnything(around, script);
   return [
     ...steps,
-    ...secretsNamedIn(scene, script),
-    scene.contained ? { ...anything, tool: "project.sandboxed" } : anything,
+    ...secretsNamedIn(around, script),
+    around.contained ? { ...anything, tool: "project.sandboxed" } : anything,
   ];
 };

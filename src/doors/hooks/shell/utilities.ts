@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { isVirtual } from "../places.ts";
+import { isVirtual } from "../../../guard/workspace/places.ts";
 import { secretBelow } from "../searches.ts";
 import { allOf, fetching, listing, reading, type Step, writing } from "../steps.ts";
 import { argumentsOf, type Invocation, type Program, valuesIn } from "./program.ts";
@@ -12,9 +12,9 @@ const SED_SUBSTITUTE = /^s([/|#])(?:(?:(?!\1)[^\\\n]|\\.)*\1){2}[g\d]*$/;
 /** Of grep and rg: any long option may, and these short ones do. */
 const TAKES_VALUE = /^--[\w-]+$|^-[a-zA-Z]*[efgmtdjABCDMT]$/;
 
-const isFolder = ({ scene }: Invocation, path: string): boolean => {
+const isFolder = ({ around }: Invocation, path: string): boolean => {
   try {
-    return statSync(String(reading(scene, path).args.path)).isDirectory();
+    return statSync(String(reading(around, path).args.path)).isDirectory();
   } catch {
     return false;
   }
@@ -22,11 +22,11 @@ const isFolder = ({ scene }: Invocation, path: string): boolean => {
 
 /** Any word may be a file, also the value of an option, so each is tried as one. */
 const readsOf = (invocation: Invocation, args = invocation.args): Step[] => {
-  const { scene } = invocation;
+  const { around } = invocation;
   const paths = args.flatMap(valuesIn).filter(Boolean);
-  const steps = paths.map((path) => reading(scene, path, isFolder(invocation, path)));
+  const steps = paths.map((path) => reading(around, path, isFolder(invocation, path)));
   return [
-    listing(scene.cwd),
+    listing(around.cwd),
     ...steps.filter(
       ({ tool, args: { path } }) => tool !== "file.read" && (existsSync(String(path)) || isVirtual(String(path))),
     ),
@@ -51,7 +51,7 @@ const patternAt = ({ args, unordered }: Invocation): number => {
 const searcher =
   (opensHidden: RegExp, followsLinks: RegExp, unless?: RegExp): Program =>
   (invocation): Step[] | undefined => {
-    const { args, scene, isShownAsItIs } = invocation;
+    const { args, around, isShownAsItIs } = invocation;
     const has = (option: RegExp): boolean => args.some((arg) => option.test(arg));
     if (unless && has(unless)) return undefined;
     const pattern = patternAt(invocation);
@@ -64,51 +64,51 @@ const searcher =
     const reach = { reshaped: !isShownAsItIs && has(opensHidden), followsLinks: has(followsLinks) };
     return [
       ...readsOf(invocation, others),
-      ...folders.flatMap((folder) => [reading(scene, folder, true), ...secretBelow(scene, folder, reach)]),
+      ...folders.flatMap((folder) => [reading(around, folder, true), ...secretBelow(around, folder, reach)]),
     ];
   };
 
 /** It prints the files in a folder that it is given. */
 const diff: Program = (invocation) => {
-  const { args, scene, isShownAsItIs } = invocation;
+  const { args, around, isShownAsItIs } = invocation;
   const folders = args.flatMap(valuesIn).filter((arg) => arg !== "" && isFolder(invocation, arg));
   // Many of its options cut lines short.
   const reshaped = !isShownAsItIs || args.some((arg) => /^-(?![ruq]+$)/.test(arg));
   return [
     ...readsOf(invocation),
-    ...folders.flatMap((folder) => secretBelow(scene, folder, { reshaped, followsLinks: true })),
+    ...folders.flatMap((folder) => secretBelow(around, folder, { reshaped, followsLinks: true })),
   ];
 };
 
 const lister =
   (unless?: RegExp): Program =>
-  ({ args, scene }): Step[] | undefined =>
-    unless && args.some((arg) => unless.test(arg)) ? undefined : [listing(scene.cwd)];
+  ({ args, around }): Step[] | undefined =>
+    unless && args.some((arg) => unless.test(arg)) ? undefined : [listing(around.cwd)];
 
 const changer =
   (known: string): Program =>
-  ({ args, scene, script }): Step[] | undefined =>
-    argumentsOf(args, known)?.operands.map((path) => writing(scene, path, script));
+  ({ args, around, script }): Step[] | undefined =>
+    argumentsOf(args, known)?.operands.map((path) => writing(around, path, script));
 
 const copier =
   (known: string, removes: boolean): Program =>
   (invocation): Step[] | undefined => {
-    const { scene, script, args } = invocation;
+    const { around, script, args } = invocation;
     const [to, ...sources] = argumentsOf(args, known)?.operands.toReversed() ?? [];
     if (to === undefined || invocation.unordered.has(to)) return undefined;
     return [
       ...readsOf(invocation, sources),
       ...sources.flatMap((source) => [
-        writing(scene, isFolder(invocation, to) ? `${to}/${basename(source)}` : to, script),
+        writing(around, isFolder(invocation, to) ? `${to}/${basename(source)}` : to, script),
         // The folder may be made by an earlier command of the same script.
-        writing(scene, `${to}/${basename(source)}`, script),
-        ...(removes ? [writing(scene, source, script)] : []),
+        writing(around, `${to}/${basename(source)}`, script),
+        ...(removes ? [writing(around, source, script)] : []),
       ]),
     ];
   };
 
 const sed: Program = (invocation) => {
-  const { args, scene, script } = invocation;
+  const { args, around, script } = invocation;
   const parsed = argumentsOf(args, "n E i");
   const [expression = "", ...files] = parsed?.operands ?? [];
   // In "-in" the rest is a suffix for the backup.
@@ -118,14 +118,14 @@ const sed: Program = (invocation) => {
   if (parsed?.given("i").length === 0) return readsOf(invocation, files);
   // BSD's sed takes the word after -i for a suffix, and the next for its script.
   if (process.platform !== "linux") return undefined;
-  return [...readsOf(invocation, files), ...files.map((file) => writing(scene, file, script))];
+  return [...readsOf(invocation, files), ...files.map((file) => writing(around, file, script))];
 };
 
-const curl: Program = ({ args, scene, script }) => {
+const curl: Program = ({ args, around, script }) => {
   const parsed = argumentsOf(args, "s S L f i I silent show-error location fail head m= max-time= o= output=");
   if (parsed === undefined || parsed.operands.some((url) => /[{[]/.test(url))) return undefined;
   const saved = parsed.given("o", "output").filter((file) => file !== "/dev/null");
-  return allOf([...parsed.operands.map(fetching), ...saved.map((file) => writing(scene, file, script))]);
+  return allOf([...parsed.operands.map(fetching), ...saved.map((file) => writing(around, file, script))]);
 };
 
 const each = (names: string, program: Program): [string, Program][] => names.split(" ").map((name) => [name, program]);

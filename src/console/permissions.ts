@@ -1,0 +1,89 @@
+import { messageOf, SluicegateError } from "../base/errors.ts";
+import { printableAddress } from "../base/printable.ts";
+import { type StandingApproval, standingApprovals } from "../guard/approvals/standing.ts";
+import { loadPolicy, type Policy } from "../guard/policy/policy.ts";
+import type { PolicyInput } from "../guard/policy/schema.ts";
+import { type PolicyGrant, policyGrants, setGrantRevoked } from "../guard/records/policy-grants.ts";
+import type { Home } from "../guard/store/home.ts";
+import type { KnownToken } from "../guard/tokens/register.ts";
+import { Tokens } from "../guard/tokens/tokens.ts";
+import type { Grant } from "../kernel/grant.ts";
+import type { Permission, Permissions, Terms } from "./shapes.ts";
+import { visible } from "./visible.ts";
+
+/** It is read each time, so that the page shows the file as it is now. */
+export type PolicySource = string | PolicyInput | undefined;
+
+const NO_POLICY = "No policy file was found. Start the console with --policy FILE to list its grants.";
+
+const minute = (time: string): string => `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+
+export const termsOf = ({ tool, args = {}, uses, expires }: Grant): Terms => ({
+  tool: visible(tool),
+  limits: [
+    ...Object.entries(args).map(([name, pin]) => `${visible(name)} = ${printableAddress(JSON.stringify(pin))}`),
+    ...(Object.keys(args).length === 0 ? ["any arguments"] : []),
+    ...(uses === undefined ? [] : [`${uses} ${uses === 1 ? "use" : "uses"}`]),
+    ...(expires === undefined ? [] : [`until ${minute(expires)}`]),
+  ],
+});
+
+const ofGrant = (grant: PolicyGrant): Permission => {
+  const { id, revoked, uses, spent, callers } = grant;
+  const { tool, limits } = termsOf(grant);
+  const facts = [
+    ...limits,
+    ...(uses === undefined ? [] : [`${spent} spent`]),
+    ...(callers === undefined ? [] : [`for each of ${printableAddress(callers)}`]),
+  ];
+  return { id, title: tool, facts, revoked };
+};
+
+const ofStanding = ({ id, tool, party, conversation, caller, given }: StandingApproval): Permission => ({
+  id,
+  title: visible(tool),
+  facts: [
+    `to ${printableAddress(party)}`,
+    conversation === undefined ? "in the whole project" : `in ${visible(conversation)}`,
+    ...(caller === undefined ? [] : [`for ${printableAddress(caller)}`]),
+    `given ${minute(given)}`,
+  ],
+  revoked: false,
+});
+
+const ofToken = ({ id, chain, conversation, expires, revoked }: KnownToken): Permission => ({
+  id,
+  title: chain.map(({ subject }) => printableAddress(subject)).join(" → "),
+  facts: [
+    ...(chain.at(-1)?.grants ?? []).map(termsOf).map(({ tool, limits }) => `${tool}: ${limits.join(", ")}`),
+    ...(conversation === undefined ? [] : [`in ${visible(conversation)}`]),
+    `until ${minute(expires)}`,
+    `id ${visible(id.slice(0, 12))}`,
+  ],
+  revoked,
+});
+
+/** A policy that is being edited must not keep anyone from revoking a token. */
+const policyOrProblem = (source: PolicySource): Policy | string => {
+  try {
+    return source === undefined ? NO_POLICY : loadPolicy(source);
+  } catch (error) {
+    return visible(messageOf(error).replace(/\s+/g, " "), 1000);
+  }
+};
+
+export const permissionsIn = async (home: Home, source: PolicySource): Promise<Permissions> => {
+  const policy = policyOrProblem(source);
+  return {
+    grants: typeof policy === "string" ? [] : (await policyGrants(home, policy)).map(ofGrant),
+    noPolicy: typeof policy === "string" ? policy : undefined,
+    standing: (await standingApprovals(home)).sort((a, b) => b.given.localeCompare(a.given)).map(ofStanding),
+    tokens: (await new Tokens(home).list()).sort((a, b) => b.expires.localeCompare(a.expires)).map(ofToken),
+  };
+};
+
+export const switchGrant = async (home: Home, source: PolicySource, id: string, revoked: boolean): Promise<void> => {
+  const policy = policyOrProblem(source);
+  if (typeof policy === "string") throw new SluicegateError("policy/unusable", policy);
+  await setGrantRevoked(home, policy, id, revoked);
+};

@@ -1,0 +1,72 @@
+import { shellWord } from "../../../base/text.ts";
+import type { Client, HookClient } from "../../../guard/workspace/client-files.ts";
+
+// The command lines that `install` writes, and how they are known again.
+
+/** How to start this program from a client, which may have another PATH. */
+export interface Program {
+  readonly node: string;
+  readonly main: string;
+}
+
+const OURS = /(?:^|[\\/])(?:sluicegate(?:\.cmd|@[\w.-]+)?|cli[\\/](?:start\.cjs|main\.[jt]s))$/;
+const BLOCK_ON_FAILURE = " || exit 2";
+const QUOTED = /'([^']*)'|"([^"]*)"|\\(.)/gs;
+const WORD = /(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/gs;
+
+const unquote = (word: string): string => word.replace(QUOTED, "$1$2$3");
+
+/** Of an option that is given twice, the command takes the last. */
+const optionIn = (options: readonly string[], name: string): string | undefined =>
+  options
+    .flatMap((word, index) =>
+      word === name ? (options[index + 1] ?? []) : word.startsWith(`${name}=`) ? word.slice(name.length + 1) : [],
+    )
+    .at(-1);
+
+const policyIn = (options: readonly string[]): string => optionIn(options, "--policy") ?? "sluicegate.yaml";
+
+export interface OwnCommand {
+  /** The words before the verb. */
+  readonly start: readonly string[];
+  readonly policy: string;
+}
+
+/** Clients go on when a hook exits with any code but 2, as it does if Node or this program has been removed. */
+export const hookCommand = ({ node, main }: Program, client: HookClient, policy: string, blocks: boolean): string =>
+  [node, main, "hook", client, "--policy", policy].map(shellWord).join(" ") + (blocks ? BLOCK_ON_FAILURE : "");
+
+export const ownHook = (command: unknown, client: HookClient): OwnCommand | undefined => {
+  if (typeof command !== "string") return undefined;
+  const written = command.replace(/ \|\| exit 2$/, "").match(WORD) ?? [];
+  // A longer script, such as one that ends in `|| true`, is the user's own.
+  if (written.some((word) => /[;|&<>#]/.test(word.replace(QUOTED, "")))) return undefined;
+  const words = written.map(unquote);
+  const verb = words.findIndex((word, index) => word === "hook" && OURS.test(words[index - 1] ?? ""));
+  if (verb < 0 || words[verb + 1] !== client) return undefined;
+  return { start: words.slice(0, verb), policy: policyIn(words.slice(verb)) };
+};
+
+export const gatewayPrefix = ({ node, main }: Program, client: Client, policy: string): string[] => [
+  ...[node, main, "gateway"],
+  ...["--policy", policy, "--conversation", client, "--"],
+];
+
+export interface OwnGateway extends OwnCommand {
+  /** The words before the server's own command. */
+  readonly prefix: readonly string[];
+  /** Of a remote server, which has no command. It is spelled as the gateway pins it. */
+  readonly url?: string;
+}
+
+/** Any gateway of ours at the head of a command, also one that was written by hand. */
+export const ownGateway = (words: readonly string[]): OwnGateway | undefined => {
+  const verb = words.slice(0, 6).findIndex((word, index) => word === "gateway" && OURS.test(words[index - 1] ?? ""));
+  if (verb < 0) return undefined;
+  const end = words.includes("--", verb) ? words.indexOf("--", verb) : words.length;
+  const options = words.slice(verb, end);
+  const own = { start: words.slice(0, verb), policy: policyIn(options), prefix: words.slice(0, end + 1) };
+  if (end < words.length - 1) return own;
+  const url = optionIn(options, "--url");
+  return url === undefined ? undefined : { ...own, url: URL.canParse(url) ? new URL(url).href : url };
+};

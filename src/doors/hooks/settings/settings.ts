@@ -1,0 +1,114 @@
+import { resolve } from "node:path";
+import type { HookClient, Scope } from "../../../guard/workspace/client-files.ts";
+import type { Json } from "../../../kernel/json.ts";
+import { type Document, stringsOf, valueAt } from "./document.ts";
+import { eventsOf, type FoundHook, ownHooksIn } from "./hook-layout.ts";
+import type { ClientSetup } from "./setup.ts";
+
+// What a client's settings files, taken together, say of our hooks and of its sandbox.
+
+export interface Layer extends Document {
+  readonly scope: Scope;
+}
+
+type Found = FoundHook & { readonly layer: Layer };
+
+interface OffSwitch {
+  readonly path: readonly string[];
+  readonly off: boolean;
+  readonly sparesSystem?: boolean;
+}
+
+const OFF_SWITCHES: Readonly<Record<HookClient, readonly OffSwitch[]>> = {
+  "claude-code": [
+    { path: ["disableAllHooks"], off: true },
+    { path: ["allowManagedHooksOnly"], off: true, sparesSystem: true },
+  ],
+  cursor: [],
+  codex: [
+    { path: ["features", "hooks"], off: false },
+    { path: ["features", "codex_hooks"], off: false },
+    { path: ["allow_managed_hooks_only"], off: true, sparesSystem: true },
+  ],
+  gemini: [
+    { path: ["hooksConfig", "enabled"], off: false },
+    { path: ["hooks", "enabled"], off: false },
+    { path: ["tools", "enableHooks"], off: false },
+  ],
+};
+
+const deciding = (layers: readonly Layer[], path: readonly string[]): Layer | undefined =>
+  layers.findLast(({ value }) => valueAt(value, ...path) !== undefined);
+
+const setting = (layers: readonly Layer[], ...path: string[]): Json | undefined =>
+  valueAt(deciding(layers, path)?.value, ...path);
+
+const switchedOff = (
+  client: HookClient,
+  layers: readonly Layer[],
+  found: readonly Found[],
+): ClientSetup["hooksFault"] => {
+  const managed = found.every(({ layer }) => layer.scope === "system");
+  for (const { path, off, sparesSystem } of OFF_SWITCHES[client]) {
+    const layer = deciding(layers, path);
+    if (!layer || valueAt(layer.value, ...path) !== off) continue;
+    if (managed && (sparesSystem || (client === "claude-code" && layer.scope !== "system"))) continue;
+    const name = path.join(".");
+    return { place: layer.placeOf([...path]), cause: `${name} switches the hooks off`, fix: `remove ${name}` };
+  }
+  const names = found.flatMap(({ handler }) => [valueAt(handler, "name"), valueAt(handler, "command")]);
+  for (const key of ["hooksConfig", "hooks"]) {
+    const layer = layers.find(({ value }) =>
+      stringsOf(valueAt(value, key, "disabled")).some((it) => names.includes(it)),
+    );
+    if (layer)
+      return {
+        place: layer.placeOf([key, "disabled"]),
+        cause: "a hook is listed as disabled",
+        fix: "take it off the list",
+      };
+  }
+  return undefined;
+};
+
+export const hooksOf = (
+  client: HookClient,
+  layers: readonly Layer[],
+  cwd: string,
+): Pick<ClientSetup, "hooks" | "hooksFault"> => {
+  const all = layers.flatMap((layer) => ownHooksIn(layer.value, client).map((hook) => ({ ...hook, layer })));
+  const last = all.at(-1);
+  if (!last) return { hooks: undefined };
+  const found = all.filter(({ policy }) => policy === last.policy);
+  const place = last.layer.placeOf(found.find(({ layer }) => layer === last.layer)?.path ?? []);
+  const missing = eventsOf(client).filter((event) => !found.some((hook) => hook.event === event && hook.complete));
+  const hooksFault =
+    missing.length > 0
+      ? { place, cause: `no hook sees all of ${missing.join(", ")}`, fix: `run \`sluicegate install ${client}\`` }
+      : switchedOff(client, layers, found);
+  return hooksFault ? { hooks: undefined, hooksFault } : { hooks: { policy: resolve(cwd, last.policy), place } };
+};
+
+export const NO_SANDBOX: ClientSetup["sandbox"] = { enforced: false, except: [] };
+
+const claudeSandbox = (layers: readonly Layer[]): ClientSetup["sandbox"] => ({
+  // Without failIfUnavailable, commands run bare wherever the sandbox cannot start.
+  enforced: setting(layers, "sandbox", "enabled") === true && setting(layers, "sandbox", "failIfUnavailable") === true,
+  // Lists add up across files.
+  except: [...new Set(layers.flatMap(({ value }) => stringsOf(valueAt(value, "sandbox", "excludedCommands"))))],
+});
+
+const codexSandbox = (layers: readonly Layer[]): ClientSetup["sandbox"] => {
+  const profile = setting(layers, "profile");
+  const chosen = (...path: string[]): Json | undefined =>
+    (typeof profile === "string" ? setting(layers, "profiles", profile, ...path) : undefined) ??
+    setting(layers, ...path);
+  const mode = chosen("sandbox_mode");
+  const closed =
+    mode === "read-only" || (mode === "workspace-write" && !chosen("sandbox_workspace_write", "network_access"));
+  // A permission profile is a second way to describe the sandbox, and may open the network.
+  return { enforced: closed && chosen("default_permissions") === undefined, except: [] };
+};
+
+export const sandboxOf = (client: HookClient, layers: readonly Layer[]): ClientSetup["sandbox"] =>
+  client === "claude-code" ? claudeSandbox(layers) : client === "codex" ? codexSandbox(layers) : NO_SANDBOX;

@@ -1,0 +1,40 @@
+import type { Launch } from "../../../guard/policy/identity.ts";
+import type { Client } from "../../../guard/workspace/client-files.ts";
+
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface ConfiguredServer {
+  readonly name: string;
+  readonly place: Place;
+  /** The server itself, as written, with no gateway in front. It may hold secrets, so it is never printed as it is. */
+  readonly launch: Launch;
+  /** As written: placeholders are not expanded. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly disabled: boolean;
+  /** The one project that it is set up for, where a file of the user's says so. */
+  readonly project?: string | undefined;
+  /** If a gateway wraps it, that gateway's policy file. */
+  readonly gatewayPolicy: string | undefined;
+  /** The names of settings that hold a token as plain text. */
+  readonly plaintextTokens: readonly { readonly name: string; readonly place: Place }[];
+}
+
+export interface ClientSetup {
+  /** "unknown" is a file that was given by path and belongs to no client that we know. */
+  readonly client: Client | "unknown";
+  readonly files: readonly string[];
+  /** Of two with one name, the one that the client uses comes first. */
+  readonly servers: readonly ConfiguredServer[];
+  /** Our hooks, if every event that they need is there and no setting switches them off. */
+  readonly hooks: { readonly policy: string; readonly place: Place } | undefined;
+  /** Why `hooks` is undefined although some of our hooks are there. */
+  readonly hooksFault?: { readonly place: Place; readonly cause: string; readonly fix: string } | undefined;
+  /** Whether its settings make every shell command run in its sandbox, and the commands that they exempt. */
+  readonly sandbox: { readonly enforced: boolean; readonly except: readonly string[] };
+  readonly skills: readonly { readonly name: string; readonly place: Place }[];
+  /** Files that could not be read. */
+  readonly problems: readonly { readonly place: Place; readonly cause: string }[];
+}

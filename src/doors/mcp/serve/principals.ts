@@ -1,0 +1,133 @@
+import { hash } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { LRUCache } from "lru-cache";
+import type { Guard } from "../../../guard/guard.ts";
+import { type Caller, callerOfToken } from "../../../guard/state/callers.ts";
+import { TokenError } from "../../../guard/tokens/chain.ts";
+import type { Config } from "./config.ts";
+import { BadBearer, jwtVerifier, type VerifyJwt } from "./jwt.ts";
+import { Rate } from "./rate.ts";
+import { Rejection } from "./reply.ts";
+import type { Site } from "./site.ts";
+
+const MAX_CACHED = 10_000;
+const MAX_CACHED_BYTES = 20_000_000;
+/** So that a key which the provider has withdrawn stops working. */
+const LONGEST_CACHE_MS = 5 * 60_000;
+
+export const METADATA_PATH = "/.well-known/oauth-protected-resource";
+
+/** A caller, as one credential shows them. */
+export interface Principal {
+  readonly caller: Caller;
+  readonly conversation: string;
+  /** A capability token, which is a ceiling. */
+  readonly token?: string | undefined;
+  /** Equal for two credentials only if they have the same authority, as a JWT and its renewal do. */
+  readonly key: string;
+  readonly expires: number;
+  readonly asksClient: boolean;
+}
+
+/** Finds out who is calling. */
+export class Principals {
+  readonly #config: Config;
+  readonly #guard: Guard;
+  readonly #site: Site;
+  readonly #verifyJwt: VerifyJwt | undefined;
+  readonly #failures: Rate;
+  readonly #local: Principal | undefined;
+  readonly #verified = new LRUCache<string, Principal>({
+    max: MAX_CACHED,
+    maxSize: MAX_CACHED_BYTES,
+    sizeCalculation: ({ token = "", key }): number => token.length + key.length,
+    ttl: LONGEST_CACHE_MS,
+  });
+  readonly #verifying = new Map<string, Promise<Principal>>();
+
+  constructor(config: Config, guard: Guard, site: Site) {
+    const { auth, ask, folder, limits } = config;
+    this.#config = config;
+    this.#guard = guard;
+    this.#site = site;
+    this.#verifyJwt = auth?.jwt && jwtVerifier(auth.jwt, folder);
+    this.#failures = new Rate(limits.failuresPerMinute, "failed attempts");
+    const caller = { id: "local", addresses: guard.policy.settings.user };
+    this.#local = auth
+      ? undefined
+      : { caller, conversation: "caller:local", key: "local", expires: Infinity, asksClient: ask !== "console" };
+  }
+
+  /** `resource` is the path whose metadata tells a client where to sign in. */
+  async of(request: IncomingMessage, resource: string): Promise<Principal> {
+    if (this.#local) return this.#local;
+    const bearer = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
+    if (bearer === undefined) throw this.challenge(request, resource);
+    const digest = hash("sha256", bearer, "base64");
+    const known = this.#verified.get(digest);
+    if (known && Date.now() < known.expires) return known;
+    const verifying = this.#verifying.get(digest) ?? this.#attempt(bearer, digest, this.#site.sourceOf(request));
+    return verifying.catch((error: unknown) => {
+      throw error instanceof BadBearer ? this.challenge(request, resource, error.message) : error;
+    });
+  }
+
+  /** Throws if a principal has lost its standing since it was verified. The gate does this by itself for a call. */
+  async confirm({ caller, token, expires }: Principal): Promise<void> {
+    if (expires <= Date.now()) throw new BadBearer("The credential has expired.");
+    if (token !== undefined) await this.#ofToken(token);
+    for (const name of new Set([caller.id, ...(caller.addresses ?? [])]))
+      if (await this.#guard.isFrozen(name)) throw new Rejection(403, "This caller is frozen. Ask an operator.");
+  }
+
+  challenge(request: IncomingMessage, resource: string, why?: string): Rejection {
+    const metadata = `resource_metadata="${this.#site.baseOf(request)}${METADATA_PATH}${resource}"`;
+    return new Rejection(401, why ?? "Send a credential as `Authorization: Bearer …`.", {
+      headers: { "www-authenticate": `Bearer ${why ? 'error="invalid_token", ' : ""}${metadata}` },
+    });
+  }
+
+  /** Charged first and refunded on success, so that attempts in parallel cannot outrun the limit. */
+  #attempt(bearer: string, digest: string, source: string): Promise<Principal> {
+    this.#failures.spend(source);
+    const verifying = (bearer.startsWith("sgt1~") ? this.#ofToken(bearer) : this.#ofJwt(bearer)).then(
+      (principal) => {
+        this.#failures.refund(source);
+        this.#verified.set(digest, principal);
+        return principal;
+      },
+      (error: unknown) => {
+        if (!(error instanceof BadBearer)) this.#failures.refund(source);
+        throw error;
+      },
+    );
+    const tracked = verifying.finally(() => this.#verifying.delete(digest));
+    this.#verifying.set(digest, tracked);
+    return tracked;
+  }
+
+  async #ofToken(token: string): Promise<Principal> {
+    if (!this.#config.auth?.tokens) throw new BadBearer("This gateway takes no capability tokens.");
+    const info = await this.#guard.tokens.verify(token).catch((error: unknown) => {
+      throw error instanceof TokenError ? new BadBearer(`Refused: ${error.message.split("\n")[0]}.`) : error;
+    });
+    const caller = callerOfToken(info);
+    const conversation = info.conversation ?? `caller:${caller.id}`;
+    // A token is made for an agent, and an agent's yes is no approval.
+    return {
+      caller,
+      conversation,
+      token,
+      key: `token ${info.id}`,
+      expires: Date.parse(info.expires),
+      asksClient: false,
+    };
+  }
+
+  async #ofJwt(jwt: string): Promise<Principal> {
+    if (this.#verifyJwt === undefined) throw new BadBearer("This gateway takes only capability tokens.");
+    const { caller, expires } = await this.#verifyJwt(jwt);
+    const key = `jwt ${JSON.stringify(caller)}`;
+    return { caller, conversation: `caller:${caller.id}`, key, expires, asksClient: this.#config.ask === "client" };
+  }
+}

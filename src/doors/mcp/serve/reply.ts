@@ -1,0 +1,111 @@
+import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { failure, type Id, INVALID_REQUEST, type Message, serialise } from "../wire.ts";
+
+const COMMON = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+
+export interface Particulars {
+  readonly headers?: OutgoingHttpHeaders;
+  readonly code?: number;
+  readonly id?: Id;
+}
+
+/** A request that is turned away at the door. Its text quotes nothing that was sent. */
+export class Rejection extends Error {
+  readonly status: number;
+  readonly particulars: Particulars;
+
+  constructor(status: number, text: string, particulars: Particulars = {}) {
+    super(text);
+    this.status = status;
+    this.particulars = particulars;
+  }
+}
+
+export const sendText = (
+  response: ServerResponse,
+  status: number,
+  body: string,
+  headers: OutgoingHttpHeaders = {},
+): void =>
+  void response
+    .writeHead(status, {
+      ...COMMON,
+      "content-type": "text/plain; charset=utf-8",
+      "content-length": Buffer.byteLength(body),
+      ...headers,
+    })
+    .end(body);
+
+export const sendJson = (
+  response: ServerResponse,
+  status: number,
+  value: unknown,
+  headers?: OutgoingHttpHeaders,
+): void => sendText(response, status, serialise(value), { "content-type": "application/json", ...headers });
+
+export const sendRejection = (response: ServerResponse, { status, message, particulars }: Rejection): void => {
+  const { id = null, code = INVALID_REQUEST, headers } = particulars;
+  if (response.headersSent) response.end();
+  else sendJson(response, status, { jsonrpc: "2.0", ...failure(id, code, message) }, headers);
+};
+
+export const allowOnly = (method: string | undefined, ...allowed: string[]): void => {
+  if (!allowed.includes(method ?? ""))
+    throw new Rejection(405, `Use ${allowed.join(" or ")}.`, { headers: { allow: allowed.join(", ") } });
+};
+
+/** One HTTP response: plain JSON, unless something has to go before the answer. */
+export class Outlet {
+  readonly #response: ServerResponse;
+  readonly #maxUnread: number;
+  readonly #opened = Date.now();
+
+  constructor(response: ServerResponse, maxUnread: number) {
+    this.#response = response;
+    this.#maxUnread = maxUnread;
+  }
+
+  get isOpen(): boolean {
+    return !this.#response.writableEnded && !this.#response.destroyed;
+  }
+
+  onClose(listener: () => void): void {
+    this.#response.once("close", listener);
+  }
+
+  /** Says whether the client can take it. */
+  send(message: Message): boolean {
+    return this.#write(`event: message\ndata: ${serialise({ jsonrpc: "2.0", ...message })}\n\n`);
+  }
+
+  /** Keeps proxies from dropping a stream, or a call that has waited this long. */
+  keepAlive(afterMs = 0): boolean {
+    return Date.now() - this.#opened >= afterMs && this.#write(":\n\n");
+  }
+
+  finish(message: Message, status = 200): void {
+    if (!this.isOpen) return;
+    if (this.#response.headersSent) this.send(message);
+    else sendJson(this.#response, status, { jsonrpc: "2.0", ...message });
+    this.end();
+  }
+
+  end(): void {
+    if (!this.isOpen) return;
+    if (!this.#response.headersSent && !this.keepAlive()) this.#response.statusCode = 204;
+    this.#response.end();
+  }
+
+  #write(text: string): boolean {
+    const response = this.#response;
+    // A client that does not read must not make us hold everything for it.
+    if (response.writableLength > this.#maxUnread) response.destroy();
+    if (!this.isOpen) return false;
+    if (!response.headersSent) {
+      if (!/text\/event-stream|\*\/\*/i.test(response.req.headers.accept ?? "*/*")) return false;
+      response.writeHead(200, { ...COMMON, "content-type": "text/event-stream", "x-accel-buffering": "no" });
+    }
+    response.write(text);
+    return true;
+  }
+}

@@ -1,0 +1,59 @@
+import { factKey } from "../../kernel/facts.ts";
+import type { Address, ConversationRows } from "../state/conversation-rows.ts";
+import type { Home } from "../store/home.ts";
+import { rowsIn, transact } from "../store/transaction.ts";
+
+// A decision finds a standing approval by a digest. This list lets a person find it too, and take it back.
+
+export const STANDING = "standing";
+
+export interface StandingApproval {
+  readonly id: string;
+  readonly tool: string;
+  readonly party: string;
+  readonly reach: "conversation" | "project";
+  readonly conversation: string | undefined;
+  readonly caller: Address["caller"];
+  readonly given: string;
+}
+
+export interface Listed {
+  /** The row that decisions read. */
+  readonly scope: string;
+  readonly key: string;
+  readonly sealed: string;
+}
+
+export const letStand = (
+  rows: ConversationRows,
+  reach: StandingApproval["reach"],
+  tool: string,
+  party: string,
+): void => {
+  const { transaction, vault, address } = rows;
+  const scope = reach === "project" ? rows.own : address.conversation;
+  const key = vault.digest(factKey.standing(tool, party));
+  const id = vault.digest(scope + key);
+  const conversation = reach === "project" ? undefined : address.name;
+  const approval = { id, tool, party, reach, conversation, caller: address.caller, given: new Date().toISOString() };
+  transaction.set(scope, key, {});
+  transaction.set(STANDING, id, {
+    scope,
+    key,
+    sealed: vault.seal(approval satisfies StandingApproval),
+  } satisfies Listed);
+};
+
+export const standingApprovals = async ({ store, vault }: Home): Promise<StandingApproval[]> =>
+  [...(await rowsIn<Listed>(store, STANDING)).values()].map(({ sealed }) => vault.open<StandingApproval>(sealed));
+
+/** Returns whether there was one. */
+export const revokeApproval = ({ store }: Home, id: string): Promise<boolean> =>
+  transact(store, async (transaction) => {
+    const listed = await transaction.get<Listed>(STANDING, id);
+    if (listed === undefined) return false;
+    transaction.set(listed.scope, listed.key, undefined);
+    transaction.set(STANDING, id, undefined);
+    transaction.record({ type: "revocation", conversation: "", body: { approval: id }, detail: {} });
+    return true;
+  });

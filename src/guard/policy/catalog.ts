@@ -1,0 +1,52 @@
+import { readFileSync } from "node:fs";
+import { packageFile } from "../../base/package.ts";
+import type { Contract } from "../../kernel/contract.ts";
+import { identityOf, type Launch } from "./identity.ts";
+import { compileContract, type Policy } from "./policy.ts";
+import type { ContractInput } from "./schema.ts";
+
+export interface CatalogEntry {
+  readonly id: string;
+  readonly name: string;
+  /** For reports: what a stranger can write in its results, and what private data it reaches. */
+  readonly words: { readonly untrusted?: string | undefined; readonly private?: string | undefined };
+  readonly contracts: ReadonlyMap<string, Contract>;
+}
+
+/** One of the catalog's files. The build has checked it, and written it as JSON. */
+export const readCatalog = <T>(name: string): T =>
+  JSON.parse(readFileSync(packageFile(`dist/catalog/${name}.json`), "utf8"));
+
+const load = (id: string, file: string): CatalogEntry => {
+  const { tools, ...rest } = readCatalog<
+    Pick<CatalogEntry, "name" | "words"> & { tools: Record<string, ContractInput> }
+  >(file);
+  const contracts = new Map(Object.entries(tools).map(([tool, contract]) => [tool, compileContract(contract)]));
+  return { id, ...rest, contracts };
+};
+
+/** For each server's id, the identities that it goes by. */
+export const catalogIndex = (): Record<string, string[]> => readCatalog("index");
+
+export const catalogServer = (id: string): CatalogEntry | undefined =>
+  Object.hasOwn(catalogIndex(), id) ? load(id, `servers/${id}`) : undefined;
+
+export const catalogEntryFor = (launch: Launch): CatalogEntry | undefined => {
+  const { key } = identityOf(launch);
+  const [id] = Object.entries(catalogIndex()).find(([, identities]) => identities.includes(key)) ?? [];
+  return id === undefined ? undefined : catalogServer(id);
+};
+
+let loaded: CatalogEntry | undefined;
+
+/** What a coding agent's own tools and its shell commands come down to. */
+export const builtIns = (): CatalogEntry => {
+  loaded ??= load("built-in", "built-in");
+  return loaded;
+};
+
+/** The policy, with the catalog's contracts for this server wherever it is silent. */
+export const withCatalog = (policy: Policy, launch: Launch): Policy => ({
+  ...policy,
+  contracts: new Map([...(catalogEntryFor(launch)?.contracts ?? []), ...policy.contracts]),
+});

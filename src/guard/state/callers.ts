@@ -1,0 +1,100 @@
+import { SluicegateError } from "../../base/errors.ts";
+import { normalise, parseEmail } from "../../kernel/kinds.ts";
+import type { Home } from "../store/home.ts";
+import type { Vault } from "../store/vault.ts";
+import type { TokenInfo } from "../tokens/chain.ts";
+import type { ConversationRows } from "./conversation-rows.ts";
+
+const MAX_ID_LENGTH = 256;
+const MOST_FORMER = 20;
+
+export const ABOUT = "about";
+/** For a digest of each name that is frozen, the freezes that hold it. */
+export const FROZEN_USERS = "frozen";
+
+/** Whoever started a request. */
+export interface Caller {
+  readonly id: string;
+  /** Their own addresses, which may see their private data. Give only those that are verified. */
+  readonly addresses?: readonly string[] | undefined;
+}
+
+/** Whose conversation it is. It is encrypted, and it is what a freeze and an erasure search. */
+export interface About {
+  readonly name: string;
+  readonly caller?: string | undefined;
+  readonly addresses: readonly string[];
+  /** Addresses that it was opened with before. They decide nothing, but still lead to it. */
+  readonly former?: readonly string[] | undefined;
+  /** Of a worker: the conversation that delegated to it. */
+  readonly parent?: string | undefined;
+}
+
+/** The first link's subject is the issuer's word. Any holder can choose the subjects after it. */
+export const callerOfToken = ({ chain: [root] }: TokenInfo): Caller => {
+  const address = parseEmail(root?.subject ?? "");
+  return { id: root?.subject ?? "", addresses: address === undefined ? [] : [address] };
+};
+
+export const checkedCaller = (caller: Caller): Caller => {
+  const { id, addresses = [] } = caller;
+  const isName = (text: unknown): boolean => typeof text === "string" && text !== "" && text.length <= MAX_ID_LENGTH;
+  if (isName(id) && Array.isArray(addresses) && addresses.every(isName)) return caller;
+  const help = `give { id, addresses }, each a text of 1 to ${MAX_ID_LENGTH} characters`;
+  throw new SluicegateError("input/invalid", "the caller is not well formed", help);
+};
+
+export const personKey = (vault: Vault, name: string): string => vault.digest(`person\0${normalise(undefined, name)}`);
+
+export const namesOf = ({ caller, addresses, former = [] }: About): string[] => [
+  ...(caller === undefined ? [] : [caller]),
+  ...addresses,
+  ...former,
+];
+
+export const isFrozenUser = async ({ store, vault }: Home, name: string): Promise<boolean> =>
+  (await store.read(FROZEN_USERS, [personKey(vault, name)])).size > 0;
+
+/** Code that resumes a caller's conversation, as a worker's process does, acts for that caller. */
+export const callerOnRecord = async ({ store, vault }: Home, scope: string): Promise<Caller | undefined> => {
+  const row = (await store.read(scope, [ABOUT])).get(ABOUT);
+  const about = row && vault.open<About>(JSON.parse(row.value));
+  return about?.caller === undefined ? undefined : { id: about.caller, addresses: about.addresses };
+};
+
+/** Puts on record whose conversation this is. It refuses another caller's, and takes on its user's freeze. */
+export const recordOwner = async (
+  rows: ConversationRows,
+  addresses: readonly string[],
+  { parent, byToken = false }: { readonly parent?: string; readonly byToken?: boolean } = {},
+): Promise<void> => {
+  const { transaction, vault, address, state } = rows;
+  const { name, caller } = address;
+  const owner = caller === undefined ? undefined : vault.digest(`owner\0${caller}`);
+  // A conversation that no caller owns is someone's all the same, so only its issuer's token hands it over.
+  const isFree = state.owner === undefined && (rows.isNew || byToken);
+  if (!isFree && state.owner !== owner)
+    throw new SluicegateError(
+      "input/other-caller",
+      "this conversation is another caller's",
+      "open it as its own caller, or start a new one",
+    );
+  const sealed = await transaction.get<string>(address.conversation, ABOUT);
+  const before = sealed === undefined ? undefined : vault.open<About>(sealed);
+  const former = [...(before?.former ?? []), ...(before?.addresses ?? [])].filter((each) => !addresses.includes(each));
+  const about: About = {
+    name,
+    caller,
+    addresses,
+    former: former.slice(-MOST_FORMER),
+    parent: parent ?? before?.parent,
+  };
+  if (JSON.stringify(about) === JSON.stringify(before)) return;
+  rows.apply({ type: "opened", owner });
+  transaction.set(address.conversation, ABOUT, vault.seal(about));
+  const keys = namesOf(about).map((each) => personKey(vault, each));
+  const frozen = await transaction.getMany<string[]>(FROZEN_USERS, keys);
+  for (const by of [...frozen.values()].flat()) rows.apply({ type: "frozen", by });
+  // Deleting what is not there makes this start again if a freeze comes first.
+  for (const key of keys) if (!frozen.has(key)) transaction.set(FROZEN_USERS, key, undefined);
+};

@@ -1,0 +1,257 @@
+import { DEFAULT_STORE } from "../../kernel/contract.ts";
+import type { Fact } from "../../kernel/facts.ts";
+import type { Grant, LiveGrant } from "../../kernel/grant.ts";
+import type { JsonObject } from "../../kernel/json.ts";
+import {
+  isSame,
+  isTrusted,
+  join,
+  type Label,
+  type Origin,
+  PUBLIC,
+  uncalledFor,
+  unite,
+  untrusted,
+} from "../../kernel/label.ts";
+import type { KeyedFact } from "../../kernel/learning.ts";
+import type { Transaction } from "../store/transaction.ts";
+import type { Vault } from "../store/vault.ts";
+import { carried } from "./carried-label.ts";
+import { apply, INITIAL, requestInProgress, type State, type StateEvent } from "./state.ts";
+
+/** Where one conversation's rows are. Both scopes are digests. */
+export interface Address {
+  readonly name: string;
+  readonly conversation: string;
+  readonly project: string;
+  /** The id of whoever started the request, where several people share the guard. */
+  readonly caller?: string | undefined;
+}
+
+/** What one request allows. */
+export interface Mandate {
+  readonly grants: readonly Grant[];
+  readonly phrases: string;
+}
+
+export const NO_MANDATE: Mandate = { grants: [], phrases: "" };
+
+export const conversationScope = (vault: Vault, name: string): string => vault.digest(`conversation\0${name}`);
+export const STORE_PREFIX = "store/";
+export const WRITER_PREFIX = "writer/";
+export const REVOKED_GRANTS = "revoked-grants";
+
+/** Who wrote to a store (a digest of the caller, or "several"), and when its label last changed. */
+export interface Writer {
+  readonly who: string;
+  readonly changed: number;
+}
+
+/** The part of a project that is one caller's: their standing approvals, and their answers. */
+export const ownScope = (vault: Vault, { project, caller }: Pick<Address, "project" | "caller">): string =>
+  caller === undefined ? project : vault.digest(`own\0${project}\0${caller}`);
+
+const isFactOf = (kind: string, key: string): boolean => key.startsWith(`${kind}\0`);
+
+const summaryOf = (label: Label): JsonObject => ({
+  trusted: isTrusted(label),
+  secret: label.secret !== null,
+  held: label.releasable !== "everyone",
+  privateSince: label.privateSince && { ...label.privateSince },
+  sources: label.sources.map(({ name, step }) => ({ name, step })),
+});
+
+/** One conversation's rows, within one transaction. */
+export class ConversationRows {
+  readonly transaction: Transaction;
+  readonly vault: Vault;
+  readonly address: Address;
+  readonly isNew: boolean;
+  #state: State;
+
+  constructor(transaction: Transaction, vault: Vault, address: Address, state: State | undefined) {
+    this.transaction = transaction;
+    this.vault = vault;
+    this.address = address;
+    this.isNew = state === undefined;
+    this.#state = state ?? INITIAL;
+  }
+
+  static async open(transaction: Transaction, vault: Vault, address: Address): Promise<ConversationRows> {
+    return new ConversationRows(
+      transaction,
+      vault,
+      address,
+      await transaction.get<State>(address.conversation, "state"),
+    );
+  }
+
+  /** Another conversation's rows, in the same transaction. */
+  beside(name: string): Promise<ConversationRows> {
+    const address = { ...this.address, name, conversation: conversationScope(this.vault, name) };
+    return ConversationRows.open(this.transaction, this.vault, address);
+  }
+
+  /** Where the mandate is. A worker draws on that of the user's request, and so on the same uses, while it lasts. */
+  async mandateOwner(): Promise<ConversationRows> {
+    const { principal } = this.#state;
+    if (principal === undefined || principal.request === null || !this.#state.inRequest) return this;
+    const rows = await this.beside(principal.conversation);
+    return requestInProgress(rows.state) === principal.request ? rows : this;
+  }
+
+  get own(): string {
+    return ownScope(this.vault, this.address);
+  }
+
+  get state(): State {
+    return this.#state;
+  }
+
+  /** Writing the state also makes the commit fail if another process got there first. */
+  apply(event: StateEvent): void {
+    this.#state = { ...apply(this.#state, event), used: Date.now() };
+    if (event.type === "step") this.transaction.setRoutinely(this.address.conversation, "state", this.#state);
+    else this.transaction.set(this.address.conversation, "state", this.#state);
+  }
+
+  nextOrigin(name: string): Origin {
+    this.apply({ type: "step" });
+    return { name, step: this.#state.steps };
+  }
+
+  record(type: string, body: JsonObject, detail: JsonObject = {}): void {
+    const { conversation, name, caller } = this.address;
+    const whose = { conversation: name, ...(caller === undefined ? {} : { caller }) };
+    this.transaction.record({ type, conversation, body, detail: { ...whose, ...detail } });
+  }
+
+  /** The model has seen something with this label. */
+  see(label: Label, origin: Origin): void {
+    if (isSame(join(this.#state.label, label), this.#state.label)) return;
+    this.apply({ type: "seen", label });
+    this.record("label", { step: origin.step, tool: origin.name, ...summaryOf(this.#state.label) });
+  }
+
+  async facts(keys: readonly string[]): Promise<Map<string, Fact>> {
+    const facts = new Map<string, Fact>();
+    if (keys.length === 0) return facts;
+    const byDigest = new Map(keys.map((key) => [this.vault.digest(key), key]));
+    const standing = [...byDigest.keys()].filter((digest) => isFactOf("standing", byDigest.get(digest) ?? ""));
+    const lasting = standing.length > 0 ? await this.transaction.getMany<Fact>(this.own, standing) : [];
+    for (const found of [
+      lasting,
+      await this.transaction.getMany<Fact>(this.address.conversation, [...byDigest.keys()]),
+    ])
+      for (const [digest, fact] of found) facts.set(byDigest.get(digest) ?? "", fact);
+    return facts;
+  }
+
+  /** A name moves to the latest request, an audience only grows, and of the rest the first stands. */
+  async learn(facts: readonly KeyedFact[]): Promise<void> {
+    if (facts.length === 0) return;
+    const audiences = await this.facts(facts.filter(([key]) => isFactOf("audience", key)).map(([key]) => key));
+    for (const [key, fact] of facts) {
+      const merged = fact.readers ? { readers: unite(fact.readers, audiences.get(key)?.readers ?? []) } : fact;
+      if (fact.readers) audiences.set(key, merged);
+      this.transaction.set(this.address.conversation, this.vault.digest(key), merged, fact.origin !== undefined);
+    }
+  }
+
+  #callKey(callId: string): string {
+    return this.vault.digest(`call\0${callId}`);
+  }
+
+  noteCall(callId: string): void {
+    this.transaction.set(this.address.conversation, this.#callKey(callId), {}, true);
+  }
+
+  /** Whether every one of these calls passed the guard in this conversation. */
+  async knowsCalls(callIds: ReadonlySet<string>): Promise<boolean> {
+    const keys = [...callIds].map((id) => this.#callKey(id));
+    return (await this.transaction.getMany(this.address.conversation, keys)).size === keys.length;
+  }
+
+  /** The model has seen something of which there is no record, so it may have been anything. */
+  seeUnknown(name: string): void {
+    const origin = { name, step: this.#state.steps };
+    this.see({ ...untrusted(origin), readers: [], releasable: [], privateSince: origin, heldSince: origin }, origin);
+  }
+
+  async mandate(): Promise<Mandate> {
+    const sealed = this.#state.inRequest
+      ? await this.transaction.get<string>(this.address.conversation, "mandate")
+      : undefined;
+    return sealed === undefined ? NO_MANDATE : this.vault.open<Mandate>(sealed);
+  }
+
+  setMandate(mandate: Mandate | undefined): void {
+    this.transaction.set(this.address.conversation, "mandate", mandate && this.vault.seal(mandate));
+  }
+
+  async #timesSpent({ from, id, uses }: LiveGrant): Promise<number> {
+    if (uses === undefined) return 0;
+    const count =
+      from === "policy"
+        ? await this.transaction.get<number>(this.address.project, `spent/${id}`)
+        : this.#state.spent[id];
+    return count ?? 0;
+  }
+
+  async live(grants: readonly LiveGrant[]): Promise<LiveGrant[]> {
+    const live: LiveGrant[] = [];
+    const revoked = grants.some(({ from }) => from === "policy")
+      ? await this.transaction.get<string[]>(this.address.project, REVOKED_GRANTS)
+      : undefined;
+    for (const grant of grants) {
+      // A caller's own copy of a grant has the grant's id, a slash and the caller.
+      if (grant.from === "policy" && revoked?.includes(grant.id.split("/")[0] ?? "")) continue;
+      const current = grant.expires === undefined || Date.now() < Date.parse(grant.expires);
+      if (current && (await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY)) live.push(grant);
+    }
+    return live;
+  }
+
+  /** A policy's grant is counted across the project, so that a new conversation does not refill it. */
+  async spend(grant: LiveGrant): Promise<void> {
+    if (grant.uses === undefined) return;
+    if (grant.from !== "policy") return this.apply({ type: "spent", grant: grant.id });
+    this.transaction.set(this.address.project, `spent/${grant.id}`, (await this.#timesSpent(grant)) + 1);
+  }
+
+  /** The label of all that was written to a store, blamed on the call that reads it now. */
+  async stored(store: string, reader: Origin): Promise<Label> {
+    const label = await this.transaction.get<Label>(this.address.project, STORE_PREFIX + store);
+    if (label === undefined) return PUBLIC;
+    const origin = { name: `${reader.name} (store "${store}")`, step: reader.step };
+    const read = { ...carried(label, origin), privateSince: label.readers === "everyone" ? null : origin };
+    if (store === DEFAULT_STORE) return read;
+    // What is private to one caller is not another's to release.
+    const writer = await this.transaction.get<Writer>(this.address.project, WRITER_PREFIX + store);
+    return (writer?.who ?? this.address.project) === this.own ? read : uncalledFor(read);
+  }
+
+  async #noteWriter(store: string, written: boolean, changed: boolean): Promise<void> {
+    const { project } = this.address;
+    const earlier =
+      (await this.transaction.get<Writer>(project, WRITER_PREFIX + store))?.who ?? (written ? project : this.own);
+    const who = earlier === this.own ? earlier : "several";
+    if (changed || who !== earlier)
+      this.transaction.set(project, WRITER_PREFIX + store, { who, changed: Date.now() } satisfies Writer);
+  }
+
+  async store(store: string, label: Label, origin: Origin): Promise<void> {
+    const before = await this.transaction.get<Label>(this.address.project, STORE_PREFIX + store);
+    // Every tool shares the default store, so one conversation's authors and stray reads would hold back all later work.
+    const kept =
+      store === DEFAULT_STORE && !label.secret
+        ? { ...label, authors: [], releasable: PUBLIC.releasable, heldSince: null }
+        : label;
+    const after = join(before ?? PUBLIC, kept);
+    const changed = JSON.stringify(after) !== JSON.stringify(before);
+    if (changed || store !== DEFAULT_STORE) await this.#noteWriter(store, before !== undefined, changed);
+    if (!changed) return;
+    this.transaction.set(this.address.project, STORE_PREFIX + store, after);
+    this.record("label", { step: origin.step, tool: origin.name, store, ...summaryOf(after) });
+  }
+}

@@ -1,0 +1,116 @@
+import { SluicegateError } from "../../base/errors.ts";
+import { UNKNOWN_RESULT } from "../../kernel/contract.ts";
+import { factKey, MAX_NAME_LENGTH } from "../../kernel/facts.ts";
+import type { Grant } from "../../kernel/grant.ts";
+import type { Json } from "../../kernel/json.ts";
+import { PUBLIC } from "../../kernel/label.ts";
+import { factsFrom, type KeyedFact } from "../../kernel/learning.ts";
+import { readOutcome } from "../../kernel/result.ts";
+import { namesIn, phrasesOf } from "../../kernel/words.ts";
+import type { Model } from "../models/model.ts";
+import type { PlannedMandate } from "../models/planner.ts";
+import { parseGrants } from "../policy/policy.ts";
+import type { ConversationRows } from "./conversation-rows.ts";
+import { requestInProgress } from "./state.ts";
+
+const MAX_REQUEST_LENGTH = 1_000_000;
+const REMEMBERED_REQUESTS = 10;
+const REMEMBERED_LENGTH = 4000;
+
+export const PASTED = "text passed as untrusted";
+
+export interface RequestOptions {
+  /** The user's own words. Whatever they name is trusted, so pass pasted or attached text as `untrusted`. */
+  readonly request?: string | undefined;
+  /** The mandate: what this request allows. It lapses when the request ends. */
+  readonly grants?: readonly Grant[] | undefined;
+  /** Replaces the conversation's planner for this request. False is none. */
+  readonly planner?: Model | false | undefined;
+  /** Other text that the model will see. The planner never does. */
+  readonly untrusted?: string | readonly string[] | undefined;
+}
+
+const forTheLog = (grants: readonly Grant[]): Json => grants.map(({ tool, uses = null }) => ({ tool, uses }));
+
+export const beginRequest = async (
+  rows: ConversationRows,
+  { request = "", grants = [] }: RequestOptions,
+): Promise<void> => {
+  if (typeof request !== "string" || request.length > MAX_REQUEST_LENGTH) {
+    throw new SluicegateError(
+      "input/too-large",
+      "a request is text of at most 1,000,000 characters",
+      "pass documents as `untrusted`",
+    );
+  }
+  const mandate = { grants: parseGrants(grants), phrases: phrasesOf(request) };
+  rows.apply({ type: "request" });
+  const number = rows.state.requests;
+  rows.setMandate(mandate);
+  rows.record("request", { request: number, grants: forTheLog(mandate.grants) });
+  const names = [...namesIn(request)].filter((name) => name.length <= MAX_NAME_LENGTH);
+  await rows.learn(names.map((name): KeyedFact => [factKey.named(name), { request: number }]));
+};
+
+export const endRequest = (rows: ConversationRows): void => {
+  if (!rows.state.inRequest) return;
+  rows.apply({ type: "request-ended" });
+  rows.setMandate(undefined);
+  rows.record("request-ended", { request: rows.state.requests });
+};
+
+const remembered = async ({
+  transaction,
+  vault,
+  address,
+}: ConversationRows): Promise<[request: number, words: string][]> => {
+  const sealed = await transaction.get<string>(address.conversation, "words");
+  return sealed === undefined ? [] : vault.open(sealed);
+};
+
+export const recentWords = async (rows: ConversationRows): Promise<string[]> =>
+  (await remembered(rows)).map(([, words]) => words);
+
+/** The user's recent messages, ending with this one, so that a planner can make sense of "send it to her too". */
+export const rememberWords = async (rows: ConversationRows, request: string): Promise<string[]> => {
+  const { transaction, vault, address, state } = rows;
+  const earlier = (await remembered(rows)).filter(([number]) => number !== state.requests);
+  // A long message is left out whole, since cutting it could turn one address into another.
+  const kept = request.length <= REMEMBERED_LENGTH ? [...earlier, [state.requests, request]] : earlier;
+  transaction.set(address.conversation, "words", vault.seal(kept.slice(-REMEMBERED_REQUESTS)));
+  return [...earlier.map(([, words]) => words), request];
+};
+
+export const addPlannedGrants = async (
+  rows: ConversationRows,
+  request: number,
+  { grants, dropped, failed }: PlannedMandate,
+): Promise<void> => {
+  if (requestInProgress(rows.state) !== request) return;
+  const mandate = await rows.mandate();
+  rows.setMandate({ ...mandate, grants: [...mandate.grants, ...grants] });
+  rows.record("plan", { request, grants: forTheLog(grants), dropped, ...(failed ? { failed } : {}) });
+};
+
+/** Records text that reaches the model through no guarded call. */
+export const seeUntrusted = async (
+  rows: ConversationRows,
+  source: string,
+  texts: readonly string[] = [],
+  readers: "private" | "public" = "private",
+): Promise<void> => {
+  const origin = rows.state.label.sources.find(({ name }) => name === source) ?? rows.nextOrigin(source);
+  const returns = { ...UNKNOWN_RESULT, readers };
+  const provenance = {
+    origin,
+    returns,
+    inherited: PUBLIC,
+    stored: PUBLIC,
+    stray: false,
+    fetchedFrom: [],
+    quotable: source === PASTED,
+  };
+  const reading = readOutcome({ texts }, provenance);
+  await rows.learn(factsFrom(reading, provenance, {}));
+  rows.see(reading.label, origin);
+};

@@ -1,0 +1,56 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { SluicegateError } from "../base/errors.ts";
+import { type Document, isProblem, type Problem, readDocument, valueAt } from "../doors/hooks/settings/document.ts";
+import { ownHooksIn } from "../doors/hooks/settings/hook-layout.ts";
+import { setupFrom } from "../doors/hooks/settings/read.ts";
+import type { ClientSetup } from "../doors/hooks/settings/setup.ts";
+import type { Client, Machine } from "../guard/workspace/client-files.ts";
+import { CLIENTS, HOOK_CLIENTS, locationsOf, namesOf } from "../guard/workspace/client-files.ts";
+
+const isPresent = (setup: ClientSetup): boolean => setup.files.length > 0 || setup.skills.length > 0;
+
+/** Every client that has a file or a skill. Servers that are set up for other projects are listed too. */
+export const discover = (machine: Machine): ClientSetup[] =>
+  CLIENTS.map((client) => setupFrom(client, locationsOf(client, machine), machine.cwd)).filter(isPresent);
+
+const SHAPES: readonly (readonly [Client, ...string[]])[] = [
+  ["codex", "mcp_servers"],
+  ["zed", "context_servers"],
+  ["vscode", "servers"],
+  ["vscode", "mcp", "servers"],
+];
+
+const clientOf = (file: string, read: Document | Problem, machine: Machine): Client | "unknown" => {
+  const value = isProblem(read) ? {} : read.value;
+  const has = (...path: string[]): boolean => valueAt(value, ...path) !== undefined;
+  const path = file.replaceAll("\\", "/");
+  const byBasename = (client: Client): boolean =>
+    namesOf(client).some((name) => /_config|\.toml$/.test(name) && basename(name) === basename(file));
+  const byShape = has("mcpServers")
+    ? undefined
+    : (SHAPES.find(([, ...keys]) => has(...keys))?.[0] ?? (has("mcp") ? "opencode" : undefined));
+  return (
+    CLIENTS.find((client) => locationsOf(client, machine).some((each) => each.path === file)) ??
+    CLIENTS.find((client) => namesOf(client).some((name) => path.endsWith(`/${name}`))) ??
+    byShape ??
+    CLIENTS.find(byBasename) ??
+    HOOK_CLIENTS.find((client) => ownHooksIn(value, client).length > 0) ??
+    "unknown"
+  );
+};
+
+/** One config file, or a folder taken as a project, without the user's or the system's files. */
+export const setupsAt = (path: string, machine: Machine): ClientSetup[] => {
+  const target = resolve(machine.cwd, path);
+  if (existsSync(target) && statSync(target).isDirectory()) {
+    return CLIENTS.map((client) => {
+      const inProject = locationsOf(client, { ...machine, cwd: target }).filter(({ scope }) => scope === "project");
+      return setupFrom(client, inProject, target);
+    }).filter(isPresent);
+  }
+  const read = readDocument(target);
+  if (!read)
+    throw new SluicegateError("input/missing-file", `cannot read ${target}: there is no such file`, "check the path");
+  return [setupFrom(clientOf(target, read, machine), [{ path: target, scope: "project", holds: "both" }], machine.cwd)];
+};

@@ -1,0 +1,92 @@
+import type { FieldRule, Returns } from "./contract.ts";
+import { type Fact, factKey, MAX_NAME_LENGTH } from "./facts.ts";
+import { collect, type Json, type JsonObject, scalarsIn, textsIn } from "./json.ts";
+import { normalise, withoutDisplayName } from "./kinds.ts";
+import type { Origin } from "./label.ts";
+import { emailsIn, linksQuotedIn } from "./links.ts";
+import { select } from "./path.ts";
+import { itemsOf, type Provenance, type Reading, type Region } from "./result.ts";
+
+// A mention that is missed costs only blame, or a link in an answer, so the search is bounded.
+const SEARCHED_LENGTH = 256 * 1024;
+const MOST_MENTIONS = 300;
+
+/** What is left of a text however it was spaced or percent-encoded. */
+const skeletonOf = (text: string): string => text.toLowerCase().replace(/%[\da-f]{2}|[^a-z\d]/g, "");
+
+export type KeyedFact = readonly [key: string, fact: Fact];
+
+const valuesOf = (value: Json, kind: string): string[] =>
+  scalarsIn(value)
+    .filter((scalar) => scalar !== null && scalar !== "")
+    .map((scalar) => normalise(kind, kind === "email" ? withoutDisplayName(String(scalar)) : scalar))
+    .filter((normal) => normal.length <= MAX_NAME_LENGTH);
+
+const vouchingKind = (rule: FieldRule | undefined): string | undefined =>
+  rule?.trust === "untrusted" ? undefined : rule?.kind;
+
+/** An echo vouches for nothing: the caller chose it. */
+const vouchedBy = ({ regions }: Reading, args: JsonObject, origin: Origin): KeyedFact[] => {
+  const sent = textsIn(Object.values(args));
+  const embedded = (): string[] => collect(sent, (text) => [...emailsIn(text), ...linksQuotedIn(text)]);
+  const echoes = new Map<string, Set<string>>();
+  return collect(regions, ({ value, rule }) => {
+    const kind = vouchingKind(rule);
+    if (kind === undefined) return [];
+    const echoed =
+      echoes.get(kind) ?? new Set(valuesOf([...sent, ...embedded()], kind).map((each) => each.trim().toLowerCase()));
+    echoes.set(kind, echoed);
+    return valuesOf(value, kind)
+      .filter((normal) => !echoed.has(normal.trim().toLowerCase()))
+      .map((normal): KeyedFact => [factKey.vouched(kind, normal), { origin }]);
+  });
+};
+
+/** Who can read each thing that the result identifies. Only readers that it lists count: "private" is just a default. */
+const audiencesIn = ({ data }: Reading, { readers, fields }: Returns): KeyedFact[] => {
+  if (data === undefined || typeof readers === "string") return [];
+  const { depth, items } = itemsOf(data, readers.from);
+  const ids = fields.filter(
+    ({ trust, path }) =>
+      trust === "trusted" && path.slice(0, depth).every((step, index) => step === readers.from[0]?.[index]),
+  );
+  return items.flatMap((each) =>
+    ids.flatMap(({ path, kind }) =>
+      kind === undefined
+        ? []
+        : valuesOf(select(each.item, path.slice(depth)), kind).map(
+            (normal): KeyedFact => [factKey.audience(kind, normal), { readers: each.readers ?? "everyone" }],
+          ),
+    ),
+  );
+};
+
+const mentionsIn = (
+  { regions, loose }: Reading,
+  { returns, origin, quotable }: Provenance,
+  args: JsonObject,
+): KeyedFact[] => {
+  const textOf = (values: readonly Json[]): string => scalarsIn(values).join("\n").slice(0, SEARCHED_LENGTH);
+  const isSuspect = ({ rule }: Region): boolean => (rule?.trust ?? returns.trust) !== "trusted";
+  const suspect = textOf([loose, regions.filter(isSuspect).map(({ value }) => value)]);
+  const links = linksQuotedIn(suspect).slice(0, MOST_MENTIONS);
+  const otherLinks = linksQuotedIn(
+    textOf(regions.filter((region) => !isSuspect(region)).map(({ value }) => value)),
+  ).slice(0, MOST_MENTIONS);
+  const found = quotable ? [...links, ...otherLinks] : [];
+  const sent = found.length === 0 ? "" : skeletonOf(textsIn(Object.values(args)).join(""));
+  const quoted = found.filter((link) => !sent.includes(skeletonOf(link.replace(/^\w+:/, ""))));
+  return [
+    ...[...emailsIn(suspect).slice(0, MOST_MENTIONS), ...links.map((link) => normalise("url", link))].map((normal) =>
+      factKey.seen(normal),
+    ),
+    ...quoted.map((link) => factKey.quoted(normalise("url", link))),
+  ].map((key): KeyedFact => [key, { origin }]);
+};
+
+/** The facts that a result adds to its conversation. */
+export const factsFrom = (reading: Reading, provenance: Provenance, args: JsonObject): KeyedFact[] => [
+  ...vouchedBy(reading, args, provenance.origin),
+  ...audiencesIn(reading, provenance.returns),
+  ...mentionsIn(reading, provenance, args),
+];
