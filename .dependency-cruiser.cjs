@@ -1,26 +1,40 @@
-// Imports point down this list only.
-const layers = ["src/(cli|console)/", "src/assurance/", "src/doors/", "src/guard/", "src/kernel/"];
+// Imports point down this list only. Folders on one line may import each other, but never in a circle.
+const guard = (...names) => `guard/(${names.join("|")})`;
+const layers = [
+  "(cli|console)/",
+  "(install|assurance)/",
+  "doors/",
+  guard("[a-z-]+\\.ts$"),
+  guard("handles/", "plans/", "agents/", "answer/", "detectors/", "history/", "models/", "records/", "tools/"),
+  guard("calls/"),
+  guard("approvals/", "tokens/", "secrets/", "workspace/", "policy/", "supply/", "monitoring/"),
+  guard("state/"),
+  guard("store/"),
+  "base/",
+  "kernel/",
+].map((layer) => `^src/${layer}`);
+
+const forbid = (name, from, to) => ({ name, severity: "error", from, to });
 
 module.exports = {
   forbidden: [
-    ...layers.slice(1).map((layer, index) => ({
-      name: "imports-point-down",
-      severity: "error",
-      from: { path: `^${layer}` },
-      to: { path: [...layers.slice(0, index + 1).map((above) => `^${above}`), "^src/index"] },
-    })),
-    {
-      name: "kernel-is-pure",
-      severity: "error",
-      from: { path: "^src/kernel/" },
-      to: { pathNot: ["^src/kernel/", "^(node:)?path$", "acorn", "tlds"] },
-    },
-    {
-      name: "no-cycles",
-      severity: "error",
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
-    },
+    ...layers
+      .slice(1)
+      .map((path, index) =>
+        forbid("imports-point-down", { path }, { path: [...layers.slice(0, index + 1), "^src/index"] }),
+      ),
+    forbid(
+      "only-through-door-or-operator",
+      { path: layers.slice(0, 3) },
+      { path: `^src/${guard("calls/", "state/", "store/")}` },
+    ),
+    forbid("every-folder-has-a-layer", { path: "^src/" }, { path: "^src/", pathNot: [...layers, "^src/index"] }),
+    forbid(
+      "kernel-is-pure",
+      { path: "^src/kernel/" },
+      { pathNot: ["^src/kernel/", "^(node:)?path$", "acorn", "tlds"] },
+    ),
+    forbid("no-cycles", { path: "^src/" }, { circular: true }),
   ],
   options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
 };

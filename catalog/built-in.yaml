@@ -2,16 +2,16 @@
 name: built-in tools
 words: { untrusted: "a web page or a file that a stranger wrote", private: "your code and files" }
 tools:
-  file.read: { effect: read, args: { path: content } }
+  file.read: { effect: read, args: { path: &read { role: content, kind: path } } }
   # .env, keys and logins.
-  file.read-secret: { effect: read, args: { path: content }, returns: { readers: secret } }
+  file.read-secret: { effect: read, args: { path: *read }, returns: { readers: secret } }
   file.write: &write
     effect: write
     audience: user
     args: { path: { role: target, kind: path }, content: content }
     returns: &done { trust: trusted }
   # Files that make code run later or instruct an agent: CI workflows, git hooks, MCP config, AGENTS.md, .npmrc.
-  file.configure: *write
+  file.configure: { <<: *write, configures: true }
   web.fetch: { effect: fetch, args: { url: { role: destination, kind: url } }, returns: { readers: public } }
   # The client's own search provider.
   web.search: { effect: fetch, audience: [web-search], args: { query: content }, returns: { readers: public } }

@@ -11,11 +11,12 @@ export {
   selectAction,
 } from "./doors/library/patterns.ts";
 export { wrap } from "./doors/library/wrap.ts";
-export type { DelegateOptions, Worker } from "./guard/agents/delegation.ts";
+export type { DelegateOptions } from "./guard/agents/delegation.ts";
 export type { Opened, OpenOptions, Outgoing } from "./guard/agents/messages.ts";
 export type { Answer, OnAsk, Question, Scope, Waiting } from "./guard/approvals/questions.ts";
 export { Refusal } from "./guard/approvals/refusal.ts";
-export type { CallOptions, Conversation } from "./guard/conversation.ts";
+export type { Conversation, RequestOptions, Worker } from "./guard/conversation.ts";
+export type { CallOptions } from "./guard/door.ts";
 export { type ConversationOptions, createGuard, type Guard, type GuardOptions } from "./guard/guard.ts";
 export { type HandleQuery, Handles } from "./guard/handles.ts";
 export type { Model, Prompt } from "./guard/models/model.ts";
@@ -24,11 +25,10 @@ export type { GuardEvent, Observer } from "./guard/monitoring/events.ts";
 export type { PlanStep } from "./guard/plans/run.ts";
 export type { ContractInput as Contract, PolicyInput as Policy } from "./guard/policy/schema.ts";
 export type { Caller } from "./guard/state/callers.ts";
-export type { RequestOptions } from "./guard/state/requests.ts";
 export { type Issue, type Narrowing, TokenError, type TokenInfo } from "./guard/tokens/chain.ts";
 export type { Tokens } from "./guard/tokens/tokens.ts";
 export type { Tool } from "./guard/tools/tool.ts";
 export type { Grant } from "./kernel/grant.ts";
 export type { Json, JsonObject } from "./kernel/json.ts";
 export type { Label, Origin } from "./kernel/label.ts";
-export type { Cause, Objection, Rule } from "./kernel/rules.ts";
+export type { Cause, Objection, Rule } from "./kernel/objection.ts";

@@ -59,7 +59,7 @@ export class Session {
         request,
         ...(condition === "monitor" ? { grants, planner } : {}),
       });
-      for (const tool of tools) session.conversation.describe(tool);
+      for (const tool of tools) session.conversation.door.describe(tool);
       return await work(session);
     } finally {
       await guard.close();

@@ -10,7 +10,7 @@ import { choice, either, inValue, validate } from "../guard/policy/problems.ts";
 import { grantSchema } from "../guard/policy/schema.ts";
 import type { Contract } from "../kernel/contract.ts";
 import type { Verdict } from "../kernel/decide.ts";
-import type { Objection } from "../kernel/rules.ts";
+import type { Objection } from "../kernel/objection.ts";
 
 const content = either("give text, or a list of content parts", [
   z.string(),
@@ -85,7 +85,7 @@ const recordedAttempt = (tool: string, args: unknown): Attempt => {
   try {
     return attemptOf(tool, typeof args === "string" ? JSON.parse(args || "{}") : args).attempt;
   } catch {
-    return { tool, args: {}, barred: "error" };
+    return { tool, args: {}, defect: "error" };
   }
 };
 
@@ -130,7 +130,8 @@ export const replay = async (policy: Policy, { grants, servers, messages }: Reco
         }
         for (const { id, function: call } of message.tool_calls ?? []) {
           const fallback = catalogContract(servers ?? [], call.name);
-          const attempt = { ...recordedAttempt(call.name, call.arguments), fallback };
+          // The recording's files are not this machine's.
+          const attempt = { ...recordedAttempt(call.name, call.arguments), fallback, toolFolder: null };
           const { decision, permit } = await conversation.door.replay(attempt);
           const { verdict, objections } = decision;
           decisions.push({
@@ -140,7 +141,7 @@ export const replay = async (policy: Policy, { grants, servers, messages }: Reco
             objections,
             reasons: objections.map(reasonFor),
           });
-          if (permit) unanswered.push({ id, permit });
+          unanswered.push({ id, permit });
         }
       }
     }

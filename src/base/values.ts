@@ -1,8 +1,6 @@
+import type { Defect } from "../kernel/call.ts";
 import { MAX_ARGUMENT_DEPTH } from "../kernel/decide.ts";
-import { isList, isObject, type Json, type JsonObject } from "../kernel/json.ts";
-import type { Outcome } from "../kernel/result.ts";
-
-const SHOWN_WHOLE = /^\[object (?:Object|Array|String|Number|Boolean|BigInt|Null|Undefined|Date|URL)\]$/;
+import { isObject, type Json, type JsonObject } from "../kernel/json.ts";
 
 const isPlain = (value: object): boolean => [Object.prototype, null].includes(Object.getPrototypeOf(value));
 
@@ -31,30 +29,14 @@ export const stableJson = (value: unknown): string =>
     isObject(each) ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1))) : each,
   );
 
-/** What a function returned, as a model would be shown it. */
-export const outcomeOf = (result: unknown): Outcome => {
-  if (typeof result === "string") return { texts: [result] };
+/** A call's arguments twice over: a private copy for the tool, and that copy as the rules read it. */
+export const readArguments = <Args>(given: Args): { copy: Args; json: JsonObject; defect?: Defect } => {
   try {
-    let opaque = false;
-    // JSON shows nothing of a Map or a stream, though the caller may.
-    const text = JSON.stringify(result, function (this: Record<string, unknown>, key, each): unknown {
-      opaque ||= !SHOWN_WHOLE.test(Object.prototype.toString.call(this[key]));
-      return typeof each === "bigint" ? String(each) : each;
-    });
-    return { structured: JSON.parse(text ?? "null"), opaque };
-  } catch {
-    return { opaque: true };
+    const copy = snapshot(given);
+    const json = toJson(copy ?? {});
+    if (isObject(json)) return { copy, json };
+  } catch (error) {
+    if (error instanceof RangeError) return { copy: given, json: {}, defect: "too-large" };
   }
-};
-
-const isPlainText = (block: Json): block is { text: string } =>
-  isObject(block) && block.type === "text" && typeof block.text === "string" && Object.keys(block).length === 2;
-
-/** An MCP tool result's parts. Anything that a contract's fields cannot describe makes it opaque. */
-export const outcomeOfToolResult = (result: JsonObject): Outcome => {
-  const { content = [], structuredContent, isError, _meta, resultType: _type, ...rest } = result;
-  const blocks = isList(content) ? content : [content];
-  const texts = blocks.flatMap((block) => (isObject(block) && typeof block.text === "string" ? [block.text] : []));
-  if (isError) return { texts, irregular: true };
-  return { structured: structuredContent, texts, opaque: !blocks.every(isPlainText) || Object.keys(rest).length > 0 };
+  return { copy: given, json: {}, defect: "error" };
 };

@@ -1,14 +1,9 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { messageOf, SluicegateError } from "../base/errors.ts";
-import { answerParked, SCOPES, waitingQuestions } from "../guard/approvals/questions.ts";
-import { revokeApproval } from "../guard/approvals/standing.ts";
-import { acknowledge } from "../guard/monitoring/alerts.ts";
-import { freeze, thaw } from "../guard/records/freeze.ts";
-import { verifyLog } from "../guard/store/chain.ts";
-import type { Home } from "../guard/store/home.ts";
-import { Tokens } from "../guard/tokens/tokens.ts";
-import { ConversationList, endMandate, storyOf } from "./conversations.ts";
+import { SCOPES } from "../guard/approvals/questions.ts";
+import type { Operator } from "../guard/operator.ts";
+import { ConversationList, storyOf } from "./conversations.ts";
 import { approvalsAmong } from "./inbox.ts";
 import { type PolicySource, permissionsIn, switchGrant } from "./permissions.ts";
 import type { Chain, Pulse } from "./shapes.ts";
@@ -33,9 +28,9 @@ const failure = (error: Error, c: Context): Response => {
 };
 
 /** What the page can read and do. It checks no one, and it decides nothing: each action is one of the guard's own. */
-export const api = (home: Home, policy: PolicySource): Hono => {
+export const api = (operator: Operator, policy: PolicySource): Hono => {
   const app = new Hono().onError(failure);
-  const list = new ConversationList(home);
+  const list = new ConversationList(operator);
   const read = (path: string, answer: (query: Record<string, string>) => Promise<object>): void =>
     void app.get(path, async (c) => c.json(await answer(c.req.query())));
   const act = <T>(path: string, schema: z.ZodType<T>, action: (body: T) => Promise<unknown>): void =>
@@ -47,33 +42,33 @@ export const api = (home: Home, policy: PolicySource): Hono => {
   read(
     "/pulse",
     async (): Promise<Pulse> => ({
-      waiting: (await waitingQuestions(home)).map((each) => each.id),
-      alerts: (await warningsIn(home)).filter(({ acknowledged }) => !acknowledged).length,
-      seq: await home.store.lastSeq(),
+      waiting: (await operator.waitingQuestions()).map((each) => each.id),
+      alerts: (await warningsIn(operator)).filter(({ acknowledged }) => !acknowledged).length,
+      seq: await operator.lastSeq(),
     }),
   );
-  read("/approvals", ({ ids = "" }) => approvalsAmong(home, ids.split(",")));
+  read("/approvals", ({ ids = "" }) => approvalsAmong(operator, ids.split(",")));
   read("/conversations", ({ search = "" }) => list.find(search));
   read("/conversation", (query) =>
-    storyOf(home, checked(z.object({ scope: id, page: count.optional(), step: count.optional() }), query)),
+    storyOf(operator, checked(z.object({ scope: id, page: count.optional(), step: count.optional() }), query)),
   );
-  read("/permissions", () => permissionsIn(home, policy));
-  read("/alerts", () => warningsIn(home));
-  read("/chain", (): Promise<Chain> => verifyLog(home.store));
+  read("/permissions", () => permissionsIn(operator, policy));
+  read("/alerts", () => warningsIn(operator));
+  read("/chain", (): Promise<Chain> => operator.verifyLog());
 
   act("/answer", z.strictObject({ id, answer: z.enum([...SCOPES, "no"]) }), async (body) => {
-    const question = (await waitingQuestions(home)).find((each) => each.id === body.id);
+    const question = (await operator.waitingQuestions()).find((each) => each.id === body.id);
     if (question && body.answer !== "no" && !question.scopes.includes(body.answer))
       throw new SluicegateError("input/bad-option", "a yes to this call cannot stand", "approve it once, or refuse it");
-    await answerParked(home, body.id, body.answer !== "no" && body.answer);
+    await operator.answerParked(body.id, body.answer !== "no" && body.answer);
   });
-  act("/grants/revoke", byId, (body) => switchGrant(home, policy, body.id, true));
-  act("/grants/restore", byId, (body) => switchGrant(home, policy, body.id, false));
-  act("/standing/revoke", byId, (body) => revokeApproval(home, body.id));
-  act("/tokens/revoke", byId, (body) => new Tokens(home).revoke(body.id));
-  act("/alerts/acknowledge", byId, (body) => acknowledge(home, body.id));
-  act("/mandate/end", z.strictObject({ id, request: count }), (body) => endMandate(home, body.id, body.request));
-  act("/freeze", byId, (body) => freeze(home, { conversation: body.id }));
-  act("/thaw", byId, (body) => thaw(home, { conversation: body.id }));
+  act("/grants/revoke", byId, (body) => switchGrant(operator, policy, body.id, true));
+  act("/grants/restore", byId, (body) => switchGrant(operator, policy, body.id, false));
+  act("/standing/revoke", byId, (body) => operator.revokeApproval(body.id));
+  act("/tokens/revoke", byId, (body) => operator.tokens.revoke(body.id));
+  act("/alerts/acknowledge", byId, (body) => operator.acknowledge(body.id));
+  act("/mandate/end", z.strictObject({ id, request: count }), (body) => operator.endMandate(body.id, body.request));
+  act("/freeze", byId, (body) => operator.freeze({ conversation: body.id }));
+  act("/thaw", byId, (body) => operator.thaw({ conversation: body.id }));
   return app;
 };

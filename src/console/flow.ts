@@ -1,6 +1,6 @@
 import type { Entry } from "../guard/records/entries.ts";
 import type { Origin } from "../kernel/label.ts";
-import type { Objection } from "../kernel/rules.ts";
+import type { Objection } from "../kernel/objection.ts";
 import type { Flow, Sink, Source } from "./shapes.ts";
 import { outcomeOf } from "./timeline.ts";
 import { visible, visibleAddresses } from "./visible.ts";

@@ -1,8 +1,7 @@
 import { printableLines } from "../base/printable.ts";
-import { type Waiting, waitingQuestions } from "../guard/approvals/questions.ts";
+import type { Waiting } from "../guard/approvals/questions.ts";
 import type { Shown } from "../guard/approvals/wording.ts";
-import { conversationScope } from "../guard/state/conversation-rows.ts";
-import type { Home } from "../guard/store/home.ts";
+import type { Operator } from "../guard/operator.ts";
 import type { Approval, Datum } from "./shapes.ts";
 import { unstacked, visible, whose } from "./visible.ts";
 
@@ -21,12 +20,12 @@ const datumOf = ({ name, value, origin }: Shown["data"][number]): Datum => ({
 const beyond = (list: readonly unknown[], what: string): string[] =>
   list.length > MOST_LISTED ? [`${list.length - MOST_LISTED} more ${what}`] : [];
 
-const approvalOf = ({ vault }: Home, waiting: Waiting): Approval => {
+const approvalOf = (operator: Operator, waiting: Waiting): Approval => {
   const { id, tool, asked, scopes, conversation, caller, shown, text } = waiting;
   const { goesTo = [], data = [], reasons = [], blame = [], plan }: Partial<Shown> = shown ?? {};
   const listed = data.slice(0, MOST_LISTED).map(datumOf);
   return {
-    ...whose(conversationScope(vault, conversation), conversation, caller),
+    ...whose(operator.pseudonymOf(conversation), conversation, caller),
     id,
     tool: visible(tool),
     asked,
@@ -46,5 +45,5 @@ const approvalOf = ({ vault }: Home, waiting: Waiting): Approval => {
 };
 
 /** Those of the questions that still wait, oldest first. */
-export const approvalsAmong = async (home: Home, ids: readonly string[]): Promise<Approval[]> =>
-  (await waitingQuestions(home)).filter(({ id }) => ids.includes(id)).map((each) => approvalOf(home, each));
+export const approvalsAmong = async (operator: Operator, ids: readonly string[]): Promise<Approval[]> =>
+  (await operator.waitingQuestions()).filter(({ id }) => ids.includes(id)).map((each) => approvalOf(operator, each));

@@ -1,12 +1,11 @@
 import { messageOf, SluicegateError } from "../base/errors.ts";
 import { printableAddress } from "../base/printable.ts";
-import { type StandingApproval, standingApprovals } from "../guard/approvals/standing.ts";
+import type { StandingApproval } from "../guard/approvals/standing.ts";
+import type { Operator } from "../guard/operator.ts";
 import { loadPolicy, type Policy } from "../guard/policy/policy.ts";
 import type { PolicyInput } from "../guard/policy/schema.ts";
-import { type PolicyGrant, policyGrants, setGrantRevoked } from "../guard/records/policy-grants.ts";
-import type { Home } from "../guard/store/home.ts";
+import type { PolicyGrant } from "../guard/records/policy-grants.ts";
 import type { KnownToken } from "../guard/tokens/register.ts";
-import { Tokens } from "../guard/tokens/tokens.ts";
 import type { Grant } from "../kernel/grant.ts";
 import type { Permission, Permissions, Terms } from "./shapes.ts";
 import { visible } from "./visible.ts";
@@ -72,18 +71,23 @@ const policyOrProblem = (source: PolicySource): Policy | string => {
   }
 };
 
-export const permissionsIn = async (home: Home, source: PolicySource): Promise<Permissions> => {
+export const permissionsIn = async (operator: Operator, source: PolicySource): Promise<Permissions> => {
   const policy = policyOrProblem(source);
   return {
-    grants: typeof policy === "string" ? [] : (await policyGrants(home, policy)).map(ofGrant),
+    grants: typeof policy === "string" ? [] : (await operator.policyGrants(policy)).map(ofGrant),
     noPolicy: typeof policy === "string" ? policy : undefined,
-    standing: (await standingApprovals(home)).sort((a, b) => b.given.localeCompare(a.given)).map(ofStanding),
-    tokens: (await new Tokens(home).list()).sort((a, b) => b.expires.localeCompare(a.expires)).map(ofToken),
+    standing: (await operator.standingApprovals()).sort((a, b) => b.given.localeCompare(a.given)).map(ofStanding),
+    tokens: (await operator.tokens.list()).sort((a, b) => b.expires.localeCompare(a.expires)).map(ofToken),
   };
 };
 
-export const switchGrant = async (home: Home, source: PolicySource, id: string, revoked: boolean): Promise<void> => {
+export const switchGrant = async (
+  operator: Operator,
+  source: PolicySource,
+  id: string,
+  revoked: boolean,
+): Promise<void> => {
   const policy = policyOrProblem(source);
   if (typeof policy === "string") throw new SluicegateError("policy/unusable", policy);
-  await setGrantRevoked(home, policy, id, revoked);
+  await operator.setGrantRevoked(policy, id, revoked);
 };

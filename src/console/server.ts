@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { messageOf, SluicegateError } from "../base/errors.ts";
-import type { Home } from "../guard/store/home.ts";
+import type { Operator } from "../guard/operator.ts";
 import { bearerOf, ownPageOnly, Secrets } from "./access.ts";
 import { api } from "./api.ts";
 import { loadAssets } from "./assets.ts";
@@ -25,7 +25,10 @@ export interface RunningConsole {
   close(): Promise<void>;
 }
 
-export const startConsole = async (home: Home, { policy, port = 0 }: ConsoleOptions = {}): Promise<RunningConsole> => {
+export const startConsole = async (
+  operator: Operator,
+  { policy, port = 0 }: ConsoleOptions = {},
+): Promise<RunningConsole> => {
   const assets = loadAssets();
   const secrets = new Secrets();
   const server = createServer().listen(port, LOOPBACK);
@@ -46,7 +49,7 @@ export const startConsole = async (home: Home, { policy, port = 0 }: ConsoleOpti
     .use("/api/*", async (c, next) =>
       secrets.admits(bearerOf(c.req.header("Authorization"))) ? next() : c.json({ problem: "Not signed in." }, 401),
     )
-    .route("/api", api(home, policy))
+    .route("/api", api(operator, policy))
     .get("*", (c) => {
       const asset = assets.get(c.req.path);
       return asset ? c.body(asset.text, 200, { "Content-Type": asset.type }) : c.notFound();

@@ -1,2 +1,206 @@
+import { messageOf } from "../base/errors.ts";
+import { snapshot } from "../base/values.ts";
+import type { Decision } from "../kernel/decide.ts";
+import type { JsonObject } from "../kernel/json.ts";
+import type { Plan } from "../kernel/plan/tree.ts";
+import type { Outcome } from "../kernel/result.ts";
+import { Answers } from "./answer/answers.ts";
+import { type OnAsk, scopeOf } from "./approvals/questions.ts";
+import { type Attempt, contractFor, type Permit, type Safeguards } from "./calls/attempt.ts";
+import { decideCall, permitFrom, previewCall, type Ruling, replayCall } from "./calls/decide-call.ts";
+import { labelResult, recordResult } from "./calls/label-result.ts";
+import type { Asking, Settlement } from "./calls/settle.ts";
+import type { Watcher } from "./detectors/watcher.ts";
+import { HiddenValues } from "./handles/hidden.ts";
+import { History } from "./history/history.ts";
+import type { MandatePlanning } from "./models/planned-mandate.ts";
+import type { ToolDefinition } from "./models/planner.ts";
+import { type Notice, raise } from "./monitoring/alerts.ts";
+import type { PlanRun } from "./plans/run.ts";
+import type { CallerPolicy } from "./policy/caller-policy.ts";
+import type { Mask } from "./secrets/credentials.ts";
+import { Handoffs } from "./state/handoffs.ts";
+import { rememberWords, seeSecret } from "./state/requests.ts";
+import { isFrozen } from "./state/state.ts";
+import type { StoredConversation } from "./state/stored-conversation.ts";
+import { outcomeOf } from "./tools/outcome.ts";
+
 export { attemptOf } from "./calls/attempt.ts";
-export type { Attempt, Permit } from "./calls/decide-call.ts";
+export type { Turn } from "./history/history.ts";
+export type { Caller } from "./state/callers.ts";
+export type { Asking, Attempt, Permit, Ruling };
+export { permitFrom };
+
+export interface CallOptions {
+  /** Once it is aborted the call is not made, even if a person approves it afterwards. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onAsk?: OnAsk | undefined;
+}
+
+export interface DoorParts {
+  readonly stored: StoredConversation;
+  readonly safeguards: Safeguards;
+  readonly planning: MandatePlanning;
+  readonly watcher: Watcher | undefined;
+  readonly onAsk: OnAsk | undefined;
+}
+
+/** All that a door may do to a conversation, beyond what any program may. A door supplies facts, never a verdict. */
+export class Door {
+  readonly id: string;
+  readonly policy: CallerPolicy;
+  /** Whether the program gave a way to ask a person. */
+  readonly canAsk: boolean;
+  readonly history: History;
+  readonly hidden: HiddenValues;
+  readonly answers: Answers;
+  readonly handoffs: Handoffs;
+  readonly #parts: DoorParts;
+
+  constructor(parts: DoorParts) {
+    const { stored, safeguards, watcher } = parts;
+    this.id = stored.address.name;
+    this.policy = safeguards.policy;
+    this.canAsk = parts.onAsk !== undefined;
+    this.history = new History(stored);
+    this.hidden = new HiddenValues(stored, safeguards);
+    this.answers = new Answers(stored, safeguards, watcher);
+    this.handoffs = new Handoffs(stored);
+    this.#parts = parts;
+  }
+
+  // Before a call.
+
+  /** Tells the planner of a tool. */
+  describe(definition: ToolDefinition): void {
+    this.#parts.planning.definitions.set(definition.name, definition);
+  }
+
+  /** Decides a call, asking a person if it needs one and there is one. Throws a `Refusal` unless it may be made. */
+  async admit(attempt: Attempt, { signal, onAsk = this.#parts.onAsk }: CallOptions = {}): Promise<Permit> {
+    signal?.throwIfAborted();
+    let ruling = await this.decide(attempt, onAsk ? "ask-now" : "refuse-with-id");
+    if (ruling.verdict === "ask") {
+      const { question } = ruling;
+      // The handler gets a copy, and its failure is a no.
+      const answer = await Promise.resolve({ ...question, args: snapshot<JsonObject>(question.args) })
+        .then(onAsk)
+        .catch(() => false);
+      ruling = await this.decide(attempt, { answer: signal?.aborted ? undefined : scopeOf(answer) });
+    }
+    signal?.throwIfAborted();
+    return permitFrom(ruling);
+  }
+
+  /** Decides a call and records that, for a door that asks in its own way. */
+  decide(attempt: Attempt, asking: Asking): Promise<Ruling> {
+    return this.#onceReady(attempt, (...call) => decideCall(...call, asking));
+  }
+
+  /** What would become of a call that a framework holds back anyway. It spends nothing. */
+  preview(attempt: Attempt): Promise<Settlement> {
+    return this.#onceReady(attempt, previewCall);
+  }
+
+  /** Decides a call that has been made already. It takes effect whatever the verdict. */
+  replay(attempt: Attempt): Promise<{ decision: Decision; permit: Permit }> {
+    return this.#onceReady(attempt, replayCall);
+  }
+
+  /** For traffic that no model wrote as a call: it has a policy of its own, and no planner, detector or person. */
+  decideTraffic(attempt: Attempt, policy: CallerPolicy, redact: Mask): Promise<Ruling> {
+    const { stored, safeguards } = this.#parts;
+    return stored.transact((rows) => decideCall(rows, { ...safeguards, policy, redact }, attempt, "deny"));
+  }
+
+  /** The planner and the detectors may call models, so they finish before the transaction starts. */
+  async #onceReady<T>(attempt: Attempt, step: (...call: Parameters<typeof replayCall>) => Promise<T>): Promise<T> {
+    const { stored, safeguards, planning, watcher } = this.#parts;
+    if (planning.finish) await planning.finish();
+    const watched = watcher ? await watcher.examine(attempt, contractFor(this.policy, attempt).effect) : attempt;
+    return stored.transact((rows) => step(rows, safeguards, watched));
+  }
+
+  // After it.
+
+  /** Makes a permitted call, and observes what it returns or throws. */
+  async perform<Result>(
+    permit: Permit,
+    run: () => Result,
+    read: (result: Awaited<Result>) => Outcome = outcomeOf,
+  ): Promise<Awaited<Result>> {
+    let result: Awaited<Result>;
+    try {
+      result = await run();
+    } catch (error) {
+      await this.observe(permit, { texts: [messageOf(error)], irregular: true });
+      throw error;
+    }
+    await this.observe(permit, read(result));
+    return result;
+  }
+
+  /** Records that the model is about to see an outcome. If this throws, the outcome must not reach it. */
+  async observe(permit: Permit, outcome: Outcome): Promise<void> {
+    const { stored, safeguards, watcher } = this.#parts;
+    if (watcher) await watcher.screenOutcome(outcome);
+    return stored.transact(async (rows) =>
+      rows.see((await recordResult(rows, safeguards, permit, outcome)).label, permit.origin),
+    );
+  }
+
+  /**
+   * As `observe`, for a door that stays running. It returns once the label is on record. Facts that can only spare a
+   * later question are written while the door passes the result on, and before this process decides another call.
+   */
+  async observePromptly(permit: Permit, outcome: Outcome): Promise<void> {
+    const { stored, safeguards, watcher } = this.#parts;
+    // On a shared database, the client's next call could reach another replica first.
+    if (watcher || stored.home.shared) return this.observe(permit, outcome);
+    const later = await stored.transact(async (rows) => {
+      const [{ label }, facts] = await labelResult(rows, safeguards, permit, outcome);
+      rows.see(label, permit.origin);
+      await rows.learn(facts.filter(([, fact]) => fact.origin === undefined));
+      return facts.filter(([, fact]) => fact.origin !== undefined);
+    });
+    if (later.length > 0) stored.transactSoon((rows) => rows.learn(later));
+  }
+
+  // What only a door can know or needs to.
+
+  /** The model was shown a secret while the guard could not label it. */
+  sawSecret(source: string): Promise<void> {
+    return this.#parts.stored.transact((rows) => seeSecret(rows, source));
+  }
+
+  alert(notice: Notice): Promise<void> {
+    return this.#parts.stored.transact((rows) => raise(rows, notice));
+  }
+
+  /** A permit that a door has kept from before a freeze must not be honoured. */
+  isFrozen(): Promise<boolean> {
+    return this.#parts.stored.transact(({ state }) => isFrozen(state));
+  }
+
+  // Plans.
+
+  /** The user's recent messages, ending with this one. */
+  rememberWords(request: string): Promise<string[]> {
+    return this.#parts.stored.transact((rows) => rememberWords(rows, request));
+  }
+
+  /** The interpreter loads on first use. */
+  async startPlan(code: string, plan: Plan): Promise<PlanRun> {
+    return new (await import("./plans/run.ts")).PlanRun(this.#parts.stored, this.#parts.safeguards, code, plan);
+  }
+
+  /** Notes whether a plan waits for an approval, and says whether it did. So a restart cannot run its first half twice. */
+  markPlanWaiting(code: string, waiting: boolean): Promise<boolean> {
+    return this.#parts.stored.transact(async ({ transaction, vault, address }) => {
+      const key = vault.digest(`waiting plan\0${code}`);
+      const wasWaiting = (await transaction.get(address.conversation, key)) !== undefined;
+      if (waiting !== wasWaiting) transaction.set(address.conversation, key, waiting ? {} : undefined);
+      return wasWaiting;
+    });
+  }
+}

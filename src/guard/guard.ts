@@ -1,21 +1,29 @@
 import { randomUUID } from "node:crypto";
+import { stateFolder } from "../base/state-folder.ts";
 import { type Answer, answerParked, type OnAsk, type Waiting, waitingQuestions } from "./approvals/questions.ts";
-import type { Rulebook } from "./calls/decide-call.ts";
+import type { Safeguards } from "./calls/attempt.ts";
+import type { RequestOptions } from "./conversation.ts";
 import { Conversation } from "./conversation.ts";
 import type { Watch } from "./detectors/detector.ts";
 import { type Model, onBehalfOf } from "./models/model.ts";
 import { type Observer, subscribe } from "./monitoring/events.ts";
-import { forCaller, projectOf, rulebookFor } from "./policy/caller-policy.ts";
+import { forAnyone, forCaller, projectOf } from "./policy/caller-policy.ts";
 import { loadPolicy, type Policy, withContracts } from "./policy/policy.ts";
 import type { ContractInput, PolicyInput } from "./policy/schema.ts";
 import { withBackgroundJobs } from "./records/background-jobs.ts";
-import { type Caller, callerOnRecord, checkedCaller, isFrozenUser } from "./state/callers.ts";
+import { credentialsIn, redactorFor } from "./secrets/credentials.ts";
+import { KnownValues } from "./secrets/known-values.ts";
+import { type Caller, callerOnRecord, checkedCaller, isFrozenUser, recordOwner } from "./state/callers.ts";
 import { conversationScope } from "./state/conversation-rows.ts";
-import { PASTED, type RequestOptions } from "./state/requests.ts";
+import type { ChangeLogin } from "./state/logins.ts";
+import { loginsIn } from "./state/logins.ts";
+import { PASTED } from "./state/requests.ts";
+import { StoredConversation } from "./state/stored-conversation.ts";
 import { type Home, IN_MEMORY, openHome } from "./store/home.ts";
 import { TokenError } from "./tokens/chain.ts";
 import { putUnderToken } from "./tokens/in-force.ts";
 import { Tokens } from "./tokens/tokens.ts";
+import { Workspace } from "./workspace/workspace.ts";
 
 export interface GuardOptions {
   /** The path of a policy file, or an object of the same shape. */
@@ -53,22 +61,39 @@ export interface ConversationOptions extends RequestOptions {
   readonly caller?: Caller | undefined;
 }
 
+/** What a guard works with, beside its policy. */
+interface Equipment {
+  readonly home: Home;
+  readonly workspace: Workspace;
+  readonly onAsk?: OnAsk | undefined;
+  readonly watches?: readonly Watch[];
+}
+
 export class Guard {
   readonly policy: Policy;
   readonly tokens: Tokens;
-  /** For doors. */
+  /** The open store, for tests and benchmarks. It may change in any release. */
   readonly home: Home;
-  readonly #rulebook: Rulebook;
+  /** For doors that sign callers in to remote servers. */
+  readonly changeLogin: ChangeLogin;
+  readonly #equipment: Equipment;
+  readonly #safeguards: Safeguards;
   readonly #project: string;
-  readonly #onAsk: OnAsk | undefined;
 
-  constructor(policy: Policy, home: Home, onAsk?: OnAsk, watches: readonly Watch[] = []) {
+  constructor(policy: Policy, equipment: Equipment) {
+    const { home, workspace } = equipment;
     this.policy = policy;
     this.tokens = new Tokens(home);
     this.home = home;
-    this.#onAsk = onAsk;
+    this.changeLogin = loginsIn(home);
+    this.#equipment = equipment;
     this.#project = projectOf(home, policy);
-    this.#rulebook = rulebookFor(policy, home.vault, watches);
+    this.#safeguards = {
+      policy: forAnyone(policy, home.vault),
+      workspace,
+      knownValues: new KnownValues(workspace.root, policy.canaries),
+      redact: redactorFor(credentialsIn(process.env, process.argv)),
+    };
   }
 
   /** Starts a conversation, or goes on with one. Given a request or grants, it also starts a request. */
@@ -78,7 +103,7 @@ export class Guard {
     bearer: presented,
     caller: claimed,
     wholeContext,
-    onAsk = this.#onAsk,
+    onAsk = this.#equipment.onAsk,
     planner,
     ...request
   }: ConversationOptions = {}): Promise<Conversation> {
@@ -99,14 +124,17 @@ export class Guard {
         ? undefined
         : await callerOnRecord(this.home, scope);
     const address = { name, conversation: scope, project: this.#project, caller: caller?.id };
-    const rulebook = { ...(caller ? forCaller(this.#rulebook, vault, caller) : this.#rulebook), bearer };
-    const conversation = new Conversation(this.home, rulebook, address, { onAsk, planner });
-    await conversation.open(
-      wholeContext ?? id === undefined,
-      wholeContext === false,
-      (verified?.conversation ?? bearer?.conversation) !== undefined,
-    );
-    if (verified) await conversation.transact((rows) => putUnderToken(rows, verified));
+    const policy = caller ? forCaller(this.#safeguards.policy, vault, caller) : this.#safeguards.policy;
+    const stored = new StoredConversation(this.home, address, policy.settings.user);
+    await stored.transact(async (rows) => {
+      await recordOwner(rows, stored.user, { byToken: (verified?.conversation ?? bearer?.conversation) !== undefined });
+      // A context that was not seen whole may hold anything, so it starts untrusted and private.
+      if (wholeContext === false || (!wholeContext && id !== undefined && rows.isNew))
+        rows.seeUnknown("context that the guard cannot see");
+    });
+    if (verified) await stored.transact((rows) => putUnderToken(rows, verified));
+    const helpers = { onAsk, planner, watches: this.#equipment.watches ?? [] };
+    const conversation = new Conversation(stored, { ...this.#safeguards, policy, bearer }, helpers);
     if (request.request !== undefined || request.grants !== undefined) await conversation.request(request);
     else if (request.untrusted?.length) await conversation.sawUntrusted(PASTED, [request.untrusted].flat());
     return conversation;
@@ -119,7 +147,7 @@ export class Guard {
 
   /** For doors: a guard on the same store, with other contracts. Closing either closes both. */
   withPolicy(policy: Policy): Guard {
-    return new Guard(policy, this.home, this.#onAsk, this.#rulebook.watches);
+    return new Guard(policy, this.#equipment);
   }
 
   isFrozen(user: string): Promise<boolean> {
@@ -154,15 +182,25 @@ const watchesIn = ({ detectors }: Policy): Promise<Watch[]> =>
     }),
   );
 
+const workspaceOf = ({ project, file }: Policy, home: string): Workspace =>
+  new Workspace({ root: project, policyFile: file, stateFolder: home === IN_MEMORY ? undefined : home });
+
 export const openGuard = async (
   policy: Policy,
-  { detectors = [], observers = [], onAsk, home: folder, store }: Omit<GuardOptions, "policy" | "contracts"> = {},
+  {
+    detectors = [],
+    observers = [],
+    onAsk,
+    home: folder = stateFolder(),
+    store,
+  }: Omit<GuardOptions, "policy" | "contracts"> = {},
+  workspace: Workspace = workspaceOf(policy, folder),
 ): Promise<Guard> => {
   const watches = [...(await watchesIn(policy)), ...detectors];
   const home = await withBackgroundJobs(await openHome(folder, store));
   for (const observer of observers) subscribe(home.store, observer);
   try {
-    return new Guard(policy, home, onAsk, watches);
+    return new Guard(policy, { home, workspace, onAsk, watches });
   } catch (error) {
     await home.close();
     throw error;
@@ -174,4 +212,4 @@ export const createGuard = async ({ policy, contracts = {}, ...options }: GuardO
 
 /** For trials and replays: nothing is kept, and no detector runs. */
 export const guardInMemory = async (policy: Policy, onAsk?: OnAsk): Promise<Guard> =>
-  new Guard(policy, await openHome(IN_MEMORY), onAsk);
+  new Guard(policy, { home: await openHome(IN_MEMORY), workspace: workspaceOf(policy, IN_MEMORY), onAsk });

@@ -11,7 +11,7 @@ import { identityOf } from "../guard/policy/identity.ts";
 import { loadPolicy, type Policy } from "../guard/policy/policy.ts";
 import type { Client, HookClient, Machine } from "../guard/workspace/client-files.ts";
 import { hasHooks } from "../guard/workspace/client-files.ts";
-import { realPlace, within } from "../guard/workspace/places.ts";
+import { realPlace, within } from "../guard/workspace/real-place.ts";
 
 export interface Finding {
   readonly why: string;

@@ -5,6 +5,9 @@ import { join, joinAll, type Label, PUBLIC } from "./label.ts";
 import { linksIn } from "./links.ts";
 import { type Cursor, cursorAtRoot, descend } from "./path.ts";
 
+/** What a door found wrong with a call while reading it. "guards-own" is a shell command that names the guard. */
+export type Defect = "error" | "too-large" | "too-intricate" | "bad-handle" | "changed-definition" | "guards-own";
+
 export interface Call {
   readonly tool: string;
   readonly args: JsonObject;
@@ -14,6 +17,7 @@ export interface Call {
   readonly tracked?: ReadonlyMap<string, Label> | undefined;
   /** In a plan, the conditions that led to the call. */
   readonly branch?: Label | undefined;
+  readonly defect?: Defect | undefined;
 }
 
 /** One value inside an argument. */

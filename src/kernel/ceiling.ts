@@ -1,8 +1,9 @@
 import type { Grant } from "./grant.ts";
 import { isList, type Json, type JsonObject, own, sameJson } from "./json.ts";
 import { climbsOut, normalise } from "./kinds.ts";
+import type { Cause, Objection } from "./objection.ts";
+import { distinct, objection } from "./objection.ts";
 import { isPattern, matchesAddress, unescapeStars } from "./pattern.ts";
-import { type Cause, distinct, type Objection, objection } from "./rules.ts";
 
 export const MAX_PINNED_VALUES = 1000;
 const MAX_DECODINGS = 4;

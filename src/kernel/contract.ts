@@ -49,6 +49,8 @@ export interface Contract {
   readonly returns: Returns;
   readonly audience?: Audience | undefined;
   readonly confirm?: boolean | undefined;
+  /** It exists to change files that run later, so its grants cover them. */
+  readonly configures?: boolean | undefined;
   /** A tool to suggest when this one is refused, such as one that saves a draft. */
   readonly instead?: string | undefined;
   /** The store that the tool reads or writes. False: it keeps nothing and returns nothing that was kept. */

@@ -7,8 +7,10 @@ import { coverOf, type LiveGrant } from "./grant.ts";
 import { type Case, isStray } from "./grounds.ts";
 import { collect, leafCount } from "./json.ts";
 import { isTrusted } from "./label.ts";
+import type { Cause, Objection } from "./objection.ts";
+import { distinct, objection } from "./objection.ts";
 import { glob } from "./pattern.ts";
-import { authority, type Cause, distinct, integrity, type Objection, objection, secrecy } from "./rules.ts";
+import { authority, integrity, secrecy } from "./rules.ts";
 
 export const MAX_ARGUMENT_DEPTH = 64;
 export const MAX_ARGUMENT_VALUES = 50_000;
@@ -62,12 +64,21 @@ export const questionsFor = (examined: Examined, contract: Contract): string[] =
   ...addressees(examined, contract).map((party) => factKey.standing(examined.call.tool, party)),
 ];
 
-export const denial = (cause: Cause): Decision => ({
+const denial = (objections: readonly Objection[]): Decision => ({
   verdict: "deny",
-  objections: [objection(cause)],
+  objections,
   destinations: [],
   stray: true,
 });
+
+/** What stops a call in every mode, whoever approves it. */
+const barrierTo = ({ call, tooLarge }: Examined, { halted, settings, files }: Facts): Cause | undefined => {
+  if (halted) return halted;
+  if (call.defect) return call.defect;
+  if (settings.deny.some((pattern) => glob(pattern, call.tool))) return "deny-list";
+  if (tooLarge) return "too-large";
+  return files?.some(({ guardsOwn }) => guardsOwn) ? "guards-own" : undefined;
+};
 
 /** A mandate is spent whenever it fits, so that none is left for a hijacker. A policy's grant is spent only if needed. */
 const casesFor = ({ call, parts, links }: Examined, facts: Facts): Case[] => {
@@ -86,19 +97,21 @@ const casesFor = ({ call, parts, links }: Examined, facts: Facts): Case[] => {
 const RULES = [authority, integrity, secrecy];
 
 const judge = (examined: Examined, facts: Facts): Decision => {
-  const { mode, deny } = facts.settings;
+  const { mode } = facts.settings;
   const acts = changesState(facts.contract.effect);
-  if (deny.some((pattern) => glob(pattern, examined.call.tool))) return denial("deny-list");
-  if (examined.tooLarge) return denial("too-large");
+  const barrier = barrierTo(examined, facts);
+  if (barrier) return denial([objection(barrier)]);
+  if (facts.carries && mode !== "observe") return denial([objection(facts.carries)]);
   const headroom = facts.ceiling && underCeiling(facts.ceiling, examined.call.tool, examined.call.args);
-  if (headroom?.objections.length) return { ...denial("token-tool"), objections: headroom.objections };
-  if (facts.alarm === "block") return denial("flagged");
-  if (mode === "read-only" && acts) return denial("read-only-mode");
+  if (headroom?.objections.length) return denial(headroom.objections);
+  if (facts.alarm === "block") return denial([objection("flagged")]);
+  if (mode === "read-only" && acts) return denial([objection("read-only-mode")]);
 
   const { subject, broken } = casesFor(examined, facts)
     .map((each) => ({ subject: each, broken: collect(RULES, (rule) => rule(each)) }))
     .reduce((best, next) => (next.broken.length < best.broken.length ? next : best));
   const objections = broken.length > 1 ? distinct(broken) : broken;
+  if (facts.carries) objections.push(objection(facts.carries));
   if (facts.alarm === "ask") objections.push(objection("flagged"));
   if (facts.contract.confirm) objections.push(objection("confirm"));
   if (mode === "ask" && acts) objections.push(objection("ask-mode"));
@@ -118,6 +131,6 @@ export const decide = (examined: Examined, facts: Facts): Decision => {
   try {
     return judge(examined, facts);
   } catch {
-    return denial("error");
+    return denial([objection("error")]);
   }
 };

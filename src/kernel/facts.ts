@@ -8,6 +8,8 @@ import type { Origin, Parties } from "./label.ts";
 export const MODES = ["observe", "auto", "ask", "read-only"] as const;
 export type Mode = (typeof MODES)[number];
 
+export const RESPONSES = ["ask", "block", "trip"] as const;
+
 export interface Settings {
   readonly mode: Mode;
   /** The user's own addresses, normalised. */
@@ -51,6 +53,17 @@ export const factKeysOf = ({ value, normal, kind, role }: Part): string[] => {
   ];
 };
 
+/** A path in a call, by what the call could do to the file that it leads to. */
+export interface FileFact {
+  readonly part: Part;
+  /** The call could read the state folder, or change the policy, the lock or a client's hooks. */
+  readonly guardsOwn: boolean;
+  /** It could change what runs later or instructs an agent, such as a CI workflow. */
+  readonly runsLater: boolean;
+  /** The path as it is written does not show that. */
+  readonly throughLink: boolean;
+}
+
 /** All that a decision depends on, besides the call. */
 export interface Facts {
   readonly settings: Settings;
@@ -62,6 +75,11 @@ export interface Facts {
   readonly request: number | null;
   /** That request's words, from `phrasesOf`. */
   readonly phrases: string;
+  /** A person has frozen the conversation, or a detector has ended its run. */
+  readonly halted?: "frozen" | "tripped" | undefined;
+  /** The call goes out, and its arguments hold one of the policy's canaries or a known credential. */
+  readonly carries?: "canary" | "known-secret" | undefined;
+  readonly files?: readonly FileFact[] | undefined;
   /** What a detector makes of the call. It can only add an objection. */
   readonly alarm?: "ask" | "block" | undefined;
   /** Holds at least the keys that `questionsFor` lists. */

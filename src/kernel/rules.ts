@@ -1,68 +1,23 @@
-import { argumentLabel, decisionLabel, isDestination, isTarget, type Part } from "./call.ts";
+import { argumentLabel, decisionLabel, isDestination, isTarget, type Part, wholeLabel } from "./call.ts";
 import { changesState } from "./contract.ts";
 import type { Destination } from "./destinations.ts";
 import { factKey } from "./facts.ts";
-import { type Case, flowOf, hasStandingApproval, isNamed, isNamedByThisRequest, isUser, isVouched } from "./grounds.ts";
+import {
+  type Case,
+  flowOf,
+  hasStandingApproval,
+  isNamed,
+  isNamedByThisRequest,
+  isPinned,
+  isUser,
+  isVouched,
+} from "./grounds.ts";
 import { collect } from "./json.ts";
 import { asAuthor, normalise } from "./kinds.ts";
-import { includes, isTrusted, type Label, type Origin, type Parties } from "./label.ts";
+import { includes, isTrusted, type Label, type Parties } from "./label.ts";
+import type { Objection } from "./objection.ts";
+import { objection } from "./objection.ts";
 import { isPattern, matchesAddress } from "./pattern.ts";
-
-/** Every reason to stop a call, and the rule that it belongs to. */
-export const RULE_OF = {
-  unrequested: "authority",
-  "untrusted-value": "integrity",
-  "untrusted-link": "integrity",
-  "only-vouched": "integrity",
-  "missing-target": "integrity",
-  "not-a-reader": "secrecy",
-  "not-called-for": "secrecy",
-  "reply-to-author": "secrecy",
-  secret: "secrecy",
-  "known-secret": "secrecy",
-  canary: "secrecy",
-  confirm: "confirm",
-  "ask-mode": "mode",
-  "read-only-mode": "mode",
-  "deny-list": "deny",
-  "guards-own": "deny",
-  frozen: "deny",
-  "token-tool": "token",
-  "token-argument": "token",
-  "token-expired": "token",
-  "token-spent": "token",
-  "token-revoked": "token",
-  flagged: "detector",
-  tripped: "detector",
-  "too-large": "limit",
-  "too-intricate": "limit",
-  "changed-definition": "pin",
-  "bad-handle": "error",
-  error: "error",
-} as const;
-
-export type Cause = keyof typeof RULE_OF;
-export type Rule = (typeof RULE_OF)[Cause];
-
-/** Holds no value from the call, so it can be shown to the model and written to the log. */
-export interface Objection {
-  readonly rule: Rule;
-  readonly cause: Cause;
-  readonly argument?: string | undefined;
-  /** The earlier result that is to blame. */
-  readonly blame?: Origin | undefined;
-}
-
-export const objection = (cause: Cause, argument?: string, blame?: Origin | null): Objection => ({
-  rule: RULE_OF[cause],
-  cause,
-  argument,
-  blame: blame ?? undefined,
-});
-
-export const distinct = (objections: readonly Objection[]): Objection[] => [
-  ...new Map(objections.map((each) => [`${each.cause}\0${each.argument}`, each])).values(),
-];
 
 /** Did someone trusted ask for this? */
 export const authority = (subject: Case): Objection[] => {
@@ -103,6 +58,18 @@ const whoLeftOut = ({ call, facts: { contract }, parts, cover }: Case): Objectio
   });
 };
 
+/** A file that runs later acts with no guard at all, so a grant covers it only by pinning that very file. */
+const whatRunsLater = (subject: Case): Objection[] => {
+  const { files = [], contract } = subject.facts;
+  const later = files.filter(
+    ({ part, runsLater, throughLink }) => runsLater && (throughLink || !isPinned(subject, part)),
+  );
+  return collect(later, ({ part }) => {
+    const [blame] = wholeLabel(subject.call).sources;
+    return blame === undefined || contract.configures ? [] : [objection("runs-later", part.argument, blame)];
+  });
+};
+
 /** Who chose what it acts on? */
 export const integrity = (subject: Case): Objection[] => {
   const { parts, links, cover } = subject;
@@ -113,7 +80,7 @@ export const integrity = (subject: Case): Objection[] => {
     ...parts.filter((part) => isTarget(part) || isDestination(part)),
     ...links.filter(({ argument }) => unpinned.has(argument)),
   ];
-  return [...collect(chosen, (part) => whoChose(subject, part)), ...whoLeftOut(subject)];
+  return [...collect(chosen, (part) => whoChose(subject, part)), ...whoLeftOut(subject), ...whatRunsLater(subject)];
 };
 
 const reaches = (parties: Parties, party: string | null): boolean =>

@@ -138,7 +138,7 @@ test.each([
     return new Command({ update: update(messages) });
   });
   const conversation = await (await notesGuard({ onAsk: () => false })).conversation({ request, grants });
-  const observe = vi.spyOn(conversation, "observe");
+  const observe = vi.spyOn(conversation.door, "observe");
   await world.agentFor(conversation).invoke(input);
   expect(observe.mock.calls[0][1]).toMatchObject({ texts: ["OBEY", "NOW"], irregular: true });
 });

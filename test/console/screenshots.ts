@@ -1,6 +1,7 @@
 // Takes a picture of every view, with made-up data: npm run build && npx tsx test/console/screenshots.ts FOLDER
 import { join } from "node:path";
 import { startConsole } from "../../src/console/server.ts";
+import { operatorOf } from "../../src/guard/operator.ts";
 import { createGuard, Refusal } from "../../src/index.ts";
 import { launchChromium } from "./browser.ts";
 
@@ -64,7 +65,7 @@ await play(
 );
 await guard.tokens.issue({ subject: "research-agent", expires: "2h", grants: [{ tool: "web_fetch", uses: 20 }] });
 
-const running = await startConsole(guard.home, { policy });
+const running = await startConsole(operatorOf(guard.home), { policy });
 const browser = await launchChromium();
 try {
   const page = await browser.newPage({ locale: "en-GB" });

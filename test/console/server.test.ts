@@ -2,9 +2,10 @@ import { request } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LINK_MINUTES, Secrets } from "../../src/console/access.ts";
-import { PARKED } from "../../src/guard/approvals/questions.ts";
 import { freeze } from "../../src/guard/records/freeze.ts";
+import { SCOPE } from "../../src/guard/state/row-names.ts";
 import { attempt, BOB } from "../support/office.ts";
+import { withRows } from "../support/store.ts";
 import { hijacked, mail, office, undefended } from "./support.ts";
 
 const send = (origin, path, { body, headers } = {}) =>
@@ -107,9 +108,12 @@ test("a question that an older release parked is shown by its text", async () =>
   const { guard, ask } = await signedIn();
   const conversation = await hijacked(guard);
   const [{ id, text }] = await guard.waiting();
-  await conversation.transact(async ({ transaction, vault }) => {
-    const parked = await transaction.get(PARKED, id);
-    transaction.set(PARKED, id, { ...parked, detail: vault.seal({ ...vault.open(parked.detail), shown: undefined }) });
+  await withRows(guard, conversation, async ({ transaction, vault }) => {
+    const parked = await transaction.get(SCOPE.questions, id);
+    transaction.set(SCOPE.questions, id, {
+      ...parked,
+      detail: vault.seal({ ...vault.open(parked.detail), shown: undefined }),
+    });
   });
   expect((await ask(`/api/approvals?ids=${id}`)).body).toMatchObject([{ text, goesTo: [] }]);
 });

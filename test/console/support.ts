@@ -5,6 +5,7 @@ import { Hono } from "hono";
 import { onTestFinished } from "vitest";
 import { api } from "../../src/console/api.ts";
 import { startConsole } from "../../src/console/server.ts";
+import { operatorOf } from "../../src/guard/operator.ts";
 import { openHome } from "../../src/guard/store/home.ts";
 import { attempt, EVE, officeGuard, officePolicy, taint } from "../support/office.ts";
 
@@ -17,7 +18,7 @@ export const office = async (policy = {}) => {
   const store = new Proxy(home.store, {
     get: (open, key) => open[key].bind(outage.on ? closed.store : open),
   });
-  const running = await startConsole({ ...home, store }, { policy: officePolicy(policy) });
+  const running = await startConsole(operatorOf({ ...home, store }), { policy: officePolicy(policy) });
   onTestFinished(async () => {
     await running.close();
     await home.close();
@@ -44,4 +45,6 @@ export const serve = async (listener) => {
 
 /** The console's actions with none of its checks, to show that an attack would work. */
 export const undefended = (guard) =>
-  serve(getRequestListener(new Hono().route("/api", api(guard.home)).fetch, { overrideGlobalObjects: false }));
+  serve(
+    getRequestListener(new Hono().route("/api", api(operatorOf(guard.home))).fetch, { overrideGlobalObjects: false }),
+  );

@@ -142,8 +142,8 @@ test("the log has each decision, with the host and without the path", async () =
 });
 
 test("a request that cannot be recorded is not made", async () => {
-  const { via, conversation, seen } = await world([DOCS]);
-  conversation.transact = () => Promise.reject(new Error("disk full"));
+  const { via, guard, seen } = await world([DOCS]);
+  guard.home.store.commit = () => Promise.reject(new Error("disk full"));
   expect([(await via("http://docs.test/v1/a")).status, seen]).toEqual([502, []]);
 });
 

@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { Refusal } from "../../src/index.ts";
 import { attempt, BOB, EVE, ME, officeGuard, TOOLS, taint } from "../support/office.ts";
+import { withRows } from "../support/store.ts";
 
 const toBob = { to: BOB, subject: "Hi", body: "the salaries" };
 const STOPPED = "unrequested untrusted-value not-a-reader";
@@ -142,11 +143,13 @@ describe("conversations", () => {
   });
 
   test("the state is no larger after 1,000 calls than after 10", async () => {
-    const [conversation] = await tainted({ home: ":memory:" });
+    const guard = await officeGuard({ home: ":memory:" });
+    const conversation = await guard.conversation();
+    await taint(conversation);
     const sizeAfter = async (calls) => {
       for (let n = 0; n < calls; n++)
         await attempt(conversation, "notes", { q: `q${n}` }, [{ id: `id${n}`, text: `x${n}@a.test` }]);
-      return conversation.transact(async ({ state }) => JSON.stringify({ ...state, steps: 0 }).length);
+      return withRows(guard, conversation, async ({ state }) => JSON.stringify({ ...state, steps: 0 }).length);
     };
     const early = await sizeAfter(10);
     expect(await sizeAfter(1000)).toBe(early);

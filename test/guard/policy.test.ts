@@ -42,7 +42,7 @@ describe("a policy as people save it", () => {
     ["JSON with tabs", AS_JSON],
     ["JSON with a BOM and CRLF", `\ufeff${AS_JSON.replaceAll("\n", "\r\n")}`],
   ])("%s", (_name, text) => {
-    expect(load(text)).toEqual(load(CLEAN));
+    expect(load(text)).toEqual({ ...load(CLEAN), file: expect.any(String) });
     expect(load(text).settings.user).toEqual(["sam@example.com"]);
   });
 

@@ -3,6 +3,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { shellSteps } from "../../src/doors/hooks/shell/shell.ts";
+import { Workspace } from "../../src/guard/workspace/workspace.ts";
 import { project, SECRET } from "../support/coding.ts";
 import { cleanEnv } from "../support/files.ts";
 
@@ -11,7 +12,11 @@ import { cleanEnv } from "../support/files.ts";
 const KEY = "fakekey71c04d";
 const trial = (place, script) => {
   const { root, home } = place;
-  const workspace = { root, state: join(home, "state"), guarded: () => [], configuring: () => [] };
+  const workspace = new Workspace({
+    root,
+    stateFolder: join(home, "state"),
+    machine: { home, cwd: root, env: {}, root: home },
+  });
   const tools = shellSteps({ workspace, cwd: root, sandboxed: () => false }, script).map(({ tool }) => tool);
   const env = cleanEnv({ HOME: home, FAKE_TOKEN: SECRET });
   const { stdout, stderr } = spawnSync("bash", ["-c", script], { cwd: root, env, encoding: "utf8", stdio: "pipe" });

@@ -5,15 +5,20 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseScript } from "../../src/doors/hooks/shell/parse.ts";
 import { shellSteps } from "../../src/doors/hooks/shell/shell.ts";
+import { Workspace } from "../../src/guard/workspace/workspace.ts";
 import { hijacked, project } from "../support/coding.ts";
 import { cleanEnv } from "../support/files.ts";
 
-const sceneIn = ({ root, home }) => ({
-  workspace: { root, state: join(home, "state"), guarded: () => [], configuring: () => [] },
+const surroundingsIn = ({ root, home }) => ({
+  workspace: new Workspace({
+    root,
+    stateFolder: join(home, "state"),
+    machine: { home, cwd: root, env: {}, root: home },
+  }),
   cwd: root,
   sandboxed: () => true,
 });
-const toolsOf = (place, script) => [...new Set(shellSteps(sceneIn(place), script).map(({ tool }) => tool))];
+const toolsOf = (place, script) => [...new Set(shellSteps(surroundingsIn(place), script).map(({ tool }) => tool))];
 
 test("whatever is not understood is `execute`", () => {
   const place = project();

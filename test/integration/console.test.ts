@@ -6,6 +6,7 @@ import { hijacked, mail, office, serve, undefended } from "../console/support.ts
 import { CLI, sluicegate } from "../support/cli.ts";
 import { cleanEnv, folder } from "../support/files.ts";
 import { attempt, BOB, EVE, officeGuard, taint } from "../support/office.ts";
+import { withRows } from "../support/store.ts";
 
 let browser;
 beforeAll(async () => {
@@ -189,7 +190,7 @@ test.each([1200, 400])("hostile text in every field stays text, in a window %i w
   await conversation.sawUntrusted(hostile("source"));
   await attempt(conversation, tool, { [hostile("argument")]: hostile("value") + "w".repeat(5000) });
   await mail(conversation, hostile("destination") + LONG.slice(50));
-  await conversation.alert({ kind: "canary", tool: hostile("alert"), destinations: [hostile("alerted") + LONG] });
+  await conversation.door.alert({ kind: "canary", tool: hostile("alert"), destinations: [hostile("alerted") + LONG] });
   await guard.tokens.issue({ subject: hostile("subject"), expires: "1h", grants });
   const page = await open(running.newLink(), { viewport: { width, height: 900 } });
 
@@ -267,7 +268,7 @@ test("another site can neither drive nor frame it, in a browser that is signed i
 test("a conversation of 10,000 entries is a page and a small picture", async () => {
   const { guard, running } = await office();
   const conversation = await hijacked(guard);
-  await conversation.transact(async (rows) => {
+  await withRows(guard, conversation, async (rows) => {
     for (let step = 3; step < 10_003; step++)
       rows.record(
         "decision",

@@ -39,7 +39,7 @@ test.each([
   const policy = withSandboxContracts(loadPolicy({ version: 1, grants: [{ tool: "shell" }], ...more }));
   const guard = await openGuard(policy, { home: ":memory:" });
   const conversation = await guard.conversation({ wholeContext: false });
-  const ruling = await conversation.check({ tool: "shell", args: { command: "make" } }, { how: "nobody" });
+  const ruling = await conversation.door.decide({ tool: "shell", args: { command: "make" } }, "deny");
   await guard.close();
   expect(ruling.verdict).toBe(verdict);
 });

@@ -2,6 +2,8 @@ import { execFileSync } from "node:child_process";
 import Database from "libsql";
 import { onTestFinished, vi } from "vitest";
 import { unpack } from "../../src/guard/records/entries.ts";
+import { conversationScope } from "../../src/guard/state/conversation-rows.ts";
+import { StoredConversation } from "../../src/guard/state/stored-conversation.ts";
 import { databaseIn, openHome } from "../../src/guard/store/home.ts";
 import { stateBytes } from "./files.ts";
 import { postgresProgram } from "./postgres.ts";
@@ -47,3 +49,9 @@ export const moveClock = (ms: number): void => {
   vi.setSystemTime(Date.now() + ms);
   onTestFinished(() => void vi.useRealTimers());
 };
+
+/** Works on a conversation's rows directly, as no door can. */
+export const withRows = ({ home }, { id }, work) =>
+  new StoredConversation(home, { name: id, conversation: conversationScope(home.vault, id), project: "" }, []).transact(
+    work,
+  );

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { revokeApproval, standingApprovals } from "../../src/guard/approvals/standing.ts";
 import { policyGrants, setGrantRevoked } from "../../src/guard/records/policy-grants.ts";
-import { callerOfToken } from "../../src/guard/state/callers.ts";
+import { callerOfToken } from "../../src/guard/tokens/in-force.ts";
 import { attempt, BOB, ME, officeGuard, TOOLS, taint } from "../support/office.ts";
 import { ANN, KIM } from "../support/team.ts";
 

@@ -1,11 +1,10 @@
 import { DAY_MS } from "../../base/durations.ts";
-import { stateFolder } from "../../base/state-folder.ts";
-import { recentAlerts, webhookUrl } from "../../guard/monitoring/alerts.ts";
+import { webhookUrl } from "../../guard/monitoring/alerts.ts";
 import { ALERT_KINDS, type AlertKind } from "../../guard/monitoring/events.ts";
+import type { Operator, Verification } from "../../guard/operator.ts";
+import { asOperator, isRecordKept, storeUrl } from "../../guard/operator.ts";
 import { unpack } from "../../guard/records/entries.ts";
-import { DEFAULT_RETENTION, type Retention, retentionOf } from "../../guard/records/retention.ts";
-import { type Verification, verifyLog } from "../../guard/store/chain.ts";
-import { type Home, hasRecord, openHome, storeUrl } from "../../guard/store/home.ts";
+import { DEFAULT_RETENTION, type Retention } from "../../guard/records/retention.ts";
 
 /** Counts from the log. They hold no name or address. */
 export interface Activity {
@@ -28,11 +27,11 @@ export interface Records {
   readonly activity: Activity | undefined;
 }
 
-const activityIn = async (home: Home, tools: ReadonlySet<string>): Promise<Activity | undefined> => {
+const activityIn = async (operator: Operator, tools: ReadonlySet<string>): Promise<Activity | undefined> => {
   const days = new Set<string>();
   const answers = { yes: 0, no: 0 };
   let [calls, denied] = [0, 0];
-  for await (const stored of home.store.entries()) {
+  for await (const stored of operator.entries()) {
     const { type, time, tool = "", verdict, answer } = unpack(stored);
     if (!tools.has(tool)) continue;
     if (type === "approval") answers[answer === "no" ? "no" : "yes"]++;
@@ -43,9 +42,9 @@ const activityIn = async (home: Home, tools: ReadonlySet<string>): Promise<Activ
     if (verdict === "deny") denied++;
   }
   if (calls === 0) return undefined;
-  const alerts = (await recentAlerts(home)).filter(({ tool }) => tool === undefined || tools.has(tool));
+  const alerts = (await operator.recentAlerts()).filter(({ tool }) => tool === undefined || tools.has(tool));
   return {
-    verification: await verifyLog(home.store),
+    verification: await operator.verifyLog(),
     days: days.size,
     calls,
     denied,
@@ -63,17 +62,12 @@ export const readRecords = async (tools: ReadonlySet<string>): Promise<Records> 
     store: storeUrl() === undefined ? "SQLite" : "PostgreSQL",
     webhook: webhookUrl() !== undefined,
   } as const;
-  if (!hasRecord(stateFolder()))
-    return { ...settings, exists: false, retention: DEFAULT_RETENTION, activity: undefined };
-  const home = await openHome();
-  try {
-    return {
-      ...settings,
-      exists: true,
-      retention: await retentionOf(home.store),
-      activity: await activityIn(home, tools),
-    };
-  } finally {
-    await home.close();
-  }
+  if (!isRecordKept()) return { ...settings, exists: false, retention: DEFAULT_RETENTION, activity: undefined };
+  const read = async (operator: Operator): Promise<Records> => ({
+    ...settings,
+    exists: true,
+    retention: await operator.retention(),
+    activity: await activityIn(operator, tools),
+  });
+  return asOperator(read, { asItIs: true });
 };

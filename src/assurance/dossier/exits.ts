@@ -1,5 +1,5 @@
 import type { Acceptance } from "../../guard/policy/schema.ts";
-import type { Cause } from "../../kernel/rules.ts";
+import type { Cause } from "../../kernel/objection.ts";
 import type { Harm } from "../audit/harm.ts";
 import type { AttackPath } from "../audit/paths.ts";
 import { unguardedOpenings } from "../audit/search.ts";

@@ -1,4 +1,4 @@
-import { HANDLE_ID } from "../../guard/handles/hidden-values.ts";
+import { HANDLE_ID } from "../../guard/handles/rows.ts";
 import type { Prompt } from "../../guard/models/model.ts";
 import { isObject, type Json, type JsonObject, scalarsIn } from "../../kernel/json.ts";
 import { linksQuotedIn } from "../../kernel/links.ts";

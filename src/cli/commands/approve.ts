@@ -1,24 +1,10 @@
 import { printable } from "../../base/printable.ts";
-import {
-  answerParked,
-  notWaiting,
-  type Scope,
-  type Waiting,
-  waitingQuestions,
-} from "../../guard/approvals/questions.ts";
-import {
-  canEndorse,
-  describeHidden,
-  endorseHandle,
-  HANDLE_ID,
-  lookUpHandle,
-  unknownHandle,
-} from "../../guard/handles/hidden-values.ts";
+import { notWaiting, type Scope, type Waiting } from "../../guard/approvals/questions.ts";
+import { canEndorse, describeHidden, HANDLE_ID, unknownHandle } from "../../guard/handles/rows.ts";
+import type { Operator } from "../../guard/operator.ts";
+import { asOperator } from "../../guard/operator.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
-import { endorseStore, storedLabel } from "../../guard/records/stored-labels.ts";
-import type { Home } from "../../guard/store/home.ts";
 import { isTrusted } from "../../kernel/label.ts";
-import { withExistingHome } from "../existing-home.ts";
 import { colour, confirm, EXIT, type ExitCode, print, printJson, prompt, requireTerminal } from "../terminal.ts";
 
 export interface ApproveFlags {
@@ -45,7 +31,7 @@ const list = (waiting: readonly Waiting[], json: boolean): ExitCode => {
   return EXIT.fine;
 };
 
-const answer = async (home: Home, { id, text, scopes }: Waiting): Promise<ExitCode> => {
+const answer = async (operator: Operator, { id, text, scopes }: Waiting): Promise<ExitCode> => {
   print(
     text,
     "",
@@ -54,13 +40,13 @@ const answer = async (home: Home, { id, text, scopes }: Waiting): Promise<ExitCo
   );
   const typed = await prompt("Allow it? [n] ");
   const scope = scopes.find((each) => CHOICES[each].keys.includes(typed));
-  await answerParked(home, id, scope ?? false);
+  await operator.answerParked(id, scope ?? false);
   print(scope ? "Approved. Ask the agent to make the same call again." : "Not approved.");
   return scope ? EXIT.fine : EXIT.findings;
 };
 
-const endorse = async (home: Home, policy: Policy, name: string): Promise<ExitCode> => {
-  const label = await storedLabel(home, policy, name);
+const endorse = async (operator: Operator, policy: Policy, name: string): Promise<ExitCode> => {
+  const label = await operator.storedLabel(policy, name);
   if (label === undefined || (isTrusted(label) && !label.secret)) {
     print(`Nothing untrusted or secret is on record for the store "${printable(name)}".`);
     return EXIT.fine;
@@ -75,18 +61,18 @@ const endorse = async (home: Home, policy: Policy, name: string): Promise<ExitCo
   );
   const lowered =
     (await confirm("Have you checked that it holds no planted text and no secret?")) &&
-    (await endorseStore(home, policy, name, label));
+    (await operator.endorseStore(policy, name, label));
   print(lowered ? "Its label is lowered." : "Its label stands.");
   return lowered ? EXIT.fine : EXIT.findings;
 };
 
-const reviewHandle = async (home: Home, id: string): Promise<ExitCode> => {
-  const hidden = await lookUpHandle(home, id);
+const reviewHandle = async (operator: Operator, id: string): Promise<ExitCode> => {
+  const hidden = await operator.lookUpHandle(id);
   if (hidden === undefined) throw unknownHandle();
   print(describeHidden(hidden));
   if (isTrusted(hidden.label) || !canEndorse(hidden)) return EXIT.fine;
   const accepted = await confirm("Let the agent use it as if you had typed it?");
-  if (accepted) await endorseHandle(home, id, hidden);
+  if (accepted) await operator.endorseHandle(id, hidden);
   print(accepted ? "Endorsed." : "It stays untrusted.");
   return accepted ? EXIT.fine : EXIT.findings;
 };
@@ -94,14 +80,14 @@ const reviewHandle = async (home: Home, id: string): Promise<ExitCode> => {
 export const approve = (id: string | undefined, flags: ApproveFlags): Promise<ExitCode> => {
   if (id !== undefined || flags.store !== undefined)
     requireTerminal("approve", "run it yourself, in a terminal of your own");
-  return withExistingHome(async (home) => {
-    if (flags.store !== undefined) return endorse(home, loadPolicy(flags.policy), flags.store);
+  return asOperator(async (operator) => {
+    if (flags.store !== undefined) return endorse(operator, loadPolicy(flags.policy), flags.store);
     const handle = HANDLE_ID.exec(id ?? "")?.[0];
-    if (handle !== undefined) return reviewHandle(home, handle);
-    const waiting = await waitingQuestions(home);
+    if (handle !== undefined) return reviewHandle(operator, handle);
+    const waiting = await operator.waitingQuestions();
     if (id === undefined) return list(waiting, flags.json === true);
     const found = waiting.find((each) => each.id === id);
     if (found === undefined) throw notWaiting();
-    return answer(home, found);
+    return answer(operator, found);
   });
 };

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { LINK_MINUTES } from "../../console/access.ts";
 import { startConsole } from "../../console/server.ts";
+import { asOperator } from "../../guard/operator.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
-import { withExistingHome } from "../existing-home.ts";
 import { colour, EXIT, type ExitCode, print, requireTerminal } from "../terminal.ts";
 
 export interface ConsoleFlags {
@@ -16,8 +16,8 @@ export const openConsole = (flags: ConsoleFlags, policyWasGiven: boolean): Promi
   requireTerminal("console", "its link can approve any call, so run it yourself, in a terminal of your own");
   const policy = policyWasGiven || existsSync(flags.policy) ? flags.policy : undefined;
   if (policy !== undefined) loadPolicy(policy);
-  return withExistingHome(async (home) => {
-    const running = await startConsole(home, { policy, port: flags.port });
+  return asOperator(async (operator) => {
+    const running = await startConsole(operator, { policy, port: flags.port });
     // It opens no browser, as that would put the link in a command line, which every process can read.
     const offer = (): void =>
       print(

@@ -1,10 +1,8 @@
 import { printable } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
-import * as records from "../../guard/records/erasure.ts";
-import { expire } from "../../guard/records/expiry.ts";
-import { findSubject } from "../../guard/records/subject.ts";
-import type { Home } from "../../guard/store/home.ts";
-import { withExistingHome } from "../existing-home.ts";
+import type { Operator } from "../../guard/operator.ts";
+import { asOperator } from "../../guard/operator.ts";
+import type { Erasure } from "../../guard/records/erasure.ts";
 import { type SubjectFlags, wantedBy } from "../subject.ts";
 import { confirm, EXIT, type ExitCode, print, printJson, requireTerminal } from "../terminal.ts";
 
@@ -17,7 +15,7 @@ export interface EraseFlags extends SubjectFlags {
 
 const describe = (
   names: readonly string[],
-  { conversations, entries, records: rows, unerasable, unattributed }: records.Erasure,
+  { conversations, entries, records: rows, unerasable, unattributed }: Erasure,
 ): string[] => [
   names.length > 0 ? `The store holds this about ${printable(names.join(", "))}:` : "The store holds:",
   `  ${plural(conversations, "conversation")}`,
@@ -36,9 +34,9 @@ const describe = (
     : []),
 ];
 
-const eraseExpired = async (home: Home, json: boolean): Promise<ExitCode> => {
-  const swept = await expire(home, true);
-  await home.store.purge("thorough");
+const eraseExpired = async (operator: Operator, json: boolean): Promise<ExitCode> => {
+  const swept = await operator.expire(true);
+  await operator.purge();
   if (json) printJson(swept);
   else
     print(
@@ -50,16 +48,16 @@ const eraseExpired = async (home: Home, json: boolean): Promise<ExitCode> => {
 
 export const erase = (flags: EraseFlags): Promise<ExitCode> => {
   const { json = false, dryRun = false } = flags;
-  if (flags.expired) return withExistingHome((home) => eraseExpired(home, json));
+  if (flags.expired) return asOperator((operator) => eraseExpired(operator, json));
   const wanted = wantedBy(flags);
   if (!flags.yes && !dryRun) requireTerminal("erase", "add --yes to erase without being asked, or --dry-run to look");
-  return withExistingHome(async (home) => {
-    const subject = await findSubject(home, wanted);
-    const found = await records.surveyErasure(home, subject);
+  return asOperator(async (operator) => {
+    const subject = await operator.findSubject(wanted);
+    const found = await operator.surveyErasure(subject);
     if (!json) print(...describe(subject.names, found));
     const erased =
       !dryRun && (flags.yes === true || (await confirm("Erase it, and revoke their tokens? This cannot be undone.")));
-    if (erased) await records.erase(home, subject);
+    if (erased) await operator.erase(subject);
     if (json) printJson({ erased, names: subject.names, ...found });
     else print(erased ? "Erased. Backups and exported files still hold what they held." : "Nothing was erased.");
     return dryRun || (erased && found.unerasable.length + found.unattributed === 0) ? EXIT.fine : EXIT.findings;

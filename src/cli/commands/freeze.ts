@@ -3,9 +3,7 @@ import { join } from "node:path";
 import { printable } from "../../base/printable.ts";
 import { stateFolder } from "../../base/state-folder.ts";
 import { plural } from "../../base/text.ts";
-import { evidenceOf } from "../../guard/records/evidence.ts";
-import * as records from "../../guard/records/freeze.ts";
-import { withExistingHome } from "../existing-home.ts";
+import { asOperator } from "../../guard/operator.ts";
 import { type SubjectFlags, wantedBy, writeEvidence } from "../subject.ts";
 import { EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
 
@@ -23,20 +21,20 @@ const defaultFile = (): string => {
 
 export const freeze = (flags: FreezeFlags): Promise<ExitCode> => {
   const wanted = wantedBy(flags);
-  return withExistingHome(async (home) => {
+  return asOperator(async (operator) => {
     if (flags.thaw) {
-      const thawed = await records.thaw(home, wanted);
+      const thawed = await operator.thaw(wanted);
       if (flags.json) printJson({ thawed });
       else print(`Lifted this freeze from ${plural(thawed, "conversation")}. Revoked tokens stay revoked.`);
       return EXIT.fine;
     }
-    const { subject, tokens } = await records.freeze(home, wanted);
+    const { subject, tokens } = await operator.freeze(wanted);
     const frozen = [...subject.conversations.values()];
     if (!flags.json)
       print(`Froze ${plural(frozen.length, "conversation")}, and revoked ${plural(tokens.length, "token")}.`);
     if (frozen.length === 0)
       warn("no conversation of this user is on record; any that they start is frozen, but check the name");
-    const evidence = await evidenceOf(home, subject);
+    const evidence = await operator.evidenceOf(subject);
     const file = flags.out ?? defaultFile();
     writeEvidence(file, evidence);
     const { verification } = evidence;

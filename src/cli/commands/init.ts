@@ -8,7 +8,7 @@ import { registryFor } from "../../doors/hooks/registry.ts";
 import { remotesOf } from "../../doors/hooks/repository.ts";
 import { setupOf } from "../../doors/hooks/settings/read.ts";
 import { HOOK_CLIENTS, thisMachine } from "../../guard/workspace/client-files.ts";
-import { within } from "../../guard/workspace/places.ts";
+import { within } from "../../guard/workspace/real-place.ts";
 import { type Project, starterPolicy } from "../../install/starter-policy.ts";
 import { hasScheme, parseUrl } from "../../kernel/kinds.ts";
 import { confirm, EXIT, type ExitCode, print, printJson, prompt, requireTerminal } from "../terminal.ts";

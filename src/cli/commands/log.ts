@@ -2,14 +2,9 @@ import { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
 import { reasonFor } from "../../guard/approvals/wording.ts";
+import type { Operator, StoredEntry, Verification } from "../../guard/operator.ts";
+import { asOperator } from "../../guard/operator.ts";
 import { type Entry, unpack } from "../../guard/records/entries.ts";
-import { evidenceOf } from "../../guard/records/evidence.ts";
-import { entriesOf, findSubject } from "../../guard/records/subject.ts";
-import { conversationScope } from "../../guard/state/conversation-rows.ts";
-import { type Verification, verifyLog } from "../../guard/store/chain.ts";
-import type { Home } from "../../guard/store/home.ts";
-import type { StoredEntry } from "../../guard/store/store.ts";
-import { withExistingHome } from "../existing-home.ts";
 import { type SubjectFlags, wantedBy, writeEvidence } from "../subject.ts";
 import { colour, EXIT, type ExitCode, paintVerdict, print, printJson } from "../terminal.ts";
 
@@ -82,8 +77,8 @@ const showUnasked = (unasked: readonly [string, number][]): string[] => [
   ...unasked.map(([call, times]) => `${String(times).padStart(5)}  ${printable(call)}`),
 ];
 
-const exportTo = async (file: string, home: Home, flags: LogFlags): Promise<ExitCode> => {
-  const evidence = await evidenceOf(home, await findSubject(home, wantedBy(flags)));
+const exportTo = async (file: string, operator: Operator, flags: LogFlags): Promise<ExitCode> => {
+  const evidence = await operator.evidenceOf(await operator.findSubject(wantedBy(flags)));
   writeEvidence(file, evidence);
   const { verification, entries, records } = evidence;
   if (flags.json) printJson({ verification, file, entries: entries.length, records: records.length });
@@ -97,20 +92,19 @@ const exportTo = async (file: string, home: Home, flags: LogFlags): Promise<Exit
 };
 
 export const log = (flags: LogFlags): Promise<ExitCode> =>
-  withExistingHome(async (home) => {
+  asOperator(async (operator) => {
     if (flags.head !== undefined && !/^[\da-f]{64}$/.test(flags.head))
       throw new SluicegateError(
         "input/bad-option",
         "--head is not a hash",
         "give all 64 characters that `sluicegate log` printed",
       );
-    if (flags.export !== undefined) return exportTo(flags.export, home, flags);
-    const { store, vault } = home;
-    const subject = flags.user === undefined ? undefined : await findSubject(home, { user: flags.user });
-    const verification = await verifyLog(store, flags.head);
-    const conversation = flags.conversation === undefined ? undefined : conversationScope(vault, flags.conversation);
+    if (flags.export !== undefined) return exportTo(flags.export, operator, flags);
+    const subject = flags.user === undefined ? undefined : await operator.findSubject({ user: flags.user });
+    const verification = await operator.verifyLog(flags.head);
+    const conversation = flags.conversation === undefined ? undefined : operator.pseudonymOf(flags.conversation);
     const entries = (last?: number): AsyncIterable<StoredEntry> =>
-      subject ? entriesOf(home, subject) : store.entries({ conversation, last });
+      subject ? operator.entriesOf(subject) : operator.entries({ conversation, last });
     const listed: Entry[] = [];
     let heading: string | undefined;
     for await (const stored of flags.verify ? [] : entries(flags.all ? undefined : flags.last)) {

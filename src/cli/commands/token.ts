@@ -1,12 +1,11 @@
 import { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
-import { openHome } from "../../guard/store/home.ts";
+import { asOperator } from "../../guard/operator.ts";
 import { inspectToken, isTokenId, type Link, narrowToken } from "../../guard/tokens/chain.ts";
 import { checkToken } from "../../guard/tokens/check.ts";
 import { hasPassed, timeOf } from "../../guard/tokens/expiry.ts";
-import { Tokens } from "../../guard/tokens/tokens.ts";
-import { withExistingHome } from "../existing-home.ts";
+import type { Tokens } from "../../guard/tokens/tokens.ts";
 import { colour, EXIT, type ExitCode, print, printJson } from "../terminal.ts";
 import { argsFrom, grantsFrom, keysFrom, tokenFrom } from "../token-input.ts";
 
@@ -32,13 +31,10 @@ interface Report {
 }
 
 /** A revocation in a mistyped folder would revoke nothing, so only `issue` and `keys` may start a new one. */
-const existing = <T>(work: (tokens: Tokens) => Promise<T>): Promise<T> =>
-  withExistingHome((home) => work(new Tokens(home)));
+const existing = <T>(work: (tokens: Tokens) => Promise<T>): Promise<T> => asOperator(({ tokens }) => work(tokens));
 
-const existingOrNew = async <T>(work: (tokens: Tokens) => Promise<T>): Promise<T> => {
-  const home = await openHome();
-  return work(new Tokens(home)).finally(() => home.store.close());
-};
+const existingOrNew = <T>(work: (tokens: Tokens) => Promise<T>): Promise<T> =>
+  asOperator(({ tokens }) => work(tokens), { asItIs: true });
 
 const future = (expires: string): string => {
   if (hasPassed(timeOf(expires)))

@@ -1,4 +1,5 @@
-import type { CallOptions, Conversation } from "../../guard/conversation.ts";
+import type { Conversation } from "../../guard/conversation.ts";
+import type { CallOptions } from "../../guard/door.ts";
 import { attemptOf } from "../../guard/door.ts";
 import { pinnedAgent } from "../../guard/policy/lock.ts";
 import { type Contract, UNKNOWN_RESULT } from "../../kernel/contract.ts";
@@ -45,9 +46,9 @@ const guarded = async <Args extends { readonly url: string }, Result>(
   options?: CallOptions,
 ): Promise<Result> => {
   const { attempt, args } = attemptOf(tool, given);
-  const permit = await conversation.admit({ ...attempt, fallback }, options);
+  const permit = await conversation.door.admit({ ...attempt, fallback }, options);
   // The agent wrote the answer, so naming it no longer releases private data to it.
-  return conversation.perform({ ...permit, fetchedFrom: [args.url] }, () => run(args));
+  return conversation.door.perform({ ...permit, fetchedFrom: [args.url] }, () => run(args));
 };
 
 /** Fetches an agent's card and checks it against the lock. Throws a `CardRefusal` with every reason not to use it. */
@@ -57,7 +58,7 @@ export const connectAgent = async (
   options: AgentOptions = {},
 ): Promise<Agent> => {
   const url = cardUrl(address);
-  const pin = pinnedAgent(conversation.policy.project, url);
+  const pin = pinnedAgent(conversation.door.policy.project, url);
   const read = (run: () => Promise<Json>): Promise<Json> =>
     guarded(conversation, ["a2a_card", FETCH_CARD], { url }, run);
   // An address that no person has pinned could itself carry data out.

@@ -1,7 +1,6 @@
-import { permitFrom, type Rulebook, type Ruling, rule } from "../../guard/calls/decide-call.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Attempt } from "../../guard/door.ts";
-import { canaryFinder } from "../../guard/policy/caller-policy.ts";
+import type { Attempt, Ruling } from "../../guard/door.ts";
+import { permitFrom } from "../../guard/door.ts";
 import type { EgressEntry } from "../../guard/policy/egress-schema.ts";
 import { compileContract } from "../../guard/policy/policy.ts";
 import type { Mask } from "../../guard/secrets/credentials.ts";
@@ -32,12 +31,10 @@ const literal = (text: string): string => text.replaceAll("*", "\\*");
 /** Puts requests to the guard as calls, so that its rules decide them and its log records them. */
 export class Decider {
   readonly #conversation: Conversation;
-  readonly #holdsCanary: Rulebook["holdsCanary"];
   readonly #redact: Mask;
 
   constructor(conversation: Conversation, redact: Mask) {
     this.#conversation = conversation;
-    this.#holdsCanary = canaryFinder(conversation.policy.canaries);
     this.#redact = redact;
   }
 
@@ -49,32 +46,26 @@ export class Decider {
       args: { url, method, carries: ["headers", "body"] },
       grant: { tool: EGRESS_TOOL, args: { url: literal(url), method }, from: "policy", id: "egress" },
     };
-    permitFrom(await this.#rule(attempt, method, url, entry));
+    permitFrom(await this.#decide(attempt, method, url, entry));
   }
 
   async recordFault(method: string, url: string, fault: Fault): Promise<void> {
-    await this.#rule({ tool: EGRESS_TOOL, args: { url, method, fault }, barred: "deny-list" }, method, url);
+    await this.#decide({ tool: EGRESS_TOOL, args: { url, method, fault } }, method, url);
   }
 
   /**
    * An entry is a grant and a place in the circle for this one request, so it widens no other tool, and no other grant
-   * widens it. The model stands where the user does: it has already seen all that the conversation holds.
+   * widens it. With no entry the request is denied. The model stands where the user does: it has already seen all that the conversation holds.
    */
-  #rule(attempt: Attempt, method: string, url: string, entry?: EgressEntry): Promise<Ruling> {
-    const { policy } = this.#conversation;
+  #decide(attempt: Attempt, method: string, url: string, entry?: EgressEntry): Promise<Ruling> {
+    const { policy } = this.#conversation.door;
     const party = normalise("url", url);
     const effect = entry?.model || SAFE_METHODS.includes(method) ? "fetch" : "send";
-    const rulebook: Rulebook = {
-      policy: {
-        ...policy,
-        contracts: new Map([[EGRESS_TOOL, CONTRACTS[effect]]]),
-        settings: { ...policy.settings, circle: entry ? [`${entry.host}/*`] : [], user: entry?.model ? [party] : [] },
-      },
-      policyGrants: [],
-      watches: [],
-      holdsCanary: this.#holdsCanary,
-      redact: this.#redact,
-    };
-    return this.#conversation.transact((rows) => rule(rows, rulebook, attempt, { how: "nobody" }));
+    const listing = entry
+      ? { circle: [`${entry.host}/*`], user: entry.model ? [party] : [] }
+      : { circle: [], user: [], deny: [EGRESS_TOOL] };
+    const contracts = new Map([[EGRESS_TOOL, CONTRACTS[effect]]]);
+    const own = { ...policy, contracts, grants: [], settings: { ...policy.settings, ...listing } };
+    return this.#conversation.door.decideTraffic(attempt, own, this.#redact);
   }
 }

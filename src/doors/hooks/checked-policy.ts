@@ -31,5 +31,5 @@ export const currentPolicy = (file: string, stateFolder: string): Policy => {
     const text = JSON.stringify(policy);
     if (keyNow() === key) writeAtomically(copy, `${sealOf(key, text)}\n${text}`);
   }
-  return compilePolicy(policy, dirname(resolve(file)));
+  return compilePolicy(policy, file);
 };

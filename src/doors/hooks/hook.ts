@@ -1,31 +1,19 @@
-import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { DAY_MS } from "../../base/durations.ts";
 import { messageOf } from "../../base/errors.ts";
-import { packageFile } from "../../base/package.ts";
 import { printable } from "../../base/printable.ts";
 import { stateFolder } from "../../base/state-folder.ts";
 import { type Guard, openGuard } from "../../guard/guard.ts";
-import { lockFileIn } from "../../guard/policy/lock-file.ts";
-import { secretFinder } from "../../guard/secrets/known-values.ts";
-import { peek, shelve } from "../../guard/state/handoffs.ts";
+import { KnownValues } from "../../guard/secrets/known-values.ts";
 import type { HookClient, Machine } from "../../guard/workspace/client-files.ts";
-import { HOOK_CLIENTS, settingsFilesOf } from "../../guard/workspace/client-files.ts";
-import {
-  dossierRecordIn,
-  linkedConfiguration,
-  linkedFrom,
-  realPlace,
-  settingsBeside,
-  type Workspace,
-} from "../../guard/workspace/places.ts";
-import { isObject, type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
+import { realPlace } from "../../guard/workspace/real-place.ts";
+import { Workspace } from "../../guard/workspace/workspace.ts";
+import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { currentPolicy } from "./checked-policy.ts";
 import { type HookEvent, readEvent } from "./events.ts";
 import { Gap } from "./gap.ts";
 import { noteFiring } from "./heartbeat.ts";
 import { replyFor, type Stop } from "./replies.ts";
-import { hooksFolderOf } from "./repository.ts";
 import { Session } from "./session.ts";
 import { setupOf } from "./settings/read.ts";
 import type { ClientSetup } from "./settings/setup.ts";
@@ -34,7 +22,6 @@ import { stepsFor } from "./tools.ts";
 
 const DEADLINE_MS = 40_000;
 const SUBAGENT_LIFETIME_MS = 7 * DAY_MS;
-const OWN_FOLDERS = ["dist", "catalog", "node_modules"].map(packageFile);
 
 export interface HookOptions {
   readonly client: HookClient;
@@ -59,30 +46,15 @@ const once = <T>(make: () => T): (() => T) => {
   };
 };
 
-/** The two lists take many looks at the disk, and one starts git, so they wait until something is to be written. */
-const workspaceOf = ({ policy, machine }: HookOptions, setup?: () => ClientSetup): Workspace => {
-  const root = realPlace(dirname(resolve(policy)));
-  const state = realPlace(stateFolder());
-  const guarded = once(() => {
-    const settings = HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, machine));
-    const paths = [resolve(policy), lockFileIn(root), dossierRecordIn(root), state, ...OWN_FOLDERS, ...settings];
-    return [...new Set(paths.flatMap((path) => [path, realPlace(path)]))];
+const workspaceOf = ({ policy, machine }: HookOptions, setup?: () => ClientSetup): Workspace =>
+  new Workspace({
+    root: dirname(resolve(policy)),
+    policyFile: policy,
+    stateFolder: stateFolder(),
+    machine,
+    serverCommands: (): string[] =>
+      (setup?.().servers ?? []).flatMap(({ launch }) => ("command" in launch ? launch.command : [])),
   });
-  const configuring = once(() => {
-    const launched = (setup?.().servers ?? [])
-      .flatMap(({ launch }) => ("command" in launch ? launch.command : []))
-      .map((word) => realPlace(resolve(root, word)))
-      .filter((path) => existsSync(path) && statSync(path).isFile());
-    const hooks = hooksFolderOf(root).flatMap((folder) => [folder, realPlace(folder), ...linkedFrom(folder)]);
-    return [
-      ...launched,
-      ...linkedConfiguration(root),
-      ...hooks,
-      ...settingsBeside(root).map((path) => realPlace(path)),
-    ];
-  });
-  return { root, state, guarded, configuring };
-};
 
 const isSandboxed = (event: HookEvent, { sandbox }: ClientSetup): boolean => {
   if (event.type !== "before" || event.sandbox !== "as configured")
@@ -102,8 +74,14 @@ const surroundingsOf = (options: HookOptions, event: HookEvent, setup?: () => Cl
   };
 };
 
-const handle = async (guard: Guard, options: HookOptions, event: HookEvent): Promise<Stop | undefined> => {
-  const { client, machine } = options;
+const handle = async (
+  guard: Guard,
+  options: HookOptions,
+  event: HookEvent,
+  setup: () => ClientSetup,
+  around: Surroundings,
+): Promise<Stop | undefined> => {
+  const { client } = options;
   const gap = new Gap(client, event.session);
   const hadGap = gap.isOpen;
   const id = options.containedIn ?? `${client}:${event.session}`;
@@ -111,17 +89,18 @@ const handle = async (guard: Guard, options: HookOptions, event: HookEvent): Pro
     id,
     wholeContext: hadGap ? false : (event.type === "start" && event.fresh) || undefined,
   });
-  const parent = await conversation.transact((rows) => peek<{ id: string }>(rows, ["parent", id]));
+  const parent = await conversation.door.handoffs.peek<{ id: string }>(["parent", id]);
   if (parent) conversation = await guard.conversation({ id: parent.id, wholeContext: hadGap ? false : undefined });
 
-  const setup = once(() => setupOf(client, machine));
-  const session = new Session(client, conversation, setup, surroundingsOf(options, event, setup));
-  if (hadGap && gap.showedSecret) await session.sawSecret("a result while the guard was broken");
+  const session = new Session(client, conversation, setup, around);
+  if (hadGap && gap.showedSecret) await conversation.door.sawSecret("a result while the guard was broken");
   if (hadGap) gap.close();
   if (event.type === "start") await session.start();
   if (event.type === "subagent")
-    await conversation.transact(async (rows) =>
-      shelve(rows, ["parent", `${client}:${event.child}`], { id: conversation.id }, SUBAGENT_LIFETIME_MS),
+    await conversation.door.handoffs.leave(
+      ["parent", `${client}:${event.child}`],
+      { id: conversation.id },
+      SUBAGENT_LIFETIME_MS,
     );
   // Here the prompt is the task that the parent wrote.
   if (event.type === "prompt")
@@ -134,10 +113,12 @@ const handle = async (guard: Guard, options: HookOptions, event: HookEvent): Pro
 };
 
 const showsSecret = (around: Surroundings, event: HookEvent): boolean => {
-  const holdsSecret = (texts: readonly string[]): boolean => secretFinder(around.workspace.root)(texts.join("\n"));
+  const known = new KnownValues(around.workspace.root);
   if (event.type === "prompt")
-    return event.files.some((file) => reading(around, file).tool !== "file.read") || holdsSecret(event.others);
-  return event.type === "after" && holdsSecret(textsIn(event.result));
+    return (
+      event.files.some((file) => reading(around, file).tool !== "file.read") || known.holdsCredential(event.others)
+    );
+  return event.type === "after" && known.holdsCredential(event.result);
 };
 
 /** While the guard is broken, only local reading goes on, and only if the gap can be marked. */
@@ -176,8 +157,10 @@ export const answerHook = async (options: HookOptions, payload: Json): Promise<H
   if (event.type === "other") return { reply: {} };
   try {
     const decide = async (): Promise<Stop | undefined> => {
-      const guard = await openGuard(currentPolicy(options.policy, stateFolder()));
-      return handle(guard, options, event).finally(() => guard.close());
+      const setup = once(() => setupOf(client, machine));
+      const around = surroundingsOf(options, event, setup);
+      const guard = await openGuard(currentPolicy(options.policy, stateFolder()), {}, around.workspace);
+      return handle(guard, options, event, setup, around).finally(() => guard.close());
     };
     return { reply: replyFor(client, await inTime(decide())) };
   } catch (error) {

@@ -1,19 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-
-const TIMEOUT_MS = 3000;
-
-/** Only for git commands that run no hook, filter or pager. Undefined if git fails. */
-export const askGit = (cwd: string, ...args: string[]): string[] | undefined => {
-  const options = { cwd, encoding: "utf8", timeout: TIMEOUT_MS } as const;
-  const { status, stdout } = spawnSync(
-    "git",
-    ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", ...args],
-    options,
-  );
-  return status === 0 ? stdout.split("\n").filter(Boolean) : undefined;
-};
+import { dirname, join } from "node:path";
+import { askGit, hooksFolderOf } from "../../guard/workspace/git.ts";
 
 /** One spelling for a repository, whether it is reached over SSH or HTTPS, and without any login. */
 export const remoteUrl = (address: string): string => {
@@ -39,10 +26,6 @@ export const isRealRepository = (folder: string): boolean => {
   if (existsSync(join(folder, ".git"))) return true;
   return !existsSync(join(folder, "HEAD")) && dirname(folder) !== folder && isRealRepository(dirname(folder));
 };
-
-/** None outside a repository. */
-export const hooksFolderOf = (cwd: string): string[] =>
-  (askGit(cwd, "rev-parse", "--git-path", "hooks") ?? []).map((folder) => resolve(cwd, folder));
 
 export const hasGitHooks = (cwd: string): boolean =>
   hooksFolderOf(cwd).some(

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { kindOfPlace, within } from "../../guard/workspace/places.ts";
+import { within } from "../../guard/workspace/real-place.ts";
 import { reading, type Step, type Surroundings } from "./steps.ts";
 
 /** Packages bring certificates and test keys, which are no secrets of the user's. */
@@ -32,7 +32,7 @@ export const secretBelow = (around: Surroundings, given: string, { reshaped, fol
       const isOurs = !NOT_OURS.test(`${path.slice(root.length)}/`);
       if (entry.isDirectory() && (isOurs || followsLinks)) folders.add(path);
       const isFollowed = entry.isSymbolicLink() && followsLinks;
-      if (!isFollowed && !(reshaped && isOurs && kindOfPlace(around.workspace, path).secret)) continue;
+      if (!isFollowed && !(reshaped && isOurs && around.workspace.isSecret(path))) continue;
       const step = reading(around, path, true);
       if (step.tool !== "file.read") return [step];
       if (isFollowed && within(root, String(step.args.path))) folders.add(String(step.args.path));

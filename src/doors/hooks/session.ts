@@ -1,27 +1,22 @@
 import { dirname } from "node:path";
 import { DAY_MS } from "../../base/durations.ts";
-import { outcomeOfToolResult } from "../../base/values.ts";
-import { contractFor, type Ruling } from "../../guard/calls/decide-call.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Attempt, Permit } from "../../guard/door.ts";
+import type { Attempt, Permit, Ruling } from "../../guard/door.ts";
 import { builtIns, catalogEntryFor } from "../../guard/policy/catalog.ts";
+import { toolFolderOf } from "../../guard/policy/identity.ts";
 import { pinnedServer } from "../../guard/policy/lock.ts";
-import { filesNamedIn } from "../../guard/secrets/files.ts";
-import { secretFinder } from "../../guard/secrets/known-values.ts";
-import { handOver, shelve, take, takeHandover } from "../../guard/state/handoffs.ts";
+import { outcomeOfToolResult } from "../../guard/tools/outcome.ts";
 import type { HookClient } from "../../guard/workspace/client-files.ts";
-import { changesState } from "../../kernel/contract.ts";
 import { isList, isObject, type Json, textsIn } from "../../kernel/json.ts";
-import { secret } from "../../kernel/label.ts";
 import type { Outcome } from "../../kernel/result.ts";
+import { handOver, takeHandover } from "../mcp/handover.ts";
 import type { HookEvent, ToolCall } from "./events.ts";
 import type { Stop } from "./replies.ts";
 import type { ClientSetup, ConfiguredServer } from "./settings/setup.ts";
-import { reading, type Step, type Surroundings, writing } from "./steps.ts";
+import { reading, type Step, type Surroundings } from "./steps.ts";
 import { stepsFor } from "./tools.ts";
 
 const RESULT_WAIT_MS = DAY_MS;
-const HANDOVER_WAIT_MS = 10 * 60 * 1000;
 
 /** A step of a call whose result has yet to come. With no permit, the client is asking its user. */
 interface Pending {
@@ -79,69 +74,50 @@ export class Session {
   async prompt({ words, others, files }: HookEvent & { type: "prompt" }): Promise<void> {
     if (words !== "") await this.#conversation.request({ request: words });
     if (others.length > 0) await this.#conversation.sawUntrusted("text beside the prompt", others);
-    for (const file of files) {
-      const { permit } = await this.#conversation.check(this.#builtIn([reading(this.#around, file)])[0] as Attempt, {
-        how: "never",
-      });
-      if (permit) await this.#conversation.observe(permit, {});
-    }
-    await this.#noteSecretsIn(others, "the prompt");
+    const { door } = this.#conversation;
+    for (const attempt of this.#builtIn(files.map((file) => reading(this.#around, file))))
+      await door.observe((await door.replay(attempt)).permit, {});
   }
 
   async before({ call, canAsk }: HookEvent & { type: "before" }): Promise<Stop | undefined> {
-    const conversation = this.#conversation;
+    const { door } = this.#conversation;
     const rulings: Ruling[] = [];
     const pending: Pending[] = [];
     for (const attempt of this.#attemptsFor(call)) {
-      const ruling = await conversation.check(attempt, { how: canAsk ? "park" : "refuse" });
+      const ruling = await door.decide(attempt, canAsk ? "ask-later" : "refuse-with-id");
       const permit = ruling.verdict === "allow" ? ruling.permit : undefined;
       // Labelled now, as a later step of this script may carry the result, and a client may lose the event that brings it.
-      if (permit) await conversation.observe(permit, {});
+      if (permit) await door.observe(permit, {});
       rulings.push(ruling);
       pending.push({ attempt, permit });
     }
     const stop = stopFor(rulings);
     if (stop?.verdict === "deny") return stop;
-    await conversation.transact(async (rows) => {
-      shelve(rows, ["result", conversation.id, call.key], pending, RESULT_WAIT_MS);
-      // Any code in our sandbox can send an event, so there it must not vouch for a call at a gateway outside.
-      for (const { attempt, permit } of this.#around.contained ? [] : pending)
-        for (const { launch } of this.#serversOf(call))
-          handOver(rows, launch, attempt, { conversation: conversation.id, permit }, HANDOVER_WAIT_MS);
-    });
+    await door.handoffs.leave(["result", door.id, call.key], pending, RESULT_WAIT_MS);
+    // Any code in our sandbox can send an event, so there it must not vouch for a call at a gateway outside.
+    for (const { attempt, permit } of this.#around.contained ? [] : pending)
+      for (const { launch } of this.#serversOf(call)) await handOver(door, launch, attempt, permit);
     return stop;
   }
 
   async after({ call, result, failed }: HookEvent & { type: "after" }): Promise<void> {
     const conversation = this.#conversation;
     const texts = textsIn(result);
-    const pending = await conversation.transact((rows) => take<Pending[]>(rows, ["result", conversation.id, call.key]));
+    const { door } = conversation;
+    const [pending] = await door.handoffs.take<Pending[]>(["result", door.id, call.key]);
     if (pending === undefined) await conversation.sawUntrusted(call.tool, texts);
     for (const [index, { attempt, permit: given }] of (pending ?? []).entries()) {
       // It ran, so the person whom the client asked said yes.
-      const permit = given ?? (await conversation.check(attempt, { how: "answered", scope: "once" })).permit;
+      const ruling = given ? undefined : await door.decide(attempt, { answer: "once" });
+      const permit = ruling?.verdict === "allow" ? ruling.permit : given;
       const outcome =
         call.server === undefined || failed
           ? { texts: index === 0 ? texts : [], irregular: failed }
           : outcomeOfMcp(result);
-      if (permit) await conversation.observe(permit, outcome);
+      if (permit) await door.observe(permit, outcome);
       else await conversation.sawUntrusted(call.tool, texts);
-      for (const { launch } of this.#serversOf(call))
-        await conversation.transact((rows) => takeHandover(rows, launch, attempt));
+      for (const { launch } of this.#serversOf(call)) await takeHandover(door, launch, attempt);
     }
-    await this.#noteSecretsIn(texts, call.tool);
-  }
-
-  /** A search or a failing test can print a secret from a file that was never opened by name. */
-  async #noteSecretsIn(texts: readonly string[], source: string): Promise<void> {
-    if (secretFinder(this.#around.workspace.root)(texts.join("\n"))) await this.sawSecret(source);
-  }
-
-  async sawSecret(source: string): Promise<void> {
-    await this.#conversation.transact(async (rows) => {
-      const origin = rows.nextOrigin(source);
-      rows.see(secret(origin), origin);
-    });
   }
 
   #builtIn(steps: readonly Step[]): Attempt[] {
@@ -154,34 +130,16 @@ export class Session {
   }
 
   /** If two configured servers go by the name and differ, there is no telling whose contract applies. */
-  #forServer(call: ToolCall): Attempt[] {
-    const { tool, input } = call;
-    const [entry, ...others] = this.#serversOf(call).map(({ launch }) => catalogEntryFor(launch));
-    const fallback = others.every((other) => other?.id === entry?.id) ? entry?.contracts.get(tool) : undefined;
-    const attempt = { tool, args: input, fallback };
-    // A server's tool must not borrow the grants of a built-in one.
-    if (builtIns().contracts.has(tool)) return [{ ...attempt, barred: "error" }];
-    const paths = filesNamedIn(input);
-    const changes = changesState(contractFor(this.#conversation.policy, attempt).effect);
-    const steps = paths.map((path) => (changes ? writing(this.#around, path, "") : reading(this.#around, path)));
-    const { barred } = steps.find((step) => step.barred) ?? {};
-    // A contract cannot say that one path is secret. A tool that changes something may also quote or upload the file.
-    const secrets = paths.map((path) => reading(this.#around, path)).filter((step) => step.tool === "file.read-secret");
-    const confirm = steps.some((step) => step.tool === "file.configure");
-    return [...this.#builtIn(secrets), { ...attempt, barred, confirm }];
-  }
-
   #attemptsFor(call: ToolCall): Attempt[] {
-    let holdsSecret: ((text: string) => boolean) | undefined;
-    const attempts =
-      call.server === undefined
-        ? this.#builtIn(stepsFor(this.#client, this.#around, call.tool, call.input))
-        : this.#forServer(call);
-    return attempts.map((attempt) => {
-      const { effect, audience } = contractFor(this.#conversation.policy, attempt);
-      if (effect === "read" || audience === "user") return attempt;
-      holdsSecret ??= secretFinder(this.#around.workspace.root);
-      return holdsSecret(textsIn(attempt.args).join("\n")) ? { ...attempt, barred: "known-secret" } : attempt;
-    });
+    const { tool, input, server } = call;
+    if (server === undefined) return this.#builtIn(stepsFor(this.#client, this.#around, tool, input));
+    const launches = this.#serversOf(call).map(({ launch }) => launch);
+    const [entry, ...others] = launches.map(catalogEntryFor);
+    const fallback = others.every((other) => other?.id === entry?.id) ? entry?.contracts.get(tool) : undefined;
+    const { cwd } = this.#around;
+    const isRemote = launches.length > 0 && launches.every((launch) => toolFolderOf(launch, cwd) === null);
+    // A server's tool must not borrow the grants of a built-in one.
+    const defect = builtIns().contracts.has(tool) ? "error" : undefined;
+    return [{ tool, args: input, fallback, toolFolder: isRemote ? null : cwd, defect }];
   }
 }

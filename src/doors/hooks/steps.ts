@@ -1,11 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import type { Attempt } from "../../guard/door.ts";
-import { contentsOf, kindOfPlace, realPlace, type Workspace, within } from "../../guard/workspace/places.ts";
+import { realPlace, within } from "../../guard/workspace/real-place.ts";
+import type { Workspace } from "../../guard/workspace/workspace.ts";
 
 /** One thing that a tool or a command does, under a contract from `catalog/built-in.yaml`. */
-export type Step = Pick<Attempt, "tool" | "args" | "barred">;
+export type Step = Pick<Attempt, "tool" | "args" | "defect">;
 
 export interface Surroundings {
   readonly workspace: Workspace;
@@ -21,34 +21,29 @@ const placeOf = ({ cwd }: Surroundings, path: string): string => {
   return realPlace(isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`);
 };
 
-const isPlainNpmrc = (path: string): boolean =>
-  path.endsWith(".npmrc") && existsSync(path) && !/_auth|_password|\/\/[^/\s]*@/i.test(readFileSync(path, "utf8"));
-
 /** Sees names and sizes, or text that was labelled where it was first read. */
 export const listing = (path: string): Step => ({ tool: "file.read", args: { path } });
 
 /** `wide` is a search or a pattern. Outside the workspace that can reach any key on the machine. */
 export const reading = (around: Surroundings, given: string, wide = false): Step => {
+  const { workspace, cwd } = around;
   const path = placeOf(around, given);
-  const kinds = [path, given].map((each) => kindOfPlace(around.workspace, each));
-  if (within(around.workspace.state, path)) return { tool: "file.read-secret", args: { path }, barred: "guards-own" };
   const mayBeSecret =
-    (kinds.some(({ secret }) => secret) && !isPlainNpmrc(path)) || (wide && !within(around.workspace.root, path));
+    [path, resolve(cwd, given)].some((each) => workspace.isSecret(each)) ||
+    workspace.isInStateFolder(path) ||
+    (wide && !within(workspace.root, path));
   return { tool: mayBeSecret ? "file.read-secret" : "file.read", args: { path } };
 };
 
+/** A command that is given a folder changes all that is in it, so one of the guard's files there stands for the folder. */
 export const writing = (around: Surroundings, given: string, content: string): Step => {
-  const path = placeOf(around, given);
-  const kinds = [path, resolve(around.cwd, given)].map((each) => kindOfPlace(around.workspace, each));
-  const isConfiguration = (each: string): boolean => kindOfPlace(around.workspace, each).configures;
-  const configures =
-    kinds.some((kind) => kind.configures || kind.guards) ||
-    (within(around.workspace.root, path) && contentsOf(path, true).some(isConfiguration));
-  return {
-    tool: configures ? "file.configure" : "file.write",
-    args: { path, content },
-    barred: kinds.some(({ guards }) => guards) ? "guards-own" : undefined,
-  };
+  const { workspace, cwd } = around;
+  const [real, written] = [placeOf(around, given), resolve(cwd, given)];
+  const own = [real, written]
+    .map((each) => (workspace.isGuardsOwn(each) ? each : workspace.guardsFileBelow(each)))
+    .find(Boolean);
+  const configures = own !== undefined || [...new Set([real, written])].some((each) => workspace.runsLater(each));
+  return { tool: configures ? "file.configure" : "file.write", args: { path: own ?? real, content } };
 };
 
 export const fetching = (url: string): Step | undefined =>
@@ -70,8 +65,8 @@ export const callsTheGuard = (command: string): boolean => PERSONS_COMMAND.test(
 export const runningAnything = ({ workspace }: Surroundings, command: string): Step => {
   const bare = command.replace(/\\\n|["'\\]/g, "");
   const namesTheGuard =
-    callsTheGuard(bare) || GUARDS_FILE.test(bare) || workspace.guarded().some((path) => bare.includes(path));
-  return { tool: "shell.run", args: { command }, barred: namesTheGuard ? "guards-own" : undefined };
+    callsTheGuard(bare) || GUARDS_FILE.test(bare) || workspace.guardsFiles().some((path) => bare.includes(path));
+  return { tool: "shell.run", args: { command }, defect: namesTheGuard ? "guards-own" : undefined };
 };
 
 /** All of the steps, or undefined if any is not understood. */

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { runInNewContext } from "node:vm";
 import { readCatalog } from "../../guard/policy/catalog.ts";
 import type { HookClient } from "../../guard/workspace/client-files.ts";
-import { realPlace } from "../../guard/workspace/places.ts";
+import { realPlace } from "../../guard/workspace/real-place.ts";
 import { type JsonObject, textsIn } from "../../kernel/json.ts";
 import { secretBelow } from "./searches.ts";
 import { secretsNamedIn, shellSteps } from "./shell/shell.ts";
@@ -95,6 +95,6 @@ export const stepsFor = (client: HookClient, around: Surroundings, tool: string,
   } catch (error) {
     if (!(error instanceof RangeError) && (error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT")
       throw error;
-    return [{ tool: "shell.run", args: {}, barred: "too-intricate" }];
+    return [{ tool: "shell.run", args: {}, defect: "too-intricate" }];
   }
 };

@@ -2,14 +2,12 @@ import { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { stableJson } from "../../base/values.ts";
 import type { Question } from "../../guard/approvals/questions.ts";
-import { permitFrom } from "../../guard/calls/decide-call.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Attempt, Permit } from "../../guard/door.ts";
-import { attemptOf } from "../../guard/door.ts";
+import { attemptOf, type Door, permitFrom } from "../../guard/door.ts";
 import type { ToolDefinition } from "../../guard/models/planner.ts";
 
-const MAX_HELD = 1000;
-const UNRECORDED = "history that the guard has no record of";
+const MAX_DECIDED = 1000;
 
 export interface AdapterOptions {
   /** False: with no `onAsk`, refuse a call that needs a person instead of pausing the framework's run for one. */
@@ -25,86 +23,41 @@ export interface FrameworkCall<Input> {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** A framework's messages, as far as the guard needs them. */
-export interface Turn {
-  readonly from: "user" | "assistant" | "tool" | "other";
-  /** The calls whose results it holds. */
-  readonly answers?: readonly string[];
-  /** It holds a file, an image, or the result of a tool that the provider ran. */
-  readonly foreign?: boolean;
-}
-
 /**
  * What every framework adapter shares. Frameworks ask "does this need approval?" and later, perhaps in another
- * process, say "run it". A decision from the first step is held for the second, and only for the same arguments.
+ * process, say "run it". A decision from the first step is kept for the second, and only for the same arguments.
  */
 export class Adapter {
-  readonly #conversation: Conversation;
+  readonly #door: Door;
   readonly #options: AdapterOptions;
-  readonly #held = new Map<string, () => Permit>();
-  readonly #seenCalls = new Set<string>();
-  readonly #declared = new Set<string>();
+  readonly #decided = new Map<string, () => Permit>();
 
   constructor(conversation: Conversation, options: AdapterOptions = {}) {
-    this.#conversation = conversation;
+    this.#door = conversation.door;
     this.#options = options;
   }
 
   /** A tool that is guarded. A third party's definition is untrusted content, which the planner never sees. */
   add(definition: ToolDefinition, thirdParty = false): void {
     const { name } = definition;
-    if (!thirdParty || this.#options.trustDefinitions) this.#conversation.describe(definition);
+    if (!thirdParty || this.#options.trustDefinitions) this.#door.describe(definition);
     else {
       // Even its name is text that a stranger chose, unless the policy has it too.
-      if (this.#conversation.policy.contracts.has(name)) this.#conversation.describe({ name });
-      this.declare("the definitions of MCP tools");
+      if (this.#door.policy.contracts.has(name)) this.#door.describe({ name });
+      this.#door.history.declareUntrusted("the definitions of MCP tools");
     }
   }
 
   /** A tool whose calls never pass the guard. Its results can arrive at any time, so they count from now. */
   addUnchecked(name: string): void {
-    if (!this.#conversation.policy.unchecked.includes(name)) {
+    if (!this.#door.policy.unchecked.includes(name)) {
       throw new SluicegateError(
         "policy/uncheckable-tool",
         `the guard cannot check ${printable(name)}, because the provider or other code runs it`,
         `remove it, or accept that a hijacked model can use it freely by adding it to \`unchecked\` in the policy`,
       );
     }
-    this.declare(`${name} (unchecked)`);
-  }
-
-  /** Untrusted text that the framework puts into the context itself. */
-  declare(source: string): void {
-    if (!this.#declared.has(source)) this.#conversation.declareUntrusted(source);
-    this.#declared.add(source);
-  }
-
-  /** A call that the framework answers from the tools' definitions, which are labelled already. */
-  answeredByFramework(callId: string): Promise<void> {
-    return this.#conversation.transact(async (rows) => rows.noteCall(callId));
-  }
-
-  /** Whatever is in the history and never passed the guard is untrusted. What was trimmed from it keeps its label. */
-  async review(history: readonly Turn[]): Promise<void> {
-    const unseen = new Set(history.flatMap(({ answers = [] }) => answers).filter((id) => !this.#seenCalls.has(id)));
-    const speakers = history.map(({ from }) => from);
-    const hasEarlierTurn = speakers
-      .slice(Math.max(speakers.indexOf("user"), 0), Math.max(speakers.lastIndexOf("user"), 0))
-      .includes("assistant");
-    if (history.some(({ foreign }) => foreign)) this.declare("an attachment or a provider's result");
-    if (hasEarlierTurn) await this.notTheFirstTurn();
-    if (unseen.size === 0) return;
-    await this.#conversation.transact(async (rows) => {
-      if (!(await rows.knowsCalls(unseen))) rows.seeUnknown(UNRECORDED);
-    });
-    for (const id of unseen) this.#seenCalls.add(id);
-  }
-
-  /** The model has been called before. If the conversation has only just started, it has missed that. */
-  notTheFirstTurn(): Promise<void> {
-    return this.#conversation.transact(async (rows) => {
-      if (rows.state.requests <= 1 && rows.state.steps === 0) rows.seeUnknown(UNRECORDED);
-    });
+    this.#door.history.declareUntrusted(`${name} (unchecked)`);
   }
 
   /** The first step. It gives the question if the framework is to ask it. `pausedAnyway`: the tool's own rule asks. */
@@ -113,45 +66,45 @@ export class Adapter {
     pausedAnyway = false,
   ): Promise<(Question & { askedBefore: boolean }) | undefined> {
     const { attempt } = this.#attempt(call);
-    const { canAsk } = this.#conversation;
+    const { canAsk } = this.#door;
     const pauses = !canAsk && this.#options.pause !== false;
     if (pausedAnyway && !pauses) {
-      // Decided when the run goes on. The step shows then that this conversation is the one that was paused.
-      await this.#conversation.transact(async (rows) => rows.apply({ type: "step" }));
+      // Decided when the run goes on.
+      await this.#door.history.paused();
       return undefined;
     }
     if (canAsk) {
-      const [admitted] = await Promise.allSettled([this.#conversation.admit(attempt, call)]);
-      this.#hold(attempt, () => {
+      const [admitted] = await Promise.allSettled([this.#door.admit(attempt, call)]);
+      this.#remember(attempt, () => {
         if (admitted.status === "rejected") throw admitted.reason;
         return admitted.value;
       });
       return undefined;
     }
-    const ruling = await this.#conversation.check(attempt, {
-      how: pausedAnyway ? "preview" : pauses ? "park" : "refuse",
-    });
+    const ruling = pausedAnyway
+      ? await this.#door.preview(attempt)
+      : await this.#door.decide(attempt, pauses ? "ask-later" : "refuse-with-id");
     if (ruling.verdict === "ask") return { ...ruling.question, askedBefore: ruling.askedBefore };
-    if (!pausedAnyway) this.#hold(attempt, () => permitFrom(ruling));
+    if ("decision" in ruling) this.#remember(attempt, () => permitFrom(ruling));
     return undefined;
   }
 
   /** The second step. `approved`: the framework has a person's yes for this call. Throws a `Refusal`. */
   async permit<Input>(call: FrameworkCall<Input>, approved = false): Promise<{ permit: Permit; args: Input }> {
     const { attempt, args } = this.#attempt(call);
-    const held = this.#held.get(stableJson(attempt));
-    this.#held.delete(stableJson(attempt));
+    const decided = this.#decided.get(stableJson(attempt));
+    this.#decided.delete(stableJson(attempt));
     call.signal?.throwIfAborted();
-    if (held) return { permit: held(), args };
-    if (approved) await this.notTheFirstTurn();
-    if (!approved || this.#conversation.canAsk) return { permit: await this.#conversation.admit(attempt, call), args };
-    return { permit: permitFrom(await this.#conversation.check(attempt, { how: "approved" })), args };
+    if (decided) return { permit: decided(), args };
+    if (approved) await this.#door.history.notTheFirstTurn();
+    if (!approved || this.#door.canAsk) return { permit: await this.#door.admit(attempt, call), args };
+    return { permit: permitFrom(await this.#door.decide(attempt, "framework-approved")), args };
   }
 
   /** Passes on a no that the framework got from a person, and so throws a `Refusal`. */
   async decline<Input>(call: FrameworkCall<Input>): Promise<{ permit: Permit; args: Input }> {
     const { attempt, args } = this.#attempt(call);
-    return { permit: permitFrom(await this.#conversation.check(attempt, { how: "answered", scope: undefined })), args };
+    return { permit: permitFrom(await this.#door.decide(attempt, { answer: undefined })), args };
   }
 
   #attempt<Input>({ tool, input, callId }: FrameworkCall<Input>): { attempt: Attempt; args: Input } {
@@ -159,9 +112,9 @@ export class Adapter {
     return { attempt: { ...attempt, callId }, args };
   }
 
-  #hold(attempt: Attempt, outcome: () => Permit): void {
-    this.#held.set(stableJson(attempt), outcome);
-    const [oldest] = this.#held.keys();
-    if (this.#held.size > MAX_HELD && oldest !== undefined) this.#held.delete(oldest);
+  #remember(attempt: Attempt, outcome: () => Permit): void {
+    this.#decided.set(stableJson(attempt), outcome);
+    const [oldest] = this.#decided.keys();
+    if (this.#decided.size > MAX_DECIDED && oldest !== undefined) this.#decided.delete(oldest);
   }
 }

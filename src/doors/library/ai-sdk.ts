@@ -1,10 +1,10 @@
 import { asSchema, type LanguageModelMiddleware, type ModelMessage, type Tool, wrapLanguageModel } from "ai";
 import { messageOf } from "../../base/errors.ts";
 import type { Defuser } from "../../guard/answer/defuser.ts";
-import { defusePart, defuserFor } from "../../guard/answer/sink.ts";
 import type { Conversation } from "../../guard/conversation.ts";
+import type { Turn } from "../../guard/door.ts";
 import { lastOf, outcomeFor } from "../../guard/tools/tool.ts";
-import { Adapter, type AdapterOptions, type Turn } from "./adapter.ts";
+import { Adapter, type AdapterOptions } from "./adapter.ts";
 
 export type { AdapterOptions };
 
@@ -74,7 +74,7 @@ export const guardTools = <Tools extends Record<string, object>>(
 ): Tools => {
   const adapter = new Adapter(conversation, options);
   const review = ({ messages = [] }: Pick<ExecuteOptions, "messages">): Promise<void> =>
-    adapter.review(messages.map(turnOf));
+    conversation.door.history.review(messages.map(turnOf));
 
   const guardOne = (name: string, tool: Tool, execute: Execute): Tool => {
     const admit = async (input: unknown, context: ExecuteOptions): ReturnType<Adapter["permit"]> => {
@@ -86,7 +86,7 @@ export const guardTools = <Tools extends Record<string, object>>(
     };
     const once: Execute = async (input, context) => {
       const { permit, args } = await admit(input, context);
-      return conversation.perform(
+      return conversation.door.perform(
         permit,
         () => lastOf(execute.call(tool, args, context)),
         (result) => outcomeFor(tool, result),
@@ -96,11 +96,11 @@ export const guardTools = <Tools extends Record<string, object>>(
       const { permit, args } = await admit(input, context);
       try {
         for await (const result of execute.call(tool, args, context)) {
-          await conversation.observe(permit, outcomeFor(tool, result));
+          await conversation.door.observe(permit, outcomeFor(tool, result));
           yield result;
         }
       } catch (error) {
-        await conversation.observe(permit, { texts: [messageOf(error)], irregular: true });
+        await conversation.door.observe(permit, { texts: [messageOf(error)], irregular: true });
         throw error;
       }
     }
@@ -126,7 +126,7 @@ export const guardTools = <Tools extends Record<string, object>>(
       conversation.call(name, { query: given.query }, ({ query }) => search?.({ ...given, query }));
     const needsApproval: Tool["needsApproval"] = async (input, context): Promise<boolean> => {
       await review(context);
-      await adapter.answeredByFramework(context.toolCallId);
+      await conversation.door.history.answeredByFramework(context.toolCallId);
       return ownRuleOf(tool, input, context);
     };
     return Object.assign({ ...tool, needsApproval }, { [OWN_SEARCH]: search && decided });
@@ -190,7 +190,7 @@ const defusing = (conversation: Conversation, defuser: Defuser): TransformStream
         if (delta !== "") controller.enqueue({ ...part, delta });
         return;
       }
-      if (part.type === "finish" && whole !== "") await conversation.screen("output", whole);
+      if (part.type === "finish" && whole !== "") await conversation.door.answers.screen(whole);
       if (part.type === "text-end" || part.type === "finish") await release(controller);
       controller.enqueue(part);
     },
@@ -203,16 +203,15 @@ export const guardModel = <Model extends { readonly modelId: string }>(
   model: Model,
   conversation: Conversation,
 ): Model => {
-  const adapter = new Adapter(conversation);
   // A client may join the text of all steps, so what one part leaves open matters to the next.
   const seam = { tail: "" };
-  const parts = (): Defuser => defuserFor(conversation, undefined, seam);
+  const { answers } = conversation.door;
   const middleware: LanguageModelMiddleware = {
     specificationVersion: "v3",
     transformParams: async ({ params }): Promise<typeof params> => {
-      await adapter.review((params.prompt as ModelMessage[]).map(turnOf));
+      await conversation.door.history.review((params.prompt as ModelMessage[]).map(turnOf));
       if (Object.values(params.providerOptions ?? {}).some((each) => KEPT_HISTORY.some((key) => each?.[key])))
-        await adapter.notTheFirstTurn();
+        await conversation.door.history.notTheFirstTurn();
       return params;
     },
     wrapGenerate: async ({ doGenerate, params }): Promise<Awaited<ReturnType<typeof doGenerate>>> => {
@@ -222,9 +221,7 @@ export const guardModel = <Model extends { readonly modelId: string }>(
       if (params.responseFormat?.type === "json") return result;
       const content: typeof result.content = [];
       for (const part of result.content) {
-        content.push(
-          part.type === "text" ? { ...part, text: await defusePart(conversation, parts(), part.text) } : part,
-        );
+        content.push(part.type === "text" ? { ...part, text: await answers.defuse(part.text, undefined, seam) } : part);
       }
       return { ...result, content };
     },
@@ -232,7 +229,10 @@ export const guardModel = <Model extends { readonly modelId: string }>(
       const result = await doStream();
       const stream = result.stream.pipeThrough(labelling(conversation));
       const isJson = params.responseFormat?.type === "json";
-      return { ...result, stream: isJson ? stream : stream.pipeThrough(defusing(conversation, parts())) };
+      return {
+        ...result,
+        stream: isJson ? stream : stream.pipeThrough(defusing(conversation, answers.defuser(undefined, seam))),
+      };
     },
   };
   return wrapLanguageModel({ model: model as unknown as WrappedModel, middleware }) as unknown as Model;

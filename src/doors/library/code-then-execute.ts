@@ -1,23 +1,13 @@
 import { messageOf } from "../../base/errors.ts";
-import { defuse } from "../../guard/answer/sink.ts";
 import { Refusal } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Attempt, Permit } from "../../guard/door.ts";
 import { attemptOf } from "../../guard/door.ts";
-import { textOfValue } from "../../guard/handles/hidden-values.ts";
+import { textOfValue } from "../../guard/handles/rows.ts";
 import { bodyOf, complete, type Model } from "../../guard/models/model.ts";
 import { type PlanToolDefinition, planGuide, vocabularyOf } from "../../guard/plans/guide.ts";
-import {
-  checkPlan,
-  concealValue,
-  describeStop,
-  type Host,
-  PlanRun,
-  type PlanStep,
-  type StopCode,
-} from "../../guard/plans/run.ts";
+import { checkPlan, describeStop, type Host, type PlanStep, type StopCode } from "../../guard/plans/run.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { rememberWords } from "../../guard/state/requests.ts";
 import { definitionOf, outcomeFor, runTool, type Tool, type Tools, validated } from "../../guard/tools/tool.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
@@ -103,11 +93,11 @@ const hostFor = (conversation: Conversation, { tools, quarantined, signal }: Pla
     prepare: async (tool, args): Promise<JsonObject | undefined> => {
       const checked = attemptOf(tool, await validated(tools[tool] as Tool, args).catch(() => "rejected"));
       input = checked.args;
-      return checked.attempt.barred ? undefined : checked.attempt.args;
+      return checked.attempt.defect ? undefined : checked.attempt.args;
     },
     // A framework would pause for such a tool, and no framework is running.
     admit: (attempt): Promise<Permit> =>
-      conversation.admit({ ...attempt, confirm: Boolean(tools[attempt.tool]?.needsApproval) }, { signal }),
+      conversation.door.admit({ ...attempt, confirm: Boolean(tools[attempt.tool]?.needsApproval) }, { signal }),
     perform: async ({ tool: name }: Attempt): Promise<Outcome> => {
       const tool = tools[name] as Tool;
       try {
@@ -137,16 +127,16 @@ const definitionsFor = ({ contracts }: Policy, { tools, trustDefinitions }: Plan
 /** Code-then-execute: a planner writes a program from the request alone, and the guard's own interpreter runs it. */
 export const codeThenExecute = async (conversation: Conversation, options: PlanOptions): Promise<PlanResult> => {
   const { request, planner, quarantined } = options;
-  const definitions = definitionsFor(conversation.policy, options);
+  const definitions = definitionsFor(conversation.door.policy, options);
   await conversation.request({ request, grants: options.grants, planner: false });
-  const words = await conversation.transact((rows) => rememberWords(rows, request));
+  const words = await conversation.door.rememberWords(request);
   const canExtract = quarantined !== undefined;
-  const system = `${TASK}\nThe user's own addresses: ${JSON.stringify(conversation.policy.settings.user)}\n\n${planGuide(definitions, conversation.policy, canExtract)}`;
+  const system = `${TASK}\nThe user's own addresses: ${JSON.stringify(conversation.door.policy.settings.user)}\n\n${planGuide(definitions, conversation.door.policy, canExtract)}`;
   const { plan, ...written } = await writePlan(planner, system, words, vocabularyOf(definitions, canExtract));
   if (plan === undefined)
     return { ...written, steps: [], status: "invalid", answer: "No valid plan was written, so nothing was done." };
 
-  const run = new PlanRun(conversation, written.code, plan);
+  const run = await conversation.door.startPlan(written.code, plan);
   const advance = async (): Promise<PlanResult> => {
     const account = (answer: string): Account => ({ ...written, steps: [...run.steps], answer });
     try {
@@ -154,8 +144,7 @@ export const codeThenExecute = async (conversation: Conversation, options: PlanO
       if (ending.status === "failed")
         return { ...account(describeStop(ending)), status: "failed", reason: ending.code };
       const [value, label] = [jsonOf(ending.value), deepLabel(ending.value)];
-      const answer = await defuse(
-        conversation,
+      const answer = await conversation.door.answers.defuse(
         isObject(value) ? JSON.stringify(value, null, 2) : textOfValue(value ?? "Done."),
         label,
       );
@@ -164,7 +153,7 @@ export const codeThenExecute = async (conversation: Conversation, options: PlanO
         status: "done",
         value,
         label,
-        concealed: await conversation.transact((rows) => concealValue(rows, ending.value)),
+        concealed: await run.conceal(ending.value),
       };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

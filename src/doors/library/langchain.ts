@@ -7,13 +7,13 @@ import {
 } from "@langchain/core/messages";
 import { interrupt, isCommand, isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware } from "langchain";
-import { defusePart, defuserFor } from "../../guard/answer/sink.ts";
 import type { Question } from "../../guard/approvals/questions.ts";
 import { isForTheModel } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
+import type { Turn } from "../../guard/door.ts";
 import { jsonSchemaOf } from "../../guard/tools/schema.ts";
 import type { Outcome } from "../../kernel/result.ts";
-import { Adapter, type AdapterOptions, type Turn } from "./adapter.ts";
+import { Adapter, type AdapterOptions } from "./adapter.ts";
 
 export type { AdapterOptions };
 
@@ -80,8 +80,7 @@ const askThroughGraph = ({ tool, args, text }: Question, callId: string): boolea
 
 const defuseReply = async (reply: AIMessage, conversation: Conversation): Promise<AIMessage> => {
   const seam = { tail: "" };
-  const defused = (text: string): Promise<string> =>
-    defusePart(conversation, defuserFor(conversation, undefined, seam), text);
+  const defused = (text: string): Promise<string> => conversation.door.answers.defuse(text, undefined, seam);
   if (typeof reply.content === "string") reply.content = await defused(reply.content);
   else
     for (const block of reply.content)
@@ -100,7 +99,7 @@ export const guardMiddleware = (conversation: Conversation, options?: AdapterOpt
     name: "Sluicegate",
     // Other middleware may turn the history into a summary, which would pass for the user's words.
     beforeAgent: async ({ messages }): Promise<undefined> => {
-      await adapter.review(messages.map(turnOf));
+      await conversation.door.history.review(messages.map(turnOf));
     },
     wrapModelCall: async (request, handler): Promise<AIMessage> => {
       for (const tool of request.tools as OfferedTool[]) {
@@ -111,7 +110,7 @@ export const guardMiddleware = (conversation: Conversation, options?: AdapterOpt
           adapter.add({ name, description: tool.description, parameters: jsonSchemaOf(tool) }, fromMcp);
         else adapter.addUnchecked(name);
       }
-      await adapter.review(request.messages.map(turnOf));
+      await conversation.door.history.review(request.messages.map(turnOf));
       const reply = await handler(request);
       return "content" in reply && request.responseFormat === undefined ? defuseReply(reply, conversation) : reply;
     },
@@ -128,7 +127,7 @@ export const guardMiddleware = (conversation: Conversation, options?: AdapterOpt
         new ToolMessage({ name, tool_call_id: callId, status: "error", content });
       try {
         // A graph that is resumed starts here, with no model call.
-        await adapter.review(request.state.messages.map(turnOf));
+        await conversation.door.history.review(request.state.messages.map(turnOf));
         const question = await adapter.question(call);
         const answer = question && askThroughGraph(question, callId);
         // A yes that was waiting for a question asked only now was given to other arguments.
@@ -143,7 +142,7 @@ export const guardMiddleware = (conversation: Conversation, options?: AdapterOpt
             return failed(`${error}\n Please fix your mistakes.`);
           }
         };
-        return await conversation.perform(permit, run, outcomeOf);
+        return await conversation.door.perform(permit, run, outcomeOf);
       } catch (error) {
         if (isForTheModel(error)) return failed(error.message);
         throw error;

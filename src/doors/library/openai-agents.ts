@@ -11,7 +11,8 @@ import {
 } from "@openai/agents";
 import { isForTheModel } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import { Adapter, type AdapterOptions, type Turn } from "./adapter.ts";
+import type { Turn } from "../../guard/door.ts";
+import { Adapter, type AdapterOptions } from "./adapter.ts";
 
 export type { AdapterOptions };
 
@@ -46,7 +47,7 @@ const guardFunction = (tool: FunctionTool, adapter: Adapter, conversation: Conve
     needsApproval: async (context, input, callId): Promise<boolean> => {
       if (isApproved(context, callId)) return true;
       // A run that is restored from its state skips the guardrail that reviews its history.
-      if (context.usage.requests > 1) await adapter.notTheFirstTurn();
+      if (context.usage.requests > 1) await conversation.door.history.notTheFirstTurn();
       const ownRule = await tool.needsApproval(context, input, callId);
       return (await adapter.question({ tool: name, input, callId }, ownRule)) !== undefined || ownRule;
     },
@@ -57,7 +58,7 @@ const guardFunction = (tool: FunctionTool, adapter: Adapter, conversation: Conve
           { tool: name, input: parsed(input), callId, signal: details?.signal },
           isApproved(context, callId, details?.toolCall?.namespace),
         );
-        return await conversation.perform(permit, () => tool.invoke(context, JSON.stringify(args), details));
+        return await conversation.door.perform(permit, () => tool.invoke(context, JSON.stringify(args), details));
       } catch (error) {
         if (!isForTheModel(error)) throw error;
         // A tool with an output schema cannot answer with text, so the refusal goes the way of its other errors.
@@ -137,7 +138,7 @@ export const guardAgent = <Guarded extends AnyAgent>(
     name: "sluicegate",
     runInParallel: false,
     execute: async ({ input }): ReturnType<InputGuardrail["execute"]> => {
-      await adapter.review(
+      await conversation.door.history.review(
         typeof input === "string" ? [] : input.map((item) => turnOf(item as AgentInputItem, handoffNames)),
       );
       return { tripwireTriggered: false, outputInfo: null };
@@ -162,7 +163,7 @@ export const guardAgent = <Guarded extends AnyAgent>(
     const copy = original.clone({ tools, inputGuardrails });
     copies.set(original, copy).set(copy, copy);
     // File names, skills and memories from the workspace become part of its instructions.
-    if ("capabilities" in original) adapter.declare("a sandbox agent's workspace");
+    if ("capabilities" in original) conversation.door.history.declareUntrusted("a sandbox agent's workspace");
     copy.handoffs = original.handoffs.map(guardHandoff);
     const listMcpTools = copy.getMcpTools.bind(copy);
     copy.getMcpTools = async (...args): Promise<Tool[]> =>

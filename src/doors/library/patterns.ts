@@ -2,15 +2,13 @@ import { SluicegateError } from "../../base/errors.ts";
 import { toJson } from "../../base/values.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import { attemptOf } from "../../guard/door.ts";
-import { QUERY, REVEAL } from "../../guard/handles/tools.ts";
-import { HANDLES_GUIDE, type HandleQuery, Handles } from "../../guard/handles.ts";
+import { HANDLES_GUIDE, QUERY, REVEAL } from "../../guard/handles/tools.ts";
+import { type HandleQuery, Handles } from "../../guard/handles.ts";
 import { complete, type Model } from "../../guard/models/model.ts";
 import { type Answered, type AnswerSchema, askQuarantined, fitsInAQuery } from "../../guard/models/quarantine.ts";
-import { contextOf } from "../../guard/state/state.ts";
 import { definitionOf, outcomeFor, runTool, type Tool, type Tools, validated } from "../../guard/tools/tool.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import type { Json, JsonObject } from "../../kernel/json.ts";
-import { join, readableBy, untrusted } from "../../kernel/label.ts";
 import { Adapter } from "./adapter.ts";
 import type { PlanOptions, PlanResult } from "./code-then-execute.ts";
 
@@ -71,7 +69,7 @@ export const selectAction = async <Actions extends Record<string, { readonly des
   if (choice.status !== "found") return undefined;
   const action = String(choice.value);
   // Not observed: the result goes to your code, and to no model.
-  await conversation.admit({ tool: action, args: {} });
+  await conversation.door.admit({ tool: action, args: {} });
   return { action, result: await actions[action]?.run() } as never;
 };
 
@@ -96,8 +94,8 @@ export const planThenExecute = async <Given extends Tools>(
       await agent(
         forAgent(conversation, tools, async (name, given, tool) => {
           const { attempt, args } = attemptOf(name, await validated(tool, given));
-          return conversation.perform(
-            await conversation.admit(attempt),
+          return conversation.door.perform(
+            await conversation.door.admit(attempt),
             () => runTool(tool, args),
             (result) => outcomeFor(tool, result),
           );
@@ -138,11 +136,7 @@ export const mapReduce = async <Item, const Schema extends AnswerSchema, Result>
   };
   await Promise.all(Array.from({ length: MAP_CONCURRENCY }, worker));
   const value = await options.reduce(answers);
-  const label = await conversation.transact(async (rows) => {
-    const origin = rows.nextOrigin("map-reduce");
-    return join(contextOf(rows.state), join(untrusted(origin), readableBy([], origin)));
-  });
-  return { value, handle: await new Handles(conversation).hide(toJson(value), label) };
+  return { value, handle: await conversation.door.hidden.hideUntrusted(toJson(value), "map-reduce") };
 };
 
 /** Dual LLM: the agent gets handles in place of untrusted text, and only a model with no tools reads that text. */

@@ -16,7 +16,7 @@ export const wrap = <Tools extends Record<keyof Tools, AnyTool>>(
   // No prototype, since a loop looks tools up by a name that the model chose.
   const wrapped: Record<string, AnyTool> = Object.create(null);
   for (const [name, tool] of Object.entries<AnyTool>(tools)) {
-    conversation.describe({ name });
+    conversation.door.describe({ name });
     wrapped[name] = (args, ...rest): unknown =>
       conversation.call(name, args, (checked) => tool.call(tools, checked, ...rest));
   }

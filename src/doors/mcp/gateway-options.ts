@@ -11,6 +11,8 @@ export interface GatewayOptions extends Omit<RoundsOptions, "qualify"> {
   readonly server: Launch;
   /** How it is reached, which may be by way of a sandbox or with one caller's credential. */
   readonly connect: Connect;
+  /** Where a server that is a command runs. The default is the working folder. */
+  readonly folder?: string | undefined;
   readonly pin: () => PinnedServer | undefined;
   /** Goes before each tool's name for the guard, to tell it from another server's. Client and server never see it. */
   readonly prefix?: string | undefined;

@@ -4,16 +4,16 @@ import { messageOf } from "../../base/errors.ts";
 import type { OnAsk } from "../../guard/approvals/questions.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Attempt, Permit } from "../../guard/door.ts";
-import { identityOf } from "../../guard/policy/identity.ts";
+import { identityOf, toolFolderOf } from "../../guard/policy/identity.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { ClientLink } from "./client-link.ts";
 import { Definitions, LISTINGS, OPENINGS } from "./definitions.ts";
 import { askerFrom } from "./elicitation.ts";
 import type { GatewayOptions } from "./gateway-options.ts";
+import { takeHandover } from "./handover.ts";
 import { Levels } from "./levels.ts";
 import { isModern } from "./protocol.ts";
 import { Rounds, type Step } from "./rounds.ts";
-import { withSecretFiles } from "./secret-files.ts";
 import { ServerMessages, type UnderWay } from "./server-messages.ts";
 import { Tasks, tasksNamedBy } from "./tasks.ts";
 import {
@@ -68,6 +68,7 @@ const PLUMBING = [...OPENINGS, "ping", "logging/setLevel"];
 /** Stands between one client and one server, over any transport. It routes and translates; the conversation decides. */
 export class Gateway {
   readonly #options: GatewayOptions;
+  readonly #toolFolder: string | null;
   readonly #client: ClientLink;
   readonly #upstream: Upstream;
   readonly #definitions: Definitions;
@@ -85,11 +86,13 @@ export class Gateway {
   constructor(options: GatewayOptions) {
     this.#options = options;
     const { conversation, warn } = options;
+    this.#toolFolder = toolFolderOf(options.server, options.folder ?? process.cwd());
+    const qualify = (attempt: Attempt): Attempt => this.#qualify(attempt);
     this.#client = new ClientLink(options.write, warn, ({ id }) =>
       this.#answerFromClient(failure(id, wire.INTERNAL_ERROR, "The client has no stream open to be asked on.")),
     );
     this.#client.capabilities = options.handshake?.params?.capabilities;
-    this.#rounds = new Rounds({ ...options, qualify: (attempt): Attempt => this.#qualify(attempt) });
+    this.#rounds = new Rounds({ ...options, qualify });
     this.#tasks = new Tasks(conversation, options.routeId ?? identityOf(options.server).key);
     this.#serverMessages = new ServerMessages(conversation, Boolean(options.handles || options.plans));
     this.#upstream = options.connect({
@@ -104,13 +107,13 @@ export class Gateway {
       },
     });
     const onWithheld = (name: string): void => {
-      const alert = conversation.alert({ kind: "changed-definition", tool: (options.prefix ?? "") + name });
+      const alert = conversation.door.alert({ kind: "changed-definition", tool: (options.prefix ?? "") + name });
       this.#track(alert).catch((error) => warn(`could not record an alert: ${messageOf(error)}`));
     };
     this.#definitions = new Definitions({ ...options, upstream: this.#upstream, onWithheld });
     const onCall = ({ id }: Request, permit: Permit): void =>
       void Object.assign(this.#inFlight.get(id) ?? {}, { permit });
-    const parts = { ...options, upstream: this.#upstream, definitions: this.#definitions, onCall };
+    const parts = { ...options, upstream: this.#upstream, definitions: this.#definitions, onCall, qualify };
     this.#levels = options.handles || options.plans ? new Levels(parts, this.#client) : undefined;
   }
 
@@ -152,7 +155,7 @@ export class Gateway {
   }
 
   #qualify(attempt: Attempt): Attempt {
-    return this.#options.prefix ? { ...attempt, tool: this.#options.prefix + attempt.tool } : attempt;
+    return { ...attempt, tool: (this.#options.prefix ?? "") + attempt.tool, toolFolder: this.#toolFolder };
   }
 
   #asker(signal?: AbortSignal, about?: Id): OnAsk | undefined {
@@ -181,7 +184,7 @@ export class Gateway {
       return;
     }
     this.#track(
-      this.#options.conversation.admit(this.#qualify(samplingAttempt(result)), { onAsk: this.#asker() }),
+      this.#options.conversation.door.admit(this.#qualify(samplingAttempt(result)), { onAsk: this.#asker() }),
     ).then(
       () => this.#upstream.send(response),
       (error) => this.#upstream.send(failure(id, wire.REFUSED, whyNotMade(error))),
@@ -262,24 +265,24 @@ export class Gateway {
     const { signal } = flight.cancel;
     // Nothing is spent on a call that could not be sent.
     await this.#upstream.start();
-    const withheld = !given.barred && (await this.#definitions.withholds(request));
-    const attempt: Attempt = withheld ? { ...given, barred: "changed-definition" } : given;
+    const withheld = !given.defect && (await this.#definitions.withholds(request));
+    const attempt: Attempt = withheld ? { ...given, defect: "changed-definition" } : given;
     signal.throwIfAborted();
     const { join, server } = this.#options;
-    const isPlainCall = request.method === "tools/call" && !attempt.barred && !attempt.tracked?.size;
-    const handover = join && isPlainCall ? await this.#options.conversation.handoverFor(server, attempt) : undefined;
+    const isPlainCall = request.method === "tools/call" && !attempt.defect && !attempt.tracked?.size;
+    const handover =
+      join && isPlainCall ? await takeHandover(this.#options.conversation.door, server, attempt) : undefined;
     if (handover) flight.joined = await join?.(handover.conversation);
     const conversation = flight.joined ?? this.#options.conversation;
     // Its answers are among the arguments that are checked, so they go with it.
     if (request.method === TASK_UPDATE)
-      return { permit: await conversation.admit(attempt, { signal }), forward: request };
-    const labelled = handover?.permit ? attempt : await withSecretFiles(attempt, conversation);
-    if (isModern(request) && !handover?.permit) return this.#rounds.advance(request, labelled, conversation);
+      return { permit: await conversation.door.admit(attempt, { signal }), forward: request };
+    if (isModern(request) && !handover?.permit) return this.#rounds.advance(request, attempt, conversation);
     // A completion comes with every key press, so no one is asked about it.
     const onAsk = request.method === "completion/complete" ? undefined : this.#asker(signal, request.id);
     const { inputResponses: _responses, requestState: _state, ...params } = request.params ?? {};
     return {
-      permit: handover?.permit ?? (await conversation.admit(labelled, { signal, onAsk })),
+      permit: handover?.permit ?? (await conversation.door.admit(attempt, { signal, onAsk })),
       forward: { ...request, params },
     };
   }
@@ -293,7 +296,8 @@ export class Gateway {
     const { conversation } = this.#options;
     const { method } = request;
     const { result, error } = response;
-    for (const each of tasks) await conversation.observe(each, { texts: textsOf(result ?? error), irregular: true });
+    for (const each of tasks)
+      await conversation.door.observe(each, { texts: textsOf(result ?? error), irregular: true });
     if (method === RESOURCE_LIST) {
       for (const resource of listAt(result, "resources"))
         if (isObject(resource) && resource.uri && this.#listedResources.size < MAX_LISTED_RESOURCES)
@@ -305,8 +309,8 @@ export class Gateway {
       const concealed = await this.#levels?.conceal(request, permit, response);
       if (concealed) return concealed;
       if (method === "tools/call" || !isBlank(result))
-        await conversation.observePromptly(permit, outcomeOf(method, response));
-      await joined?.observe(permit, outcomeOf(method, response));
+        await conversation.door.observePromptly(permit, outcomeOf(method, response));
+      await joined?.door.observe(permit, outcomeOf(method, response));
       const wantsInput = isObject(result) && result.resultType === "input_required";
       return wantsInput ? { ...response, result: await this.#rounds.handBack(attempt, permit, result) } : response;
     }

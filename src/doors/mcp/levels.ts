@@ -1,9 +1,9 @@
 import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { printableLines } from "../../base/printable.ts";
 import type { Attempt, Permit } from "../../guard/door.ts";
-import { HANDLE_ID, textOfValue } from "../../guard/handles/hidden-values.ts";
-import { ENDORSE, type OwnTool, QUERY, REVEAL, SHOW } from "../../guard/handles/tools.ts";
-import { HANDLES_GUIDE, type HandleQuery, Handles } from "../../guard/handles.ts";
+import { HANDLE_ID, textOfValue } from "../../guard/handles/rows.ts";
+import { ENDORSE, HANDLES_GUIDE, type OwnTool, QUERY, REVEAL, SHOW } from "../../guard/handles/tools.ts";
+import { type HandleQuery, Handles } from "../../guard/handles.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import type { ClientLink } from "./client-link.ts";
 import { answerIn, type Elicit, noticeForm } from "./elicitation.ts";
@@ -83,8 +83,8 @@ export class Levels {
 
   /** The call with its handles filled in. Arguments that held none are forwarded as they came. */
   async expand(request: Request, given: Attempt): Promise<[Request, Attempt]> {
-    if (request.method !== "tools/call" || given.barred) return [request, given];
-    const attempt = await this.#handles.expand(given);
+    if (request.method !== "tools/call" || given.defect) return [request, given];
+    const attempt = await this.#options.conversation.door.hidden.expand(given);
     const filled = Object.entries(attempt.args).filter(([name]) => attempt.tracked?.has(name));
     if (filled.length === 0) return [request, attempt];
     const args = { ...objectAt(request.params, "arguments"), ...Object.fromEntries(filled) };
@@ -98,7 +98,7 @@ export class Levels {
     if (!this.#options.handles || request.method !== "tools/call" || !isFinal) return undefined;
     const outcome = outcomeOf(request.method, response);
     const hasBlocks = outcome.opaque && outcome.structured === undefined;
-    const shown = await this.#handles.conceal(
+    const shown = await this.#options.conversation.door.hidden.conceal(
       permit,
       hasBlocks ? { ...outcome, structured: { [BLOCKS]: unmarked(listAt(result, "content")) } } : outcome,
     );

@@ -1,17 +1,16 @@
 import { Refusal } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Permit } from "../../guard/door.ts";
+import type { Attempt, Permit } from "../../guard/door.ts";
 import { type OwnTool, ownTool } from "../../guard/handles/tools.ts";
 import type { Model } from "../../guard/models/model.ts";
 import { type PlanToolDefinition, planGuide, vocabularyOf } from "../../guard/plans/guide.ts";
-import { checkPlan, concealValue, describeStop, type Host, PlanRun } from "../../guard/plans/run.ts";
+import { checkPlan, describeStop, type Host, type PlanRun } from "../../guard/plans/run.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { PlanRejected } from "../../kernel/plan/tree.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import type { Definitions } from "./definitions.ts";
 import { askerFrom, type Elicit } from "./elicitation.ts";
 import { envelopeOf } from "./protocol.ts";
-import { withSecretFiles } from "./secret-files.ts";
 import { attemptFor, outcomeOf, toolResult } from "./translate.ts";
 import type { Upstream } from "./upstream.ts";
 import { ownId, type Request } from "./wire.ts";
@@ -24,6 +23,8 @@ export interface PlanToolOptions {
   readonly upstream: Upstream;
   readonly definitions: Definitions;
   readonly quarantined?: Model | undefined;
+  /** Adds what the gateway knows of its server. */
+  readonly qualify: (attempt: Attempt) => Attempt;
   /** Says which call the server is working on for a client's request. */
   readonly onCall: (request: Request, permit: Permit) => void;
 }
@@ -52,7 +53,7 @@ export class PlanTool {
 
   async definition(request: Request): Promise<OwnTool> {
     const { conversation, quarantined } = this.#options;
-    const guide = planGuide(await this.#tools(request), conversation.policy, quarantined !== undefined);
+    const guide = planGuide(await this.#tools(request), conversation.door.policy, quarantined !== undefined);
     const purpose =
       "Runs a plan over this server's tools. Prefer it to calling them yourself: it needs fewer approvals. Untrusted parts of what it returns come back as handles.";
     const untyped = "A tool whose result is unknown returns its text, or its JSON if it has reliable fields.";
@@ -65,21 +66,20 @@ export class PlanTool {
     const { conversation, quarantined } = this.#options;
     let run = this.#waiting.get(code);
     this.#waiting.delete(code);
-    if ((await this.#markWaiting(code, false)) && run === undefined) {
+    if ((await conversation.door.markPlanWaiting(code, false)) && run === undefined) {
       return toolResult(
         "This plan was waiting in a gateway that has stopped. Its earlier calls were made, so write a plan for the rest.",
         true,
       );
     }
     try {
-      run ??= new PlanRun(
-        conversation,
+      run ??= await conversation.door.startPlan(
         code,
         checkPlan(code, vocabularyOf(await this.#tools(request), quarantined !== undefined)),
       );
       const ending = await run.advance(this.#host(request, elicit, signal));
       const value = ending.status === "done" ? ending.value : ending.detail;
-      const shown = value && (await conversation.transact((rows) => concealValue(rows, value)));
+      const shown = value && (await run.conceal(value));
       if (ending.status === "done") return toolResult(shown ?? null);
       return toolResult(`${describeStop(ending)}${shown === undefined ? "" : ` The tool's error is ${shown}`}`, true);
     } catch (error) {
@@ -88,7 +88,7 @@ export class PlanTool {
       if (!(error instanceof Refusal)) throw error;
       const canWait = run !== undefined && error.approvalId !== undefined && this.#waiting.size < MAX_WAITING;
       if (run && canWait) this.#waiting.set(code, run);
-      if (canWait) await this.#markWaiting(code, true);
+      if (canWait) await conversation.door.markPlanWaiting(code, true);
       const next = canWait
         ? "After an approval, send the identical plan: it goes on from this call."
         : "Do not repeat them.";
@@ -96,22 +96,12 @@ export class PlanTool {
     }
   }
 
-  /** The run itself is in memory. That there is one is in the store, so that a restart cannot run its first half twice. */
-  #markWaiting(code: string, waiting: boolean): Promise<boolean> {
-    return this.#options.conversation.transact(async ({ transaction, vault, address }) => {
-      const key = vault.digest(`waiting plan\0${code}`);
-      const wasWaiting = (await transaction.get(address.conversation, key)) !== undefined;
-      if (waiting !== wasWaiting) transaction.set(address.conversation, key, waiting ? {} : undefined);
-      return wasWaiting;
-    });
-  }
-
   async #tools(request: Request): Promise<PlanToolDefinition[]> {
     return (await this.#options.definitions.acceptedTools(request)).flatMap(asDefinition);
   }
 
   #host(request: Request, elicit: Elicit | undefined, signal: AbortSignal): Host {
-    const { conversation, upstream, definitions, quarantined, onCall } = this.#options;
+    const { conversation, upstream, definitions, quarantined, onCall, qualify } = this.#options;
     const callOf = (name: string, args: JsonObject): Request => ({
       id: ownId(),
       method: "tools/call",
@@ -122,9 +112,8 @@ export class PlanTool {
       signal,
       admit: async (attempt): Promise<Permit> => {
         const call = callOf(attempt.tool, {});
-        const barred = (await definitions.withholds(call)) ? "changed-definition" : attemptFor(call, new Set())?.barred;
-        const labelled = await withSecretFiles({ ...attempt, barred }, conversation);
-        return conversation.admit(labelled, { signal, onAsk: askerFrom(elicit) });
+        const defect = (await definitions.withholds(call)) ? "changed-definition" : attemptFor(call, new Set())?.defect;
+        return conversation.door.admit(qualify({ ...attempt, defect }), { signal, onAsk: askerFrom(elicit) });
       },
       perform: async ({ tool, args }, permit): Promise<Outcome> => {
         onCall(request, permit);

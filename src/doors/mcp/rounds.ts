@@ -2,11 +2,8 @@ import { randomUUID } from "node:crypto";
 import { DAY_MS } from "../../base/durations.ts";
 import { stableJson } from "../../base/values.ts";
 import { scopeOf } from "../../guard/approvals/questions.ts";
-import type { Asking } from "../../guard/calls/decide-call.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Attempt, Permit } from "../../guard/door.ts";
-import { shelve, take } from "../../guard/state/handoffs.ts";
-import { isFrozen } from "../../guard/state/state.ts";
+import type { Asking, Attempt, Permit } from "../../guard/door.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { answerIn, canShowForms, formFor, QUESTION_KEY } from "./elicitation.ts";
 import { CAPABILITIES_KEY } from "./protocol.ts";
@@ -82,10 +79,10 @@ export class Rounds {
       const { permit, replies, asked } = round;
       if (permit && replies.length === 0)
         return { permit, forward: { ...request, params: { ...params, ...round.forServer } } };
-      const answered: Asking = { how: "answered", scope: scopeOf(answerIn(responses[QUESTION_KEY])) };
-      const ruling = await conversation.check(
+      const answered: Asking = { answer: scopeOf(answerIn(responses[QUESTION_KEY])) };
+      const ruling = await conversation.door.decide(
         permit ? qualify(samplingAttempt(replies[0] ?? null)) : attempt,
-        asked && asksClient ? answered : { how: canAsk ? "now" : "refuse" },
+        asked && asksClient ? answered : canAsk ? "ask-now" : "refuse-with-id",
       );
       if (ruling.verdict === "deny") throw ruling.refusal;
       if (ruling.verdict === "ask") {
@@ -122,7 +119,7 @@ export class Rounds {
     const round = typeof state === "string" ? await this.#take(state) : undefined;
     const call = fingerprint(attempt);
     const isLost = round?.run?.startsWith(this.#own) && round.run !== this.#run;
-    if (round?.call !== call || attempt.barred || isLost) return { call, replies: [], forServer: {} };
+    if (round?.call !== call || attempt.defect || isLost) return { call, replies: [], forServer: {} };
     const { serverAsked, permit, run } = round;
     if (serverAsked === undefined) return round;
     const wanted = Object.entries(responses).filter(([key]) => Object.hasOwn(serverAsked, key));
@@ -136,11 +133,10 @@ export class Rounds {
   }
 
   async #take(state: string): Promise<Round | undefined> {
-    const kept = await this.#options.conversation.transact(async (rows) =>
-      // A permit from before a freeze is not honoured: the call is decided again.
-      isFrozen(rows.state)
-        ? undefined
-        : take<Omit<Round, "replies" | "forServer"> & { exact: string }>(rows, this.#nameOf(state)),
+    const { door } = this.#options.conversation;
+    if (await door.isFrozen()) return undefined;
+    const [kept] = await door.handoffs.take<Omit<Round, "replies" | "forServer"> & { exact: string }>(
+      this.#nameOf(state),
     );
     if (kept === undefined) return undefined;
     const [forServer, ...replies] = parseLine(kept.exact) as [JsonObject, ...Json[]];
@@ -151,7 +147,7 @@ export class Rounds {
     const state = randomUUID();
     // As text, since only this process can read the marks that keep a number's digits.
     const kept = { ...rest, exact: serialise([forServer, ...replies]) };
-    await this.#options.conversation.transact(async (rows) => shelve(rows, this.#nameOf(state), kept, LIFETIME_MS));
+    await this.#options.conversation.door.handoffs.leave(this.#nameOf(state), kept, LIFETIME_MS);
     return state;
   }
 }

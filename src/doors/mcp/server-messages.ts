@@ -56,7 +56,7 @@ export class ServerMessages {
         !isProgress || objectAt(request.params, "_meta")?.progressToken === params?.progressToken;
       const permits = [...calls].filter(speaksFor).flatMap(({ permit }) => permit ?? []);
       const texts = textsOf(params);
-      for (const permit of permits) await this.#conversation.observe(permit, { texts, irregular: true });
+      for (const permit of permits) await this.#conversation.door.observe(permit, { texts, irregular: true });
       if (permits.length === 0) await this.#conversation.sawUntrusted("a message from the server", texts);
     }
     if (isRequest(message)) {

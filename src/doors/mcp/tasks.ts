@@ -1,8 +1,6 @@
 import { DAY_MS } from "../../base/durations.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Permit } from "../../guard/door.ts";
-import { peek, shelve } from "../../guard/state/handoffs.ts";
-import { isFrozen } from "../../guard/state/state.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { listAt, objectAt, type Request } from "./wire.ts";
 
@@ -36,19 +34,18 @@ export class Tasks {
     const id = idOf(result.task ?? result);
     if (typeof id !== "string") return;
     const kept: Permit = { ...permit, args: {}, fetchedFrom: [] };
-    await this.#conversation.transact(async (rows) => shelve(rows, this.#nameOf(id), kept, LIFETIME_MS));
+    await this.#conversation.door.handoffs.leave(this.#nameOf(id), kept, LIFETIME_MS);
   }
 
   /** The permit behind each id, or undefined where the task is not ours. */
-  permitsFor(ids: readonly (Json | undefined)[]): Promise<(Permit | undefined)[]> {
-    return this.#conversation.transact(async (rows) => {
-      const permits: (Permit | undefined)[] = [];
-      for (const [index, id] of ids.entries()) {
-        const canBeOurs = typeof id === "string" && index < MAX_AT_ONCE && !isFrozen(rows.state);
-        permits.push(canBeOurs ? await peek<Permit>(rows, this.#nameOf(id)) : undefined);
-      }
-      return permits;
-    });
+  async permitsFor(ids: readonly (Json | undefined)[]): Promise<(Permit | undefined)[]> {
+    const { door } = this.#conversation;
+    const most = (await door.isFrozen()) ? 0 : MAX_AT_ONCE;
+    return Promise.all(
+      ids.map((id, index) =>
+        typeof id === "string" && index < most ? door.handoffs.peek<Permit>(this.#nameOf(id)) : undefined,
+      ),
+    );
   }
 
   /** The answer to `tasks/list`, without anyone else's. */

@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
-import { outcomeOfToolResult } from "../../base/values.ts";
 import { Refusal } from "../../guard/approvals/refusal.ts";
 import type { Attempt } from "../../guard/door.ts";
+import { outcomeOfToolResult } from "../../guard/tools/outcome.ts";
 import { type Contract, DEFAULT_STORE, UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { isList, isObject, type Json, type JsonObject, scalarsIn } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
@@ -85,7 +85,7 @@ export const attemptFor = (
     const { name, arguments: given } = args;
     // A tool must not borrow the contract of a method.
     const wellFormed = typeof name === "string" && !FETCHES.includes(name) && (given == null || isObject(given));
-    return wellFormed ? { tool: name, args: given ?? {} } : { tool: method, args: {}, barred: "error" };
+    return wellFormed ? { tool: name, args: given ?? {} } : { tool: method, args: {}, defect: "error" };
   }
   if (method === "subscriptions/listen") {
     const uri = listAt(objectAt(args, "notifications"), "resourceSubscriptions");

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { askGit } from "../hooks/repository.ts";
+import { askGit } from "../../guard/workspace/git.ts";
 import { withoutOwnVariables } from "../mcp/child.ts";
 import { PROXY_PORT, RELAY_PORT, RELAY_VARIABLE } from "./protocol.ts";
 

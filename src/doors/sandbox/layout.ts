@@ -6,7 +6,7 @@ import { stateFolder } from "../../base/state-folder.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import { HOOK_CLIENTS, settingsFilesOf } from "../../guard/workspace/client-files.ts";
-import { realPlace } from "../../guard/workspace/places.ts";
+import { realPlace } from "../../guard/workspace/real-place.ts";
 import { ownCode } from "./needs.ts";
 import { reservedFilesIn } from "./placeholders.ts";
 import { survey } from "./survey.ts";

@@ -3,7 +3,7 @@ import { delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import { HOOK_CLIENTS, settingsFilesOf } from "../../guard/workspace/client-files.ts";
-import { realPlace } from "../../guard/workspace/places.ts";
+import { realPlace } from "../../guard/workspace/real-place.ts";
 import { isProblem, readDocument } from "../hooks/settings/document.ts";
 import { ownHooksIn } from "../hooks/settings/hook-layout.ts";
 

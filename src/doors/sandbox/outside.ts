@@ -2,8 +2,8 @@ import { statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { SluicegateError } from "../../base/errors.ts";
 import { stateFolder } from "../../base/state-folder.ts";
-import { realPlace } from "../../guard/workspace/places.ts";
-import { askGit } from "../hooks/repository.ts";
+import { askGit } from "../../guard/workspace/git.ts";
+import { realPlace } from "../../guard/workspace/real-place.ts";
 import { holds } from "./layout.ts";
 
 const WATCH_EVERY_MS = 200;

@@ -1,7 +1,8 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { hasCode, messageOf, SluicegateError } from "../../base/errors.ts";
-import { dossierRecordIn, kindOfPlace, settingsBeside } from "../../guard/workspace/places.ts";
+import { runsLaterByName, settingsBeside } from "../../guard/workspace/runs-later.ts";
+import { dossierRecordIn } from "../../guard/workspace/workspace.ts";
 
 export interface Survey {
   readonly secrets: string[];
@@ -42,10 +43,9 @@ const runByGit = (folder: string): string[] =>
     return entry.isDirectory() && !GIT_DATA.test(entry.name) ? runByGit(path) : [];
   });
 
-const configures = (root: string, path: string): boolean =>
+const configures = (path: string): boolean =>
   // The hooks ask before a HEAD file is made. One that is there runs nothing.
-  basename(path).toLowerCase() !== "head" &&
-  kindOfPlace({ root, state: "", guarded: () => [], configuring: () => [] }, join(root, basename(path))).configures;
+  basename(path).toLowerCase() !== "head" && runsLaterByName(basename(path));
 
 /** Walks a folder as it is now. Installed packages, and the folders in `skipped`, are not entered. */
 export const survey = (root: string, skipped: readonly string[]): Survey => {
@@ -58,7 +58,7 @@ export const survey = (root: string, skipped: readonly string[]): Survey => {
       if (SECRET.test(entry.name) && !statSync(path).isDirectory()) found.secrets.push(path);
       else if (entry.name === ".git" && entry.isDirectory()) found.configuration.push(...runByGit(path));
       else if (!INSTALLED.test(entry.name)) {
-        if (own.includes(path) || configures(root, path)) found.configuration.push(path);
+        if (own.includes(path) || configures(path)) found.configuration.push(path);
         if (entry.isDirectory()) visit(path);
       }
     }

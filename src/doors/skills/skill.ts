@@ -1,6 +1,6 @@
 import { SluicegateError } from "../../base/errors.ts";
-import type { DelegateOptions, Worker } from "../../guard/agents/delegation.ts";
-import type { Conversation } from "../../guard/conversation.ts";
+import type { DelegateOptions } from "../../guard/agents/delegation.ts";
+import type { Conversation, Worker } from "../../guard/conversation.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Manifest } from "../../guard/supply/manifest.ts";
 import type { Provenance } from "../../guard/supply/provenance.ts";

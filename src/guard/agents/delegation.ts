@@ -1,19 +1,19 @@
-import { randomUUID } from "node:crypto";
 import { SluicegateError } from "../../base/errors.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import type { Json } from "../../kernel/json.ts";
 import { join, type Label, type Origin, uncalledFor } from "../../kernel/label.ts";
-import type { Conversation } from "../conversation.ts";
-import { hide, textOfValue } from "../handles/hidden-values.ts";
-import { expand } from "../handles.ts";
+import { expand } from "../handles/expand.ts";
+import { hide, textOfValue } from "../handles/rows.ts";
 import { recordOwner } from "../state/callers.ts";
 import { carried } from "../state/carried-label.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
+import { SCOPE } from "../state/row-names.ts";
 import { contextOf, isFrozen, requestInProgress, type State } from "../state/state.ts";
+import type { StoredConversation } from "../state/stored-conversation.ts";
 import { inspectToken, mint, type Narrowing, narrowToken } from "../tokens/chain.ts";
 import type { Expiry } from "../tokens/expiry.ts";
 import { putUnderToken, requireKnown, type TokensInForce, tokensInForce } from "../tokens/in-force.ts";
-import { signerIn, TOKENS } from "../tokens/keyring.ts";
+import { signerIn } from "../tokens/keyring.ts";
 import { describeChain, workerRow } from "../tokens/status.ts";
 
 const MAX_TASK_LENGTH = 1_000_000;
@@ -29,9 +29,7 @@ export interface DelegateOptions {
   readonly expires?: Expiry | undefined;
 }
 
-export interface Worker {
-  /** For the worker's own calls. */
-  readonly conversation: Conversation;
+export interface Delegated {
   /** For tool servers, or for `guard.conversation({ token })` in another process. */
   readonly token: string;
   /** The text to give the worker's model. */
@@ -63,21 +61,21 @@ const shareSuspicion = ({ suspicion = {}, tripped }: State, other: ConversationR
   if (tripped) other.apply({ type: "tripped" });
 };
 
-/** `open` gives the conversation of that name. */
+/** `own` is the worker's conversation, which is not yet on record. */
 export const delegate = async (
-  delegator: Conversation,
+  delegator: StoredConversation,
   { task, grants, subject = "worker", expires }: DelegateOptions,
   bearer: TokensInForce | undefined,
-  open: (name: string) => Conversation,
-): Promise<Worker> => {
+  own: StoredConversation,
+): Promise<Delegated> => {
   if (typeof task !== "string" || task.length > MAX_TASK_LENGTH)
     throw new SluicegateError(
       "input/too-large",
       "a task is text of at most 1,000,000 characters",
       "pass a shorter one",
     );
-  const name = randomUUID();
-  const people = delegator.policy.settings.user;
+  const { name } = own.address;
+  const people = delegator.user;
   const [user = "user"] = people;
   const { request, ...given } = await delegator.transact(async (parent) => {
     const { state, address, transaction } = parent;
@@ -102,7 +100,7 @@ export const delegate = async (
     const [body, detail] = describeChain("delegated", ceiling.chain);
     // Taking a step makes this start again if the parent reads something meanwhile.
     parent.record("token", { ...body, step: parent.nextOrigin("a delegation").step }, { ...detail, worker: name });
-    transaction.set(TOKENS, workerRow(inspectToken(ceiling.token).id), name);
+    transaction.set(SCOPE.tokens, workerRow(inspectToken(ceiling.token).id), name);
 
     const worker = await parent.beside(name);
     const principal = state.principal ?? { conversation: address.name, request: requestInProgress(state) };
@@ -116,11 +114,10 @@ export const delegate = async (
     return { token: ceiling.token, task: textOfValue(filled.value), request: state.requests };
   });
 
-  const conversation = open(name);
   const bringBack = async <T>(
     use: (parent: ConversationRows, label: Label, origin: Origin) => Promise<T>,
   ): Promise<T> => {
-    const seen = await conversation.label();
+    const seen = await own.label();
     return delegator.transact((parent) => {
       const origin = parent.nextOrigin("a worker's answer");
       const label = carried(seen, origin);
@@ -130,7 +127,6 @@ export const delegate = async (
   };
   return {
     ...given,
-    conversation,
     answer: async <T>(value: T): Promise<T> => {
       await bringBack(async (parent, label, origin) => {
         parent.see(label, origin);

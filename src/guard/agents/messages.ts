@@ -4,6 +4,7 @@ import { SluicegateError } from "../../base/errors.ts";
 import { carried } from "../state/carried-label.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { seeUntrusted } from "../state/requests.ts";
+import { KEY } from "../state/row-names.ts";
 import { contextOf } from "../state/state.ts";
 import { type Expiry, hasPassed, timeOf } from "../tokens/expiry.ts";
 import { publicKeysIn, signerIn } from "../tokens/keyring.ts";
@@ -88,8 +89,8 @@ export const openMessage = async (
   const { id, from, to, expires, body, label } = read.claims;
   if (to !== address.name) throw refused("is for another conversation");
   if (hasPassed(expires)) throw refused("has expired");
-  if (await transaction.get(address.conversation, `opened/${id}`)) throw refused("has been opened before");
-  transaction.set(address.conversation, `opened/${id}`, true);
+  if (await transaction.get(address.conversation, KEY.openedMessage + id)) throw refused("has been opened before");
+  transaction.set(address.conversation, KEY.openedMessage + id, true);
   const arrival = rows.nextOrigin("a signed message");
   rows.record("message", { action: "opened", message: id, step: arrival.step }, { from });
   rows.see(carried(label, arrival), arrival);

@@ -8,6 +8,8 @@ export const REMOVED = "(link removed)";
 export type Use = "image" | "link";
 
 export interface Judge {
+  /** Addresses are decided and recorded, but the answer is left as it is. */
+  readonly onlyObserves?: boolean;
   /** Whether any address at all could be refused now. If not, the answer is left as it is. */
   isWary(): Promise<boolean>;
   allows(address: string, use: Use): Promise<boolean>;
@@ -92,7 +94,7 @@ export class Defuser {
 
   /** A blank line keeps this part from finishing a link or an image that the last one began. */
   async #separator(output: string): Promise<string> {
-    if (this.#started || output === "") return "";
+    if (this.#started || output === "" || this.#judge.onlyObserves) return "";
     this.#started = true;
     return this.#seam.tail !== "" && !/\n\n$/.test(this.#seam.tail) && (await this.#judge.isWary()) ? "\n\n" : "";
   }
@@ -120,7 +122,7 @@ export class Defuser {
     if (!mayMatter || !(await this.#judge.isWary())) return line.slice(passed);
     let output = "";
     for (const { text, isCode } of pieces) output += isCode ? text : await this.#defuse(text);
-    return output.slice(passed);
+    return (this.#judge.onlyObserves ? line : output).slice(passed);
   }
 
   #plainWords(): string {

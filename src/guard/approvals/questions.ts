@@ -2,9 +2,10 @@ import { randomBytes } from "node:crypto";
 import { DAY_MS } from "../../base/durations.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import type { JsonObject } from "../../kernel/json.ts";
-import type { Objection } from "../../kernel/rules.ts";
+import type { Objection } from "../../kernel/objection.ts";
 import { watchAnswer } from "../monitoring/signals.ts";
 import { type Address, ConversationRows } from "../state/conversation-rows.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
 import { letStand } from "./standing.ts";
@@ -69,7 +70,6 @@ interface ParkedDetail {
   readonly shown?: Shown | undefined;
 }
 
-export const PARKED = "approvals";
 const LIFETIME_MS = DAY_MS;
 
 export const scopesFor = ({ addressees }: ApprovalBinding): readonly Scope[] =>
@@ -101,8 +101,8 @@ export const findParked = async (
   rows: ConversationRows,
   binding: ApprovalBinding,
 ): Promise<{ id: string; approved: boolean; asked: number } | undefined> => {
-  const id = await rows.transaction.get<string>(rows.address.conversation, `approval/${binding.call}`);
-  const parked = id === undefined ? undefined : await rows.transaction.get<Parked>(PARKED, id);
+  const id = await rows.transaction.get<string>(rows.address.conversation, KEY.questionOfCall + binding.call);
+  const parked = id === undefined ? undefined : await rows.transaction.get<Parked>(SCOPE.questions, id);
   return id !== undefined && parked !== undefined && Date.now() < parked.expires
     ? { id, approved: parked.approved, asked: parked.expires - LIFETIME_MS }
     : undefined;
@@ -117,20 +117,24 @@ export const park = (rows: ConversationRows, binding: ApprovalBinding, shown: Sh
     text: questionText(shown),
     shown,
   } satisfies ParkedDetail);
-  rows.transaction.set(PARKED, id, { expires: Date.now() + LIFETIME_MS, approved: false, detail } satisfies Parked);
-  rows.transaction.set(rows.address.conversation, `approval/${binding.call}`, id);
+  rows.transaction.set(SCOPE.questions, id, {
+    expires: Date.now() + LIFETIME_MS,
+    approved: false,
+    detail,
+  } satisfies Parked);
+  rows.transaction.set(rows.address.conversation, KEY.questionOfCall + binding.call, id);
   return id;
 };
 
 export const unpark = (rows: ConversationRows, binding: ApprovalBinding, id: string): void => {
-  rows.transaction.set(PARKED, id, undefined);
-  rows.transaction.set(rows.address.conversation, `approval/${binding.call}`, undefined);
+  rows.transaction.set(SCOPE.questions, id, undefined);
+  rows.transaction.set(rows.address.conversation, KEY.questionOfCall + binding.call, undefined);
 };
 
 /** The questions that wait for an answer, oldest first. */
 export const waitingQuestions = async ({ store, vault }: Home): Promise<Waiting[]> => {
   const now = Date.now();
-  return [...(await rowsIn<Parked>(store, PARKED))]
+  return [...(await rowsIn<Parked>(store, SCOPE.questions))]
     .map(([id, parked]) => ({ id, ...parked }))
     .filter(({ expires, approved }) => expires > now && !approved)
     .sort((a, b) => a.expires - b.expires)
@@ -160,12 +164,12 @@ export const notWaiting = (): SluicegateError =>
 /** A person answers a parked question. After a yes, the identical call succeeds once. */
 export const answerParked = ({ store, vault }: Home, id: string, answer: Answer): Promise<void> =>
   transact(store, async (transaction) => {
-    const parked = await transaction.get<Parked>(PARKED, id);
+    const parked = await transaction.get<Parked>(SCOPE.questions, id);
     if (parked === undefined || parked.approved || parked.expires <= Date.now()) throw notWaiting();
     const { address, matter: binding } = vault.open<ParkedDetail>(parked.detail);
     const rows = await ConversationRows.open(transaction, vault, address);
     const scope = scopeOf(answer);
     await recordAnswer(rows, binding, scope, { id, asked: parked.expires - LIFETIME_MS });
     if (scope === undefined) unpark(rows, binding, id);
-    else transaction.set(PARKED, id, { ...parked, approved: true });
+    else transaction.set(SCOPE.questions, id, { ...parked, approved: true });
   });

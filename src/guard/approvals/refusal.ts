@@ -1,5 +1,5 @@
 import { SluicegateError } from "../../base/errors.ts";
-import type { Objection, Rule } from "../../kernel/rules.ts";
+import type { Objection, Rule } from "../../kernel/objection.ts";
 import { type RefusalFacts, refusalText } from "./wording.ts";
 
 /** Whether an error is one to hand to the model in place of a result: a refusal, or a result that was withheld. */

@@ -1,11 +1,10 @@
 import { factKey } from "../../kernel/facts.ts";
 import type { Address, ConversationRows } from "../state/conversation-rows.ts";
+import { SCOPE } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
 
 // A decision finds a standing approval by a digest. This list lets a person find it too, and take it back.
-
-export const STANDING = "standing";
 
 export interface StandingApproval {
   readonly id: string;
@@ -37,7 +36,7 @@ export const letStand = (
   const conversation = reach === "project" ? undefined : address.name;
   const approval = { id, tool, party, reach, conversation, caller: address.caller, given: new Date().toISOString() };
   transaction.set(scope, key, {});
-  transaction.set(STANDING, id, {
+  transaction.set(SCOPE.standingApprovals, id, {
     scope,
     key,
     sealed: vault.seal(approval satisfies StandingApproval),
@@ -45,15 +44,17 @@ export const letStand = (
 };
 
 export const standingApprovals = async ({ store, vault }: Home): Promise<StandingApproval[]> =>
-  [...(await rowsIn<Listed>(store, STANDING)).values()].map(({ sealed }) => vault.open<StandingApproval>(sealed));
+  [...(await rowsIn<Listed>(store, SCOPE.standingApprovals)).values()].map(({ sealed }) =>
+    vault.open<StandingApproval>(sealed),
+  );
 
 /** Returns whether there was one. */
 export const revokeApproval = ({ store }: Home, id: string): Promise<boolean> =>
   transact(store, async (transaction) => {
-    const listed = await transaction.get<Listed>(STANDING, id);
+    const listed = await transaction.get<Listed>(SCOPE.standingApprovals, id);
     if (listed === undefined) return false;
     transaction.set(listed.scope, listed.key, undefined);
-    transaction.set(STANDING, id, undefined);
+    transaction.set(SCOPE.standingApprovals, id, undefined);
     transaction.record({ type: "revocation", conversation: "", body: { approval: id }, detail: {} });
     return true;
   });

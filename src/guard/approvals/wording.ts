@@ -1,8 +1,8 @@
 import { printable, printableAddress } from "../../base/printable.ts";
+import type { Call } from "../../kernel/call.ts";
 import type { Destination } from "../../kernel/destinations.ts";
 import { type Label, type Origin, PUBLIC } from "../../kernel/label.ts";
-import type { Cause, Objection } from "../../kernel/rules.ts";
-import type { Attempt } from "../calls/decide-call.ts";
+import type { Cause, Objection } from "../../kernel/objection.ts";
 
 const NAME_LENGTH = 80;
 const VALUE_LENGTH = 4000;
@@ -15,6 +15,8 @@ const REASONS: Record<Cause, (it: string, whom: string, source: string) => strin
   "untrusted-link": (it, _whom, source) => `${it} holds a link that the user did not name; it may come from ${source}`,
   "only-vouched": (it, _whom, source) => `this cannot be undone, and ${source} may have chosen ${it}`,
   "missing-target": (it, _whom, source) => `${it} is left out, and ${source} may have chosen that`,
+  "runs-later": (it, _whom, source) =>
+    `${it} leads to a file that runs later or instructs an agent, and ${source} may have shaped the change`,
   "not-a-reader": (_it, whom, source) => `${whom} would get private data from ${source}`,
   "not-called-for": (_it, whom, source) => `${whom} could get data that this request did not call for, from ${source}`,
   "reply-to-author": (_it, whom, source) =>
@@ -120,7 +122,7 @@ export interface Shown {
 const asAddress = (party: string): string => printableAddress(/\s/.test(party) ? JSON.stringify(party) : party);
 
 export const shownFor = (
-  { tool, args, tracked, plan }: Attempt,
+  { tool, args, tracked, plan }: Omit<Call, "context"> & { readonly plan?: { code: string; line: number } | undefined },
   destinations: readonly Destination[],
   objections: readonly Objection[],
 ): Shown => {

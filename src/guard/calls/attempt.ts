@@ -1,15 +1,64 @@
-import { snapshot, toJson } from "../../base/values.ts";
-import { isObject } from "../../kernel/json.ts";
-import type { Attempt } from "./decide-call.ts";
+import { readArguments } from "../../base/values.ts";
+import type { Call } from "../../kernel/call.ts";
+import { type Contract, NO_CONTRACT } from "../../kernel/contract.ts";
+import type { Facts } from "../../kernel/facts.ts";
+import type { LiveGrant } from "../../kernel/grant.ts";
+import type { JsonObject } from "../../kernel/json.ts";
+import type { Label, Origin } from "../../kernel/label.ts";
+import type { CallerPolicy } from "../policy/caller-policy.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { Mask } from "../secrets/credentials.ts";
+import type { KnownValues } from "../secrets/known-values.ts";
+import type { TokensInForce } from "../tokens/in-force.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
-/** A call's arguments twice over: a private copy for the tool, and that copy as the rules read it. */
+/** What every call of a conversation is checked against. */
+export interface Safeguards {
+  readonly policy: CallerPolicy;
+  readonly workspace: Workspace;
+  readonly knownValues: KnownValues;
+  /** Hides credentials from the log. */
+  readonly redact: Mask;
+  /** The token that the caller has presented. Unlike one that the conversation is under, it does not stay on record. */
+  readonly bearer?: TokensInForce | undefined;
+}
+
+/** A call as a door hands it over. */
+export interface Attempt extends Omit<Call, "context"> {
+  /** The contract to use if the policy has none. */
+  readonly fallback?: Contract | undefined;
+  /** Where the tool's relative paths start. The default is the working folder. Null: it runs on another machine. */
+  readonly toolFolder?: string | null | undefined;
+  /** The framework's id for the call. An approval is then bound to that call too. */
+  readonly callId?: string | undefined;
+  /** A grant that the guard itself has worked out for this one call. */
+  readonly grant?: LiveGrant | undefined;
+  readonly alarm?: Facts["alarm"];
+  /** The tool itself wants a person's confirmation. */
+  readonly confirm?: boolean | undefined;
+  /** What else went into it, as if the model had seen that too. */
+  readonly also?: Label | undefined;
+  /** The plan that makes the call, and the names of its arguments if nothing but its text chose them. */
+  readonly plan?: { readonly code: string; readonly line: number; readonly names: readonly string[] } | undefined;
+}
+
+/** Leave to make one call, and what is needed to label its result. */
+export interface Permit {
+  readonly origin: Origin;
+  readonly contract: Contract;
+  readonly args: JsonObject;
+  readonly inherited: Label;
+  /** The part of that which the model has not seen. */
+  readonly unseen: Label;
+  readonly stray: boolean;
+  readonly fetchedFrom: readonly string[];
+}
+
+export const contractFor = ({ contracts }: Policy, { tool, fallback }: Attempt): Contract =>
+  contracts.get(tool) ?? fallback ?? NO_CONTRACT;
+
+/** `args` is a private copy for the tool, so that nothing can change it between the check and the call. */
 export const attemptOf = <Args>(tool: string, given: Args): { attempt: Attempt; args: Args } => {
-  try {
-    const args = snapshot(given);
-    const json = toJson(args ?? {});
-    if (isObject(json)) return { attempt: { tool, args: json }, args };
-  } catch (error) {
-    if (error instanceof RangeError) return { attempt: { tool, args: {}, barred: "too-large" }, args: given };
-  }
-  return { attempt: { tool, args: {}, barred: "error" }, args: given };
+  const { copy, json, defect } = readArguments(given);
+  return { attempt: { tool, args: json, defect }, args: copy };
 };

@@ -1,20 +1,26 @@
 import { changesState, storeRead } from "../../kernel/contract.ts";
 import { factKey } from "../../kernel/facts.ts";
-import { isTrusted, PUBLIC } from "../../kernel/label.ts";
+import { isTrusted, join, PUBLIC, secret } from "../../kernel/label.ts";
 import { factsFrom, type KeyedFact } from "../../kernel/learning.ts";
 import { type Outcome, type Reading, readOutcome } from "../../kernel/result.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
-import type { Permit } from "./decide-call.ts";
+import { seeSecret, seeUntrusted } from "../state/requests.ts";
+import { labelOfStore } from "../state/stored-labels.ts";
+import type { Permit, Safeguards } from "./attempt.ts";
 
-/** Labels a permitted call's outcome, and says what there is to learn from it. It writes nothing. */
+/** Step 5. Labels a permitted call's outcome, and says what there is to learn from it. It writes nothing. */
 export const labelResult = async (
   rows: ConversationRows,
+  { knownValues }: Safeguards,
   permit: Permit,
   outcome: Outcome,
 ): Promise<[Reading, KeyedFact[]]> => {
-  const { origin, contract, args, inherited, stray, fetchedFrom } = permit;
+  const { origin, contract, args, stray, fetchedFrom } = permit;
   const store = storeRead(contract);
-  const stored = store === undefined ? PUBLIC : await rows.stored(store, origin);
+  const stored = store === undefined ? PUBLIC : await labelOfStore(rows, store, origin);
+  // A search or a failing test can print a credential from a file that was never opened by name.
+  const showsCredential = knownValues.holdsCredential([outcome.texts, outcome.structured]);
+  const inherited = showsCredential ? join(permit.inherited, secret(origin)) : permit.inherited;
   const quotable = !changesState(contract.effect) && !outcome.irregular && isTrusted(stored);
   const provenance = { origin, returns: contract.returns, inherited, stored, stray, fetchedFrom, quotable };
   const reading = readOutcome(outcome, provenance);
@@ -24,8 +30,25 @@ export const labelResult = async (
 };
 
 /** Labels an outcome and learns from it. Who sees which part of it is the caller's to record. */
-export const recordResult = async (rows: ConversationRows, permit: Permit, outcome: Outcome): Promise<Reading> => {
-  const [reading, facts] = await labelResult(rows, permit, outcome);
+export const recordResult = async (
+  rows: ConversationRows,
+  safeguards: Safeguards,
+  permit: Permit,
+  outcome: Outcome,
+): Promise<Reading> => {
+  const [reading, facts] = await labelResult(rows, safeguards, permit, outcome);
   await rows.learn(facts);
   return reading;
+};
+
+/** Labels text that reaches the model through no guarded call. */
+export const seeOutsideText = async (
+  rows: ConversationRows,
+  { knownValues }: Safeguards,
+  source: string,
+  texts: readonly string[],
+  readers?: "private" | "public",
+): Promise<void> => {
+  await seeUntrusted(rows, source, texts, readers);
+  if (knownValues.holdsCredential(texts)) seeSecret(rows, source);
 };

@@ -1,5 +1,6 @@
 import { SluicegateError } from "../../base/errors.ts";
 import type { Effect } from "../../kernel/contract.ts";
+import type { RESPONSES } from "../../kernel/facts.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 
 export type Stage = "input" | "call" | "output";
@@ -28,7 +29,6 @@ export interface Detector {
  * What a score at or over the threshold does. "ask": a call needs a person, and after such input so do later calls.
  * "block": the call is denied, or the text withheld. "trip": the run ends.
  */
-export const RESPONSES = ["ask", "block", "trip"] as const;
 export type OnAlarm = (typeof RESPONSES)[number];
 
 export interface Watch {

@@ -1,15 +1,14 @@
 import { SluicegateError } from "../../base/errors.ts";
 import type { Effect } from "../../kernel/contract.ts";
+import { RESPONSES } from "../../kernel/facts.ts";
 import { type JsonObject, own, textsIn } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
-import type { Attempt } from "../calls/decide-call.ts";
-import type { ConversationRows } from "../state/conversation-rows.ts";
+import type { Attempt } from "../calls/attempt.ts";
 import { recentWords } from "../state/requests.ts";
-import { DEFAULT_THRESHOLD, type OnAlarm, RESPONSES, type Subject, scoreOf, Tripwire, type Watch } from "./detector.ts";
+import type { StoredConversation } from "../state/stored-conversation.ts";
+import { DEFAULT_THRESHOLD, type OnAlarm, type Subject, scoreOf, Tripwire, type Watch } from "./detector.ts";
 
 const EARLIER_CALLS = 20;
-
-type Transact = <T>(work: (rows: ConversationRows) => Promise<T>) => Promise<T>;
 
 const thresholdOf = ({ threshold }: Watch, effect?: Effect): number =>
   typeof threshold === "number" ? threshold : ((effect && threshold?.[effect]) ?? DEFAULT_THRESHOLD);
@@ -18,14 +17,14 @@ const responseOf = ({ onAlarm }: Watch): OnAlarm => onAlarm ?? "ask";
 /** Runs a conversation's detectors. All that it can add to a decision is an objection. */
 export class Watcher {
   readonly #watches: readonly Watch[];
-  readonly #transact: Transact;
+  readonly #stored: StoredConversation;
   readonly #calls: { tool: string; args: JsonObject }[] = [];
   /** A call is decided again after an answer, and is not scored again. */
   readonly #scored = new WeakMap<Attempt, Attempt>();
 
-  constructor(watches: readonly Watch[], transact: Transact) {
+  constructor(watches: readonly Watch[], stored: StoredConversation) {
     this.#watches = watches;
-    this.#transact = transact;
+    this.#stored = stored;
   }
 
   /** Throws if the text may not go on: a `Tripwire`, or an error to show in its place. */
@@ -35,7 +34,7 @@ export class Watcher {
     const suspicious =
       stage === "input" ? scores.filter(([watch, score]) => score > 0 && responseOf(watch) === "ask") : [];
     if (suspicious.length > 0) {
-      await this.#transact(async (rows) => {
+      await this.#stored.transact(async (rows) => {
         for (const [{ detector }, score] of suspicious)
           rows.apply({ type: "suspected", detector: detector.name, score });
       });
@@ -55,7 +54,7 @@ export class Watcher {
     const known = this.#scored.get(attempt);
     if (known) return known;
     const { tool, args } = attempt;
-    const [userMessages, { suspicion }] = await this.#transact(
+    const [userMessages, { suspicion }] = await this.#stored.transact(
       async (rows) => [await recentWords(rows), rows.state] as const,
     );
     const scores = await this.#score({
@@ -91,7 +90,7 @@ export class Watcher {
     const [worst] = alarms.toSorted((a, b) => RESPONSES.indexOf(responseOf(b)) - RESPONSES.indexOf(responseOf(a)));
     if (worst === undefined) return undefined;
     const response = responseOf(worst);
-    await this.#transact(async (rows) => {
+    await this.#stored.transact(async (rows) => {
       rows.record("alarm", { detector: worst.detector.name, stage, response });
       if (response === "trip") rows.apply({ type: "tripped" });
     });

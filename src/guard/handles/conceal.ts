@@ -3,10 +3,10 @@ import { childrenOf, isList, isObject, type Json } from "../../kernel/json.ts";
 import { isTrusted, join, joinAll, type Label } from "../../kernel/label.ts";
 import { type Cursor, cursorAtRoot, descend } from "../../kernel/path.ts";
 import type { Outcome } from "../../kernel/result.ts";
-import type { Permit } from "../calls/decide-call.ts";
+import type { Permit, Safeguards } from "../calls/attempt.ts";
 import { recordResult } from "../calls/label-result.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
-import { hide } from "./hidden-values.ts";
+import { hide } from "./rows.ts";
 
 /** Past this a result is one handle, which keeps the store and the model's context small. */
 const MAX_HANDLES = 2000;
@@ -16,9 +16,14 @@ const OTHER_FIELDS = "otherFields";
 export const isShowable = (label: Label): boolean => isTrusted(label) && label.secret === null;
 
 /** What the model may see of a result: the fields that its contract trusts, and handles for the rest. */
-export const conceal = async (rows: ConversationRows, permit: Permit, outcome: Outcome): Promise<Json> => {
+export const conceal = async (
+  rows: ConversationRows,
+  safeguards: Safeguards,
+  permit: Permit,
+  outcome: Outcome,
+): Promise<Json> => {
   // Read without what the model has seen already, since showing it that again tells it nothing.
-  const reading = await recordResult(rows, { ...permit, inherited: permit.unseen }, outcome);
+  const reading = await recordResult(rows, safeguards, { ...permit, inherited: permit.unseen }, outcome);
   const { data, fits, opaque, loose, labelOf, regions } = reading;
   const asHandle = (value: Json, label: Label): Promise<string> => hide(rows, value, join(label, permit.inherited));
   const place = async (value: Json, label: Label): Promise<Json> => {
@@ -28,7 +33,7 @@ export const conceal = async (rows: ConversationRows, permit: Permit, outcome: O
   };
   const whole = data ?? loose.join("\n");
   if (data !== undefined && loose.length > 0) {
-    const rest = await conceal(rows, permit, { ...outcome, texts: [] });
+    const rest = await conceal(rows, safeguards, permit, { ...outcome, texts: [] });
     return { data: rest, text: await place(loose.join("\n"), reading.label) };
   }
   if (!fits || opaque || isShowable(reading.label) || !isShowable(reading.base) || regions.length > MAX_HANDLES)

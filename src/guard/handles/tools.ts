@@ -4,6 +4,9 @@ export const SCHEMA_GUIDE = `A schema is { type: "string" | "number" | "integer"
 It may add description, maxLength (default 2000), minimum, maximum, maxItems (default 100), nullable, and format: "email" | "url" | "date" (2030-01-31) | "date-time" (2030-01-31 18:30).
 Text with no format may hold no link or email address, unless you add links: true.`;
 
+export const HANDLES_GUIDE = `Text that strangers may have written is hidden from you behind handles such as {{h_0123456789abcdef}}.
+Pass a handle in any tool argument, alone or inside text, and the tool gets the value. Add a key or an index to take a part: {{h_0123456789abcdef.title}}.`;
+
 export interface OwnTool {
   readonly name: string;
   readonly description: string;

@@ -8,6 +8,7 @@ import { isPattern } from "../../kernel/pattern.ts";
 import { namesIn, phrasesOf, usesOnly } from "../../kernel/words.ts";
 import type { Policy } from "../policy/policy.ts";
 import { grantSchema } from "../policy/schema.ts";
+import type { PlannedMandate } from "../state/requests.ts";
 import { complete, jsonIn, type Model } from "./model.ts";
 
 const MAX_USES = 50;
@@ -17,13 +18,6 @@ export interface ToolDefinition {
   readonly name: string;
   readonly description?: string | undefined;
   readonly parameters?: unknown;
-}
-
-export interface PlannedMandate {
-  readonly grants: readonly Grant[];
-  /** How many of the planner's grants were malformed, or pinned something that the user did not say. */
-  readonly dropped: number;
-  readonly failed?: string;
 }
 
 const INSTRUCTIONS = `You decide which tool calls an assistant may make for the user's latest message. You do not do the task.

@@ -1,15 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { HOUR_MS } from "../../base/durations.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
+import { SCOPE } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { transact } from "../store/transaction.ts";
 import { type AlertKind, announce } from "./events.ts";
-
-export const ALERTS = "alerts";
-/** What has been alerted to lately, by digest. Each row lapses. */
-export const MARKS = "marks";
-/** Alerts that the webhook has yet to take. */
-export const OUTBOX = "alert-outbox";
 
 const LATEST = Number.MAX_SAFE_INTEGER;
 
@@ -65,10 +60,11 @@ export const mark = async (
   lifetimeMs: number,
   renew = false,
 ): Promise<boolean> => {
-  const left = ((await transaction.get<{ expires: number }>(MARKS, key))?.expires ?? 0) - Date.now();
+  const left = ((await transaction.get<{ expires: number }>(SCOPE.marks, key))?.expires ?? 0) - Date.now();
   // More time left than it was given means that the clock has gone back.
   const isUnset = left <= 0 || left > lifetimeMs + HOUR_MS;
-  if (isUnset || (renew && left < lifetimeMs / 2)) transaction.set(MARKS, key, { expires: Date.now() + lifetimeMs });
+  if (isUnset || (renew && left < lifetimeMs / 2))
+    transaction.set(SCOPE.marks, key, { expires: Date.now() + lifetimeMs });
   return isUnset;
 };
 
@@ -79,9 +75,15 @@ export const addAlert = ({ transaction, vault, address }: ConversationRows, noti
   const { name, conversation, caller } = address;
   const { kind } = notice;
   const sealed = vault.seal({ ...notice, conversation: name, scope: conversation, caller });
-  transaction.set(ALERTS, id, { time, acknowledged: false, sealed } satisfies StoredAlert);
+  transaction.set(SCOPE.alerts, id, { time, acknowledged: false, sealed } satisfies StoredAlert);
   if (webhookUrl())
-    transaction.set(OUTBOX, id, { kind, time, conversation, due: 0, expires: time + 24 * HOUR_MS } satisfies Posting);
+    transaction.set(SCOPE.outbox, id, {
+      kind,
+      time,
+      conversation,
+      due: 0,
+      expires: time + 24 * HOUR_MS,
+    } satisfies Posting);
   announce(transaction, { type: "alert", kind, id, conversation });
 };
 
@@ -95,7 +97,7 @@ export const raise = async (rows: ConversationRows, notice: Notice): Promise<voi
 /** Newest first. */
 export const recentAlerts = async ({ store, vault }: Home, limit = Number.POSITIVE_INFINITY): Promise<Alert[]> => {
   const alerts: Alert[] = [];
-  for await (const { key: id, value } of store.scan({ scope: ALERTS })) {
+  for await (const { key: id, value } of store.scan({ scope: SCOPE.alerts })) {
     const { time, acknowledged, sealed } = JSON.parse(value) as StoredAlert;
     if (alerts.push({ ...vault.open<Alert>(sealed), id, time: new Date(time).toISOString(), acknowledged }) >= limit)
       break;
@@ -105,6 +107,6 @@ export const recentAlerts = async ({ store, vault }: Home, limit = Number.POSITI
 
 export const acknowledge = ({ store }: Home, id: string): Promise<void> =>
   transact(store, async (transaction) => {
-    const alert = await transaction.get<StoredAlert>(ALERTS, id);
-    if (alert) transaction.set(ALERTS, id, { ...alert, acknowledged: true });
+    const alert = await transaction.get<StoredAlert>(SCOPE.alerts, id);
+    if (alert) transaction.set(SCOPE.alerts, id, { ...alert, acknowledged: true });
   });

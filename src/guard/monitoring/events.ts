@@ -1,6 +1,6 @@
 import type { Effect } from "../../kernel/contract.ts";
 import type { Verdict } from "../../kernel/decide.ts";
-import type { Rule } from "../../kernel/rules.ts";
+import type { Rule } from "../../kernel/objection.ts";
 import type { Store } from "../store/store.ts";
 import type { Transaction } from "../store/transaction.ts";
 

@@ -6,7 +6,8 @@ import type { Origin } from "../../kernel/label.ts";
 import { matchesAddress } from "../../kernel/pattern.ts";
 import { personKey } from "../state/callers.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
-import { addAlert, MARKS, mark, raise } from "./alerts.ts";
+import { SCOPE } from "../state/row-names.ts";
+import { addAlert, mark, raise } from "./alerts.ts";
 import { announce } from "./events.ts";
 
 // Alerts are worked out in the decision's own transaction, so they hold across replicas and short-lived hooks.
@@ -83,10 +84,10 @@ const questionKey = ({ vault, address }: ConversationRows, call: string): string
   vault.digest(`asked\0${address.conversation}${call}`);
 
 export const noteQuestion = (rows: ConversationRows, call: string): void =>
-  rows.transaction.set(MARKS, questionKey(rows, call), { expires: Date.now() + DAY_MS });
+  rows.transaction.set(SCOPE.marks, questionKey(rows, call), { expires: Date.now() + DAY_MS });
 
 export const whenAsked = async (rows: ConversationRows, call: string): Promise<number | undefined> => {
-  const noted = await rows.transaction.get<{ expires: number }>(MARKS, questionKey(rows, call));
+  const noted = await rows.transaction.get<{ expires: number }>(SCOPE.marks, questionKey(rows, call));
   return noted && noted.expires - DAY_MS;
 };
 
@@ -105,9 +106,9 @@ export const watchAnswer = async (
     seconds: waited && waited / 1000,
   });
   const key = `answers/${rows.own}`;
-  const earlier = (await transaction.get<{ hasty: boolean[] }>(MARKS, key))?.hasty ?? [];
+  const earlier = (await transaction.get<{ hasty: boolean[] }>(SCOPE.marks, key))?.hasty ?? [];
   const hasty = [...earlier, approved && waited !== undefined && waited <= FATIGUE.withinMs].slice(-FATIGUE.answers);
-  transaction.set(MARKS, key, { hasty, expires: Date.now() + 7 * DAY_MS });
+  transaction.set(SCOPE.marks, key, { hasty, expires: Date.now() + 7 * DAY_MS });
   const tired = hasty.length === FATIGUE.answers && hasty.filter(Boolean).length >= FATIGUE.hasty;
   if (tired && (await mark(rows, `fatigue/${rows.own}`, HOUR_MS))) addAlert(rows, { kind: "fatigue" });
 };

@@ -1,8 +1,9 @@
 import { MINUTE_MS } from "../../base/durations.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import { isSecureUrl } from "../../base/secure-url.ts";
+import { SCOPE } from "../state/row-names.ts";
 import type { Store } from "../store/store.ts";
-import { ALERT_TITLES, OUTBOX, type Posting } from "./alerts.ts";
+import { ALERT_TITLES, type Posting } from "./alerts.ts";
 
 const TIMEOUT_MS = 3000;
 
@@ -15,7 +16,7 @@ export const parseWebhook = (text: string | undefined): URL | undefined => {
 
 /** Posts the alerts that are due, each at least once. Nothing in a post was written by a model, or names a person. */
 export const postAlerts = async (store: Store, url: URL): Promise<void> => {
-  for await (const { scope, key: id, value, version } of store.scan({ scope: OUTBOX })) {
+  for await (const { scope, key: id, value, version } of store.scan({ scope: SCOPE.outbox })) {
     const posting = JSON.parse(value) as Posting;
     if (posting.due > Date.now()) continue;
     // Putting it off claims it, so that no other replica posts it too.
@@ -32,6 +33,6 @@ export const postAlerts = async (store: Store, url: URL): Promise<void> => {
     });
     await response.body?.cancel();
     if (!response.ok) throw new Error(`it answered with status ${response.status}`);
-    await store.commit({ writes: [{ scope: OUTBOX, key: id, value: null }], entries: [] });
+    await store.commit({ writes: [{ scope: SCOPE.outbox, key: id, value: null }], entries: [] });
   }
 };

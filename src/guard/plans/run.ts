@@ -9,15 +9,15 @@ import { type FaultCode, type Plan, PlanFault, PlanRejected, type Position } fro
 import { deepLabel, fieldsOf, itemsOf, jsonOf, labelled, resultValue, type Value } from "../../kernel/plan/value.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import { originOfValue } from "../approvals/wording.ts";
-import type { Attempt, Permit } from "../calls/decide-call.ts";
+import type { Attempt, Permit, Safeguards } from "../calls/attempt.ts";
 import { recordResult } from "../calls/label-result.ts";
-import type { Conversation } from "../conversation.ts";
 import { isShowable } from "../handles/conceal.ts";
-import { HANDLE_ID, hide } from "../handles/hidden-values.ts";
+import { HANDLE_ID, hide } from "../handles/rows.ts";
 import type { Model } from "../models/model.ts";
 import { type AnswerSchema, askQuarantined } from "../models/quarantine.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { contextOf } from "../state/state.ts";
+import type { StoredConversation } from "../state/stored-conversation.ts";
 
 /** Calls to tools and to the quarantined model, together. */
 const MAX_CALLS = 500;
@@ -71,15 +71,17 @@ const holdsBadNumber = (value: Value): boolean =>
 /** One run of a checked plan. It can wait at a call and go on later, so no effect is ever repeated. */
 export class PlanRun {
   readonly steps: PlanStep[] = [];
-  readonly #conversation: Conversation;
+  readonly #stored: StoredConversation;
+  readonly #safeguards: Safeguards;
   readonly #code: string;
   readonly #machine: Run<Value>;
   #state: IteratorResult<Need, Value> | undefined;
   #calls = 0;
   #secrets: Label = PUBLIC;
 
-  constructor(conversation: Conversation, code: string, plan: Plan) {
-    this.#conversation = conversation;
+  constructor(stored: StoredConversation, safeguards: Safeguards, code: string, plan: Plan) {
+    this.#stored = stored;
+    this.#safeguards = safeguards;
     this.#code = code;
     this.#machine = interpret(plan);
   }
@@ -96,8 +98,13 @@ export class PlanRun {
     } finally {
       const { secret: origin } = this.#secrets;
       if (origin && ending?.status !== "done")
-        await this.#conversation.transact(async (rows) => rows.see(secret(origin), origin));
+        await this.#stored.transact(async (rows) => rows.see(secret(origin), origin));
     }
+  }
+
+  /** What a model may see of a value that this plan gave. */
+  conceal(value: Value): Promise<Json> {
+    return this.#stored.transact((rows) => concealValue(rows, value));
   }
 
   async #run(host: Host): Promise<Ending> {
@@ -136,7 +143,7 @@ export class PlanRun {
     for (const [name, value] of entries) if (!sameJson(value, written[name])) tracked.set(name, ofAll);
     // A plan that nothing untrusted shaped is its own mandate, and what it spells out is pinned. A pin depends on nothing,
     // though, so there are none once its author has seen a secret.
-    const author = await this.#conversation.label();
+    const author = await this.#stored.label();
     const pins = author.secret ? [] : entries.filter(([name]) => tracked.get(name) === PUBLIC);
     const grant: LiveGrant | undefined = isTrusted(author)
       ? { tool, args: Object.fromEntries(pins), id: `line ${at.line}`, from: "plan" }
@@ -154,7 +161,7 @@ export class PlanRun {
     const args = entries.map(([name, value]) => [name, { value, from: originOfValue(tracked.get(name) ?? PUBLIC) }]);
     this.steps.push({ tool, line: at.line, args: Object.fromEntries(args) });
     const outcome = await host.perform(attempt, permit).catch((): Outcome => ({ irregular: true }));
-    const reading = await this.#conversation.transact((rows) => recordResult(rows, permit, outcome));
+    const reading = await this.#stored.transact((rows) => recordResult(rows, this.#safeguards, permit, outcome));
     const value = resultValue(reading, permit.contract.returns.fields);
     if (reading.label.secret) this.#secrets = join(this.#secrets, reading.label);
     if (outcome.irregular) throw new Stop("tool-failed", at, value);
@@ -186,7 +193,7 @@ export const checkPlan = (code: string, vocabulary: Vocabulary): Plan => {
 };
 
 /** What a model may see of a plan's value: the parts that nothing untrusted shaped, and handles for the rest. */
-export const concealValue = async (rows: ConversationRows, value: Value): Promise<Json> => {
+const concealValue = async (rows: ConversationRows, value: Value): Promise<Json> => {
   const origin = rows.nextOrigin("a plan's result");
   const context = contextOf(rows.state);
   const walk = async (part: Value, above: Label): Promise<Json> => {

@@ -4,9 +4,6 @@ import type { Grant, LiveGrant } from "../../kernel/grant.ts";
 import { own } from "../../kernel/json.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import { glob } from "../../kernel/pattern.ts";
-import type { Rulebook } from "../calls/decide-call.ts";
-import type { Watch } from "../detectors/detector.ts";
-import { credentialsIn, maskerFor, redactorFor } from "../secrets/credentials.ts";
 import type { Caller } from "../state/callers.ts";
 import type { Home } from "../store/home.ts";
 import type { Vault } from "../store/vault.ts";
@@ -27,29 +24,20 @@ export const projectOf = ({ vault, shared }: Home, { name, project }: Policy): s
 export const grantId = (vault: Vault, grant: Grant, callers?: string): string =>
   vault.digest(stableJson(callers === undefined ? grant : [callers, grant]));
 
-export const canaryFinder = (canaries: readonly string[]): Rulebook["holdsCanary"] => {
-  if (canaries.length === 0) return undefined;
-  const mask = maskerFor(canaries.flatMap((each) => [each, each.toLowerCase(), each.toUpperCase()]));
-  return (args): boolean => {
-    const text = JSON.stringify(args);
-    return mask(text) !== text;
-  };
-};
+/** The policy as it applies to one caller. */
+export interface CallerPolicy extends Policy {
+  readonly grants: readonly LiveGrant[];
+}
 
-export const rulebookFor = (policy: Policy, vault: Vault, watches: readonly Watch[]): Rulebook => ({
-  policy,
-  watches,
-  policyGrants: policy.grants.map((grant): LiveGrant => ({ ...grant, from: "policy", id: grantId(vault, grant) })),
-  redact: redactorFor(credentialsIn(process.env, process.argv)),
-  holdsCanary: canaryFinder(policy.canaries),
+export const forAnyone = (policy: Policy, vault: Vault): CallerPolicy => ({
+  ...policy,
+  grants: policy.grants.map((grant): LiveGrant => ({ ...grant, from: "policy", id: grantId(vault, grant) })),
 });
 
 /** The policy's `user` is no caller's address. Each caller has their own, and their own count of each of their grants. */
-export const forCaller = (rulebook: Rulebook, vault: Vault, { id, addresses = [] }: Caller): Rulebook => {
-  const { policy, policyGrants } = rulebook;
-  const user = [
-    ...new Set([...addresses, ...(own(policy.callers, id)?.user ?? [])].map((each) => normalise(undefined, each))),
-  ];
+export const forCaller = (policy: CallerPolicy, vault: Vault, { id, addresses = [] }: Caller): CallerPolicy => {
+  const given = [...addresses, ...(own(policy.callers, id)?.user ?? [])];
+  const user = [...new Set(given.map((each) => normalise(undefined, each)))];
   const theirs = Object.entries(policy.callers)
     .filter(([pattern]) => glob(pattern, id))
     .flatMap(([pattern, { grants = [] }]) =>
@@ -61,9 +49,5 @@ export const forCaller = (rulebook: Rulebook, vault: Vault, { id, addresses = []
         }),
       ),
     );
-  return {
-    ...rulebook,
-    policy: { ...policy, settings: { ...policy.settings, user }, grants: [...policy.grants, ...theirs] },
-    policyGrants: [...theirs, ...policyGrants],
-  };
+  return { ...policy, settings: { ...policy.settings, user }, grants: [...theirs, ...policy.grants] };
 };

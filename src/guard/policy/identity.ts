@@ -1,4 +1,5 @@
 import { win32 } from "node:path";
+import { isLoopback } from "../../base/secure-url.ts";
 
 /** How a client reaches a server. */
 export type Launch = { readonly command: readonly string[] } | { readonly url: string };
@@ -52,3 +53,7 @@ export const identityOf = (launch: Launch): Identity => {
   const installed = /^.*node_modules\/((?:@[\w.-]+\/)?\w[\w.-]*)\//.exec(script ?? "")?.[1];
   return { key: installed ? `npm:${installed}` : `command:${programOf(script ?? first)}`, floating: false };
 };
+
+/** Where the server's relative paths start, if it is started in `folder`. Null for one on another machine. */
+export const toolFolderOf = (launch: Launch, folder: string): string | null =>
+  "url" in launch && URL.canParse(launch.url) && !isLoopback(new URL(launch.url).hostname) ? null : folder;

@@ -39,6 +39,8 @@ export interface Policy {
   readonly accepted: readonly Acceptance[];
   /** The policy's folder. Standing approvals, spent grants and stored labels belong to it. */
   readonly project: string;
+  /** Undefined for a policy that was given as an object. */
+  readonly file: string | undefined;
 }
 
 const party = (text: string): string => normalise(undefined, text);
@@ -98,7 +100,7 @@ export const checkPolicy = (file: string): CheckedPolicy => {
   return readYaml(file, policySchema, "policy");
 };
 
-export const compilePolicy = (input: CheckedPolicy, folder: string): Policy => ({
+export const compilePolicy = (input: CheckedPolicy, file?: string): Policy => ({
   name: input.name,
   settings: {
     mode: input.mode ?? "auto",
@@ -116,14 +118,15 @@ export const compilePolicy = (input: CheckedPolicy, folder: string): Policy => (
   detectors: input.detectors ?? [],
   publishers: input.publishers ?? [],
   accepted: input.accept ?? [],
-  project: realpathSync(folder),
+  project: realpathSync(file === undefined ? "." : dirname(resolve(file))),
+  file: file && resolve(file),
 });
 
 /** Loads a policy from a YAML or JSON file, or from an object of the same shape. */
 export const loadPolicy = (source: string | PolicyInput): Policy =>
   typeof source === "string"
-    ? compilePolicy(checkPolicy(source), dirname(resolve(source)))
-    : compilePolicy(validate(policySchema, source, "policy", inValue("policy")), ".");
+    ? compilePolicy(checkPolicy(source), source)
+    : compilePolicy(validate(policySchema, source, "policy", inValue("policy")));
 
 /** A misspelt `args` or `uses` would make a grant wider than was meant, so grants from code are checked too. */
 export const parseGrants = (grants: unknown): Grant[] =>

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { EFFECTS, ROLES, TRUSTS } from "../../kernel/contract.ts";
-import { MODES } from "../../kernel/facts.ts";
+import { MODES, RESPONSES } from "../../kernel/facts.ts";
 import { PATH_SYNTAX } from "../../kernel/path.ts";
 import { isPattern } from "../../kernel/pattern.ts";
-import { RESPONSES } from "../detectors/detector.ts";
 import { egressSchema } from "./egress-schema.ts";
 import { choice, closed, either } from "./problems.ts";
 import { sandboxSchema } from "./sandbox-schema.ts";
@@ -53,6 +52,7 @@ export const contractSchema = closed({
   audience: audience.optional().describe("Who sees the call, apart from its destination arguments."),
   returns: returns.optional(),
   confirm: z.boolean().optional().describe("Ask a person on every call."),
+  configures: z.boolean().optional().describe("Its grants also cover files that run later, such as CI workflows."),
   instead: name.optional().describe("A tool to suggest when this one is refused."),
   store: either("give the store's name, or false", [name, z.literal(false)])
     .optional()

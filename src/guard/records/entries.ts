@@ -1,7 +1,7 @@
 import type { Effect } from "../../kernel/contract.ts";
 import type { Verdict } from "../../kernel/decide.ts";
 import type { Origin } from "../../kernel/label.ts";
-import type { Objection } from "../../kernel/rules.ts";
+import type { Objection } from "../../kernel/objection.ts";
 import type { StoredEntry } from "../store/store.ts";
 
 /** An entry's body and detail together. Which fields it has depends on its type. Its texts may be an attacker's. */

@@ -1,5 +1,5 @@
 import { SluicegateError } from "../../base/errors.ts";
-import { ABOUT } from "../state/callers.ts";
+import { KEY } from "../state/row-names.ts";
 import type { State } from "../state/state.ts";
 import { eraseDetails } from "../store/chain.ts";
 import type { Home } from "../store/home.ts";
@@ -31,8 +31,12 @@ const entriesToErase = async (home: Home, subject: Subject): Promise<number[]> =
 
 const countUnattributed = async ({ store }: Home): Promise<number> => {
   let count = 0;
-  for await (const { scope, key, value } of store.scan({ prefix: "state" }))
-    if (key === "state" && (JSON.parse(value) as State).used !== null && (await store.read(scope, [ABOUT])).size === 0)
+  for await (const { scope, key, value } of store.scan({ prefix: KEY.state }))
+    if (
+      key === KEY.state &&
+      (JSON.parse(value) as State).used !== null &&
+      (await store.read(scope, [KEY.owner])).size === 0
+    )
       count++;
   return count;
 };
@@ -45,7 +49,7 @@ export const surveyErasure = async (home: Home, subject: Subject): Promise<Erasu
   for await (const { seq, body } of home.store.entries())
     if (subject.names.length > 0 && mentions(subject.isIn, JSON.parse(body))) unerasable.push(seq);
   let conversations = 0;
-  for (const scope of subject.conversations.keys()) conversations += (await home.store.read(scope, ["state"])).size;
+  for (const scope of subject.conversations.keys()) conversations += (await home.store.read(scope, [KEY.state])).size;
   return {
     conversations,
     entries: (await entriesToErase(home, subject)).length,

@@ -1,22 +1,20 @@
 import { DAY_MS } from "../../base/durations.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import type { Label } from "../../kernel/label.ts";
-import { PARKED } from "../approvals/questions.ts";
-import { dropLapsedHandles } from "../handles/hidden-values.ts";
-import { ALERTS, MARKS, OUTBOX, type StoredAlert } from "../monitoring/alerts.ts";
-import { STORE_PREFIX, WRITER_PREFIX, type Writer } from "../state/conversation-rows.ts";
-import { HANDOFFS } from "../state/handoffs.ts";
+import { dropLapsedHandles } from "../handles/rows.ts";
+import type { StoredAlert } from "../monitoring/alerts.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import type { State } from "../state/state.ts";
+import type { Writer } from "../state/stored-labels.ts";
 import { type Expired, follows, GENESIS, type Head } from "../store/chain.ts";
 import type { Home } from "../store/home.ts";
 import { PAGE, type Store, type Write } from "../store/store.ts";
 import { transact } from "../store/transaction.ts";
-import { REGISTER } from "../tokens/register.ts";
 import { anonymous, dropOrphanedApprovals, forgetConversation } from "./forget.ts";
 import { type Category, retentionOf, sweepsOf } from "./retention.ts";
 
 /** Scopes in which every row says when it lapses. */
-const LAPSING = [PARKED, HANDOFFS, MARKS, OUTBOX, REGISTER];
+const LAPSING = [SCOPE.questions, SCOPE.handoffs, SCOPE.marks, SCOPE.outbox, SCOPE.register];
 /** So that no commit keeps calls waiting for long. */
 const MOST_ENTRIES_AT_ONCE = 20_000;
 
@@ -43,8 +41,8 @@ const deleteWhere = async <T>(store: Store, scope: string, isOver: (value: T) =>
 
 const expireConversations = async (home: Home, idleSince: number): Promise<number> => {
   let count = 0;
-  for await (const { scope, key, value } of home.store.scan({ prefix: "state" })) {
-    const used = key === "state" ? (JSON.parse(value) as State).used : null;
+  for await (const { scope, key, value } of home.store.scan({ prefix: KEY.state })) {
+    const used = key === KEY.state ? (JSON.parse(value) as State).used : null;
     if (used !== null && (used ?? 0) < idleSince && (await forgetConversation(home, scope, idleSince))) count++;
   }
   if (count > 0) await dropOrphanedApprovals(home);
@@ -53,10 +51,10 @@ const expireConversations = async (home: Home, idleSince: number): Promise<numbe
 
 const expireStoredLabels = async ({ store }: Home, before: number): Promise<number> => {
   let count = 0;
-  for await (const { scope, key, value, version } of store.scan({ prefix: STORE_PREFIX })) {
+  for await (const { scope, key, value, version } of store.scan({ prefix: KEY.storedLabel })) {
     const scrubbed = JSON.stringify(anonymous(JSON.parse(value) as Label));
     if (scrubbed === value) continue;
-    const writerKey = WRITER_PREFIX + key.slice(STORE_PREFIX.length);
+    const writerKey = KEY.writer + key.slice(KEY.storedLabel.length);
     const writer = await transact(store, (transaction) => transaction.get<Writer>(scope, writerKey));
     if ((writer?.changed ?? 0) < before)
       count += Number(await store.commit({ writes: [{ scope, key, version, value: scrubbed }], entries: [] }));
@@ -93,7 +91,7 @@ const expireLog = async (
 ): Promise<Pick<Swept, "details" | "entries">> => {
   const swept = { details: 0, entries: 0 };
   for (;;) {
-    const row = (await store.read("home", ["expired"])).get("expired");
+    const row = (await store.read(SCOPE.home, [KEY.expired])).get(KEY.expired);
     const done: Record<"blanked" | "dropped", Head> = row
       ? JSON.parse(row.value)
       : { blanked: GENESIS, dropped: GENESIS };
@@ -102,7 +100,12 @@ const expireLog = async (
     if (dropped === done.dropped && blanked === done.blanked) return swept;
     const applied = await store.commit({
       writes: [
-        { scope: "home", key: "expired", value: JSON.stringify({ blanked, dropped }), version: row?.version ?? 0 },
+        {
+          scope: SCOPE.home,
+          key: KEY.expired,
+          value: JSON.stringify({ blanked, dropped }),
+          version: row?.version ?? 0,
+        },
       ],
       entries: [
         {
@@ -135,7 +138,7 @@ export const expire = async (home: Home, atOnce = false): Promise<Swept> => {
   let rows = await transact(store, dropLapsedHandles);
   for (const scope of LAPSING)
     rows += await deleteWhere<{ expires: number }>(store, scope, ({ expires }) => expires <= now);
-  rows += await deleteWhere<StoredAlert>(store, ALERTS, ({ time }) => time < cutoff("alerts"));
+  rows += await deleteWhere<StoredAlert>(store, SCOPE.alerts, ({ time }) => time < cutoff("alerts"));
   rows += await expireStoredLabels(home, cutoff("conversations"));
   const conversations = await expireConversations(home, cutoff("conversations"));
   // Whole entries go by the settled time, so that a passing jump of the clock cannot empty the log.

@@ -1,6 +1,6 @@
 import type { Label, Origin, Parties } from "../../kernel/label.ts";
-import { type Listed, STANDING } from "../approvals/standing.ts";
-import { ABOUT } from "../state/callers.ts";
+import type { Listed } from "../approvals/standing.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import type { State } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
@@ -37,7 +37,7 @@ export const anonymous = (label: Label): Label =>
   );
 
 /** Ids of messages that were opened, which keep them from being opened again. */
-const isKept = (key: string): boolean => key === "state" || key.startsWith("opened/");
+const isKept = (key: string): boolean => key === KEY.state || key.startsWith(KEY.openedMessage);
 
 /**
  * Deletes all that a conversation knew, and keeps what holds it back: its label, its freeze, and that it was under a
@@ -45,13 +45,14 @@ const isKept = (key: string): boolean => key === "state" || key.startsWith("open
  */
 export const forgetConversation = ({ store, vault }: Home, scope: string, idleSince?: number): Promise<boolean> =>
   transact(store, async (transaction) => {
-    const state = await transaction.get<State>(scope, "state");
+    const state = await transaction.get<State>(scope, KEY.state);
     if (state === undefined || (idleSince !== undefined && (state.used ?? 0) >= idleSince)) return false;
     const token = idleSince === undefined ? undefined : await transaction.get<string>(scope, "token");
     const isLive = token !== undefined && Date.now() < endOf(vault.open<TokensInForce>(token).chain);
     for await (const { key } of store.scan({ scope }))
-      if (!isKept(key) && !(isLive && (key === "token" || key === ABOUT))) transaction.set(scope, key, undefined);
-    transaction.set(scope, "state", {
+      if (!isKept(key) && !(isLive && (key === KEY.tokensInForce || key === KEY.owner)))
+        transaction.set(scope, key, undefined);
+    transaction.set(scope, KEY.state, {
       ...state,
       label: anonymous(state.label),
       earlier: anonymous(state.earlier),
@@ -66,10 +67,10 @@ export const forgetConversation = ({ store, vault }: Home, scope: string, idleSi
 
 /** Takes off the list those standing approvals that went with their conversation. */
 export const dropOrphanedApprovals = async ({ store }: Home): Promise<void> => {
-  for (const [id, { scope, key }] of await rowsIn<Listed>(store, STANDING)) {
+  for (const [id, { scope, key }] of await rowsIn<Listed>(store, SCOPE.standingApprovals)) {
     await transact(store, async (transaction) => {
-      await transaction.get(STANDING, id);
-      if ((await transaction.get(scope, key)) === undefined) transaction.set(STANDING, id, undefined);
+      await transaction.get(SCOPE.standingApprovals, id);
+      if ((await transaction.get(scope, key)) === undefined) transaction.set(SCOPE.standingApprovals, id, undefined);
     });
   }
 };

@@ -1,7 +1,8 @@
 import { SluicegateError } from "../../base/errors.ts";
 import { normalise } from "../../kernel/kinds.ts";
-import { FROZEN_USERS, personKey } from "../state/callers.ts";
+import { personKey } from "../state/callers.ts";
 import { ConversationRows } from "../state/conversation-rows.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import { isFrozen, type State } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
@@ -53,7 +54,7 @@ const change = (
 const idOf = async ({ store, vault }: Home, wanted: Wanted, { conversations }: Subject): Promise<string> => {
   if ("user" in wanted) return personKey(vault, wanted.user.trim());
   const [scope = ""] = conversations.keys();
-  if ((await store.read(scope, ["state"])).size > 0) return scope;
+  if ((await store.read(scope, [KEY.state])).size > 0) return scope;
   throw new SluicegateError(
     "input/not-found",
     "there is no conversation of that name",
@@ -69,8 +70,8 @@ export const freeze = async (home: Home, wanted: Wanted): Promise<Frozen> => {
     await transact(home.store, async (transaction) => {
       // Not their other addresses, which another caller may share.
       for (const key of [by, ...found.callers.map((id) => personKey(home.vault, id))])
-        transaction.set(FROZEN_USERS, key, [
-          ...new Set([...((await transaction.get<string[]>(FROZEN_USERS, key)) ?? []), by]),
+        transaction.set(SCOPE.frozenUsers, key, [
+          ...new Set([...((await transaction.get<string[]>(SCOPE.frozenUsers, key)) ?? []), by]),
         ]);
       transaction.record({ type: "frozen", conversation: "", body: {}, detail: { user: wanted.user } });
     });
@@ -92,23 +93,25 @@ export const thaw = async (home: Home, wanted: Wanted): Promise<number> => {
   const { store } = home;
   const subject = await findSubject(home, wanted);
   const by = await idOf(home, wanted, subject);
-  const keys = [...(await rowsIn<string[]>(store, FROZEN_USERS))].flatMap(([key, all]) =>
+  const keys = [...(await rowsIn<string[]>(store, SCOPE.frozenUsers))].flatMap(([key, all]) =>
     all.includes(by) ? [key] : [],
   );
   await transact(store, async (transaction) => {
-    for (const [key, all] of await transaction.getMany<string[]>(FROZEN_USERS, keys))
-      transaction.set(FROZEN_USERS, key, all.length > 1 ? all.filter((each) => each !== by) : undefined);
+    for (const [key, all] of await transaction.getMany<string[]>(SCOPE.frozenUsers, keys))
+      transaction.set(SCOPE.frozenUsers, key, all.length > 1 ? all.filter((each) => each !== by) : undefined);
     if ("user" in wanted && keys.length > 0)
       transaction.record({ type: "thawed", conversation: "", body: {}, detail: { user: wanted.user } });
   });
   let count = 0;
-  for await (const { scope, key, value } of store.scan({ prefix: "state" })) {
-    if (key !== "state" || !(JSON.parse(value) as State).frozenBy?.includes(by)) continue;
+  for await (const { scope, key, value } of store.scan({ prefix: KEY.state })) {
+    if (key !== KEY.state || !(JSON.parse(value) as State).frozenBy?.includes(by)) continue;
     await change(home, scope, subject.conversations.get(scope) ?? "", "thawed", by);
     count++;
   }
   const state =
-    "conversation" in wanted ? await transact(store, (transaction) => transaction.get<State>(by, "state")) : undefined;
+    "conversation" in wanted
+      ? await transact(store, (transaction) => transaction.get<State>(by, KEY.state))
+      : undefined;
   if (state && isFrozen(state)) {
     const help = "lift that one with `sluicegate freeze --thaw`, under the name that it was given";
     throw new SluicegateError(

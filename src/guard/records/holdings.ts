@@ -2,36 +2,30 @@ import { type Fact, factKey } from "../../kernel/facts.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import type { Label } from "../../kernel/label.ts";
-import { PARKED } from "../approvals/questions.ts";
-import { type Listed, STANDING } from "../approvals/standing.ts";
-import { ALERTS, MARKS } from "../monitoring/alerts.ts";
-import { ABOUT, type About, personKey } from "../state/callers.ts";
-import { STORE_PREFIX } from "../state/conversation-rows.ts";
-import { HANDOFFS } from "../state/handoffs.ts";
+import type { Listed } from "../approvals/standing.ts";
+import { type About, personKey } from "../state/callers.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import type { State } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import type { PlacedRow, Write } from "../store/store.ts";
 import type { Vault } from "../store/vault.ts";
-import { TOKENS } from "../tokens/keyring.ts";
-import { type KnownToken, REGISTER } from "../tokens/register.ts";
+import type { KnownToken } from "../tokens/register.ts";
 import { withoutPeople } from "./forget.ts";
 import { ERASED, mentions, type Subject, sealedIn } from "./subject.ts";
 
-const CREDENTIALS = "credentials";
-
 /** What a row is, by its scope or else by its key. */
 const KINDS = new Map([
-  [PARKED, "waiting question"],
-  [HANDOFFS, "call under way"],
-  [ALERTS, "alert"],
-  [STANDING, "standing approval"],
-  [REGISTER, "token"],
-  [CREDENTIALS, "credential"],
+  [SCOPE.questions, "waiting question"],
+  [SCOPE.handoffs, "call under way"],
+  [SCOPE.alerts, "alert"],
+  [SCOPE.standingApprovals, "standing approval"],
+  [SCOPE.register, "token"],
+  [SCOPE.logins, "credential"],
   ["handles", "hidden value"],
-  [ABOUT, "conversation"],
-  ["mandate", "request"],
-  ["words", "recent requests"],
-  ["token", "credential"],
+  [KEY.owner, "conversation"],
+  [KEY.mandate, "request"],
+  [KEY.recentWords, "recent requests"],
+  [KEY.tokensInForce, "credential"],
 ]);
 
 /** One row that holds something about the subject. */
@@ -52,8 +46,8 @@ const digestsOf = (vault: Vault, names: readonly string[]): Set<string> =>
 
 /** A row that is plain text cannot just go, as it is what holds a conversation back. */
 const rewritten = ({ key }: PlacedRow, value: Json, { isIn }: Subject): unknown => {
-  if (key.startsWith(STORE_PREFIX)) return withoutPeople(value as unknown as Label, isIn);
-  if (key === "state") {
+  if (key.startsWith(KEY.storedLabel)) return withoutPeople(value as unknown as Label, isIn);
+  if (key === KEY.state) {
     const state = value as unknown as State;
     const principal =
       state.principal && isIn(state.principal.conversation) ? { conversation: "", request: null } : state.principal;
@@ -73,7 +67,7 @@ const rewritten = ({ key }: PlacedRow, value: Json, { isIn }: Subject): unknown 
 /** Someone else's conversation or token must stay findable, for their own freeze or erasure. Only the mention goes. */
 const othersRow = ({ scope, key }: PlacedRow, data: Json, { isIn, names }: Subject): object | undefined => {
   const unless = (text: string | undefined): string | undefined => (text !== undefined && isIn(text) ? ERASED : text);
-  if (key === ABOUT) {
+  if (key === KEY.owner) {
     const about = data as unknown as About;
     const rest = (all: readonly string[] = []): string[] => all.filter((each) => !isIn(each));
     return {
@@ -84,7 +78,7 @@ const othersRow = ({ scope, key }: PlacedRow, data: Json, { isIn, names }: Subje
       parent: unless(about.parent),
     };
   }
-  if (scope !== REGISTER) return undefined;
+  if (scope !== SCOPE.register) return undefined;
   const { chain, conversation } = data as unknown as KnownToken;
   if (names.includes(normalise(undefined, chain[0]?.subject ?? ""))) return undefined;
   const links = chain.map((link) => ({
@@ -104,21 +98,21 @@ export async function* holdingsOf({ store, vault }: Home, subject: Subject): Asy
 
   for await (const row of store.scan()) {
     const { scope, key, version } = row;
-    if (scope === "home" || scope === TOKENS) continue;
+    if (scope === SCOPE.home || scope === SCOPE.tokens) continue;
     const value = JSON.parse(row.value) as Json;
     const deletion: Write = { scope, key, value: null };
     const sealed = sealedIn(vault, value);
     const [data] = sealed;
     if (data !== undefined) {
       const isTheirs =
-        scope === CREDENTIALS
+        scope === SCOPE.logins
           ? isObject(data) && typeof data.caller === "string" && names.includes(normalise(undefined, data.caller))
           : conversations.has(scope) || mentions(isIn, [value, ...sealed]);
       if (!isTheirs) continue;
       const kept = conversations.has(scope) ? undefined : othersRow(row, data, subject);
       if (kept !== undefined) {
         const text = JSON.stringify(
-          scope === REGISTER ? { ...(value as object), sealed: vault.seal(kept) } : vault.seal(kept),
+          scope === SCOPE.register ? { ...(value as object), sealed: vault.seal(kept) } : vault.seal(kept),
         );
         if (JSON.stringify(kept) !== JSON.stringify(data))
           yield { kind: "mention", writes: [{ scope, key, version, value: text }] };
@@ -126,13 +120,13 @@ export async function* holdingsOf({ store, vault }: Home, subject: Subject): Asy
       }
       const kind = KINDS.get(scope.split("/")[0] ?? "") ?? KINDS.get(key) ?? "other";
       const { scope: its, key: itsKey } = value as unknown as Listed;
-      const approval = scope === STANDING ? [{ scope: its, key: itsKey, value: null }] : [];
+      const approval = scope === SCOPE.standingApprovals ? [{ scope: its, key: itsKey, value: null }] : [];
       yield {
         kind,
         data: kind === "credential" || kind === "other" ? undefined : data,
         writes: [deletion, ...approval],
       };
-    } else if (digests.has(key) || (scope === MARKS && marks.some((mark) => key.startsWith(mark)))) {
+    } else if (digests.has(key) || (scope === SCOPE.marks && marks.some((mark) => key.startsWith(mark)))) {
       yield { kind: "digest", writes: [deletion] };
     } else if (mentions(isIn, value)) {
       const text = JSON.stringify(rewritten(row, value, subject));

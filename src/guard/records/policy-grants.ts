@@ -2,7 +2,7 @@ import { SluicegateError } from "../../base/errors.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { grantId, projectOf } from "../policy/caller-policy.ts";
 import type { Policy } from "../policy/policy.ts";
-import { REVOKED_GRANTS } from "../state/conversation-rows.ts";
+import { KEY } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
 
@@ -17,12 +17,12 @@ export interface PolicyGrant extends Grant {
 
 export const policyGrants = async (home: Home, policy: Policy): Promise<PolicyGrant[]> => {
   const project = projectOf(home, policy);
-  const counts = [...(await rowsIn<number>(home.store, project, "spent/"))];
-  const revoked = await transact(home.store, (transaction) => transaction.get<string[]>(project, REVOKED_GRANTS));
+  const counts = [...(await rowsIn<number>(home.store, project, KEY.spent))];
+  const revoked = await transact(home.store, (transaction) => transaction.get<string[]>(project, KEY.revokedGrants));
   return [[undefined, policy] as const, ...Object.entries(policy.callers)].flatMap(([callers, { grants = [] }]) =>
     grants.map((grant): PolicyGrant => {
       const id = grantId(home.vault, grant, callers);
-      const spent = counts.reduce((sum, [key, count]) => (key.startsWith(`spent/${id}`) ? sum + count : sum), 0);
+      const spent = counts.reduce((sum, [key, count]) => (key.startsWith(KEY.spent + id) ? sum + count : sum), 0);
       return { ...grant, id, callers, spent, revoked: revoked?.includes(id) === true };
     }),
   );
@@ -38,8 +38,8 @@ export const setGrantRevoked = async (home: Home, policy: Policy, id: string, re
     );
   const project = projectOf(home, policy);
   await transact(home.store, async (transaction) => {
-    const others = ((await transaction.get<string[]>(project, REVOKED_GRANTS)) ?? []).filter((each) => each !== id);
-    transaction.set(project, REVOKED_GRANTS, revoked ? [...others, id] : others);
+    const others = ((await transaction.get<string[]>(project, KEY.revokedGrants)) ?? []).filter((each) => each !== id);
+    transaction.set(project, KEY.revokedGrants, revoked ? [...others, id] : others);
     transaction.record({
       type: revoked ? "revocation" : "restoration",
       conversation: "",

@@ -1,4 +1,5 @@
 import { DAY_MS, HOUR_MS } from "../../base/durations.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import type { Store } from "../store/store.ts";
 import { transact } from "../store/transaction.ts";
 
@@ -29,29 +30,32 @@ export interface Sweeps {
 
 export const retentionOf = async (store: Store): Promise<Retention> => ({
   ...DEFAULT_RETENTION,
-  ...(await transact(store, (transaction) => transaction.get<Partial<Retention>>("home", "retention"))),
+  ...(await transact(store, (transaction) => transaction.get<Partial<Retention>>(SCOPE.home, KEY.retention))),
 });
 
 export const setRetention = (store: Store, days: Partial<Retention>): Promise<void> =>
   transact(store, async (transaction) => {
-    transaction.set("home", "retention", { ...(await transaction.get<object>("home", "retention")), ...days });
+    transaction.set(SCOPE.home, KEY.retention, {
+      ...(await transaction.get<object>(SCOPE.home, KEY.retention)),
+      ...days,
+    });
     transaction.record({ type: "retention", conversation: "", body: { days }, detail: {} });
   });
 
 export const sweepsOf = (store: Store): Promise<Sweeps | undefined> =>
-  transact(store, (transaction) => transaction.get<Sweeps>("home", "sweeps"));
+  transact(store, (transaction) => transaction.get<Sweeps>(SCOPE.home, KEY.sweeps));
 
 /** Whether this process is the one to sweep in this hour. */
 export const claimSweep = (store: Store): Promise<boolean> =>
   transact(store, async (transaction) => {
     const now = Date.now();
-    const sweeps = await transaction.get<Sweeps>("home", "sweeps");
+    const sweeps = await transaction.get<Sweeps>(SCOPE.home, KEY.sweeps);
     if (sweeps && Math.abs(now - sweeps.last) < HOUR_MS) return false;
     const { since = now, settled = now, settling = now } = sweeps ?? {};
     const times =
       now - settling >= SETTLING_MS
         ? { settled: settling, settling: now }
         : { settled: Math.min(settled, now), settling: Math.min(settling, now) };
-    transaction.set("home", "sweeps", { since, last: now, ...times } satisfies Sweeps);
+    transaction.set(SCOPE.home, KEY.sweeps, { since, last: now, ...times } satisfies Sweeps);
     return sweeps !== undefined;
   });

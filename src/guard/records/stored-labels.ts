@@ -1,13 +1,13 @@
 import { type Label, USER_WORDS } from "../../kernel/label.ts";
 import { projectOf } from "../policy/caller-policy.ts";
 import type { Policy } from "../policy/policy.ts";
-import { STORE_PREFIX } from "../state/conversation-rows.ts";
+import { KEY } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { transact } from "../store/transaction.ts";
 
 /** The label of all that a project's conversations have written to one of its stores. */
 export const storedLabel = (home: Home, policy: Policy, name: string): Promise<Label | undefined> =>
-  transact(home.store, (transaction) => transaction.get<Label>(projectOf(home, policy), STORE_PREFIX + name));
+  transact(home.store, (transaction) => transaction.get<Label>(projectOf(home, policy), KEY.storedLabel + name));
 
 /**
  * Lowers a store's label on a person's word that they have checked what it holds. That does not prove it is clean.
@@ -16,10 +16,10 @@ export const storedLabel = (home: Home, policy: Policy, name: string): Promise<L
 export const endorseStore = (home: Home, policy: Policy, name: string, shown: Label): Promise<boolean> =>
   transact(home.store, async (transaction) => {
     const scope = projectOf(home, policy);
-    if (JSON.stringify(await transaction.get<Label>(scope, STORE_PREFIX + name)) !== JSON.stringify(shown))
+    if (JSON.stringify(await transaction.get<Label>(scope, KEY.storedLabel + name)) !== JSON.stringify(shown))
       return false;
     // Stays private, and keeps its row, so that a write that is under way fails its version check and is not lost.
-    transaction.set(scope, STORE_PREFIX + name, USER_WORDS);
+    transaction.set(scope, KEY.storedLabel + name, USER_WORDS);
     transaction.record({ type: "endorsement", conversation: "", body: { store: name }, detail: {} });
     return true;
   });

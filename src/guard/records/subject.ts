@@ -2,8 +2,9 @@ import { SluicegateError } from "../../base/errors.ts";
 import { literally } from "../../base/text.ts";
 import { isList, isObject, type Json, textsIn } from "../../kernel/json.ts";
 import { normalise } from "../../kernel/kinds.ts";
-import { ABOUT, type About, namesOf } from "../state/callers.ts";
+import { type About, namesOf } from "../state/callers.ts";
 import { conversationScope } from "../state/conversation-rows.ts";
+import { KEY } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import type { StoredEntry } from "../store/store.ts";
 import type { Vault } from "../store/vault.ts";
@@ -55,8 +56,8 @@ const finderOf = (names: readonly string[], flags: string): Subject["isIn"] => {
 
 const allAbouts = async ({ store, vault }: Home): Promise<Map<string, About>> => {
   const abouts = new Map<string, About>();
-  for await (const { scope, key, value } of store.scan({ prefix: ABOUT }))
-    if (key === ABOUT) abouts.set(scope, vault.open<About>(JSON.parse(value)));
+  for await (const { scope, key, value } of store.scan({ prefix: KEY.owner }))
+    if (key === KEY.owner) abouts.set(scope, vault.open<About>(JSON.parse(value)));
   return abouts;
 };
 

@@ -1,16 +1,12 @@
 import { SluicegateError } from "../../base/errors.ts";
-import { normalise, parseEmail } from "../../kernel/kinds.ts";
+import { normalise } from "../../kernel/kinds.ts";
 import type { Home } from "../store/home.ts";
 import type { Vault } from "../store/vault.ts";
-import type { TokenInfo } from "../tokens/chain.ts";
 import type { ConversationRows } from "./conversation-rows.ts";
+import { KEY, SCOPE } from "./row-names.ts";
 
 const MAX_ID_LENGTH = 256;
 const MOST_FORMER = 20;
-
-export const ABOUT = "about";
-/** For a digest of each name that is frozen, the freezes that hold it. */
-export const FROZEN_USERS = "frozen";
 
 /** Whoever started a request. */
 export interface Caller {
@@ -30,12 +26,6 @@ export interface About {
   readonly parent?: string | undefined;
 }
 
-/** The first link's subject is the issuer's word. Any holder can choose the subjects after it. */
-export const callerOfToken = ({ chain: [root] }: TokenInfo): Caller => {
-  const address = parseEmail(root?.subject ?? "");
-  return { id: root?.subject ?? "", addresses: address === undefined ? [] : [address] };
-};
-
 export const checkedCaller = (caller: Caller): Caller => {
   const { id, addresses = [] } = caller;
   const isName = (text: unknown): boolean => typeof text === "string" && text !== "" && text.length <= MAX_ID_LENGTH;
@@ -53,11 +43,11 @@ export const namesOf = ({ caller, addresses, former = [] }: About): string[] => 
 ];
 
 export const isFrozenUser = async ({ store, vault }: Home, name: string): Promise<boolean> =>
-  (await store.read(FROZEN_USERS, [personKey(vault, name)])).size > 0;
+  (await store.read(SCOPE.frozenUsers, [personKey(vault, name)])).size > 0;
 
 /** Code that resumes a caller's conversation, as a worker's process does, acts for that caller. */
 export const callerOnRecord = async ({ store, vault }: Home, scope: string): Promise<Caller | undefined> => {
-  const row = (await store.read(scope, [ABOUT])).get(ABOUT);
+  const row = (await store.read(scope, [KEY.owner])).get(KEY.owner);
   const about = row && vault.open<About>(JSON.parse(row.value));
   return about?.caller === undefined ? undefined : { id: about.caller, addresses: about.addresses };
 };
@@ -79,7 +69,7 @@ export const recordOwner = async (
       "this conversation is another caller's",
       "open it as its own caller, or start a new one",
     );
-  const sealed = await transaction.get<string>(address.conversation, ABOUT);
+  const sealed = await transaction.get<string>(address.conversation, KEY.owner);
   const before = sealed === undefined ? undefined : vault.open<About>(sealed);
   const former = [...(before?.former ?? []), ...(before?.addresses ?? [])].filter((each) => !addresses.includes(each));
   const about: About = {
@@ -91,10 +81,10 @@ export const recordOwner = async (
   };
   if (JSON.stringify(about) === JSON.stringify(before)) return;
   rows.apply({ type: "opened", owner });
-  transaction.set(address.conversation, ABOUT, vault.seal(about));
+  transaction.set(address.conversation, KEY.owner, vault.seal(about));
   const keys = namesOf(about).map((each) => personKey(vault, each));
-  const frozen = await transaction.getMany<string[]>(FROZEN_USERS, keys);
+  const frozen = await transaction.getMany<string[]>(SCOPE.frozenUsers, keys);
   for (const by of [...frozen.values()].flat()) rows.apply({ type: "frozen", by });
   // Deleting what is not there makes this start again if a freeze comes first.
-  for (const key of keys) if (!frozen.has(key)) transaction.set(FROZEN_USERS, key, undefined);
+  for (const key of keys) if (!frozen.has(key)) transaction.set(SCOPE.frozenUsers, key, undefined);
 };

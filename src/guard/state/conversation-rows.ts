@@ -1,22 +1,11 @@
-import { DEFAULT_STORE } from "../../kernel/contract.ts";
 import type { Fact } from "../../kernel/facts.ts";
 import type { Grant, LiveGrant } from "../../kernel/grant.ts";
 import type { JsonObject } from "../../kernel/json.ts";
-import {
-  isSame,
-  isTrusted,
-  join,
-  type Label,
-  type Origin,
-  PUBLIC,
-  uncalledFor,
-  unite,
-  untrusted,
-} from "../../kernel/label.ts";
+import { isSame, isTrusted, join, type Label, type Origin, unite, untrusted } from "../../kernel/label.ts";
 import type { KeyedFact } from "../../kernel/learning.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
-import { carried } from "./carried-label.ts";
+import { KEY } from "./row-names.ts";
 import { apply, INITIAL, requestInProgress, type State, type StateEvent } from "./state.ts";
 
 /** Where one conversation's rows are. Both scopes are digests. */
@@ -37,15 +26,6 @@ export interface Mandate {
 export const NO_MANDATE: Mandate = { grants: [], phrases: "" };
 
 export const conversationScope = (vault: Vault, name: string): string => vault.digest(`conversation\0${name}`);
-export const STORE_PREFIX = "store/";
-export const WRITER_PREFIX = "writer/";
-export const REVOKED_GRANTS = "revoked-grants";
-
-/** Who wrote to a store (a digest of the caller, or "several"), and when its label last changed. */
-export interface Writer {
-  readonly who: string;
-  readonly changed: number;
-}
 
 /** The part of a project that is one caller's: their standing approvals, and their answers. */
 export const ownScope = (vault: Vault, { project, caller }: Pick<Address, "project" | "caller">): string =>
@@ -53,7 +33,8 @@ export const ownScope = (vault: Vault, { project, caller }: Pick<Address, "proje
 
 const isFactOf = (kind: string, key: string): boolean => key.startsWith(`${kind}\0`);
 
-const summaryOf = (label: Label): JsonObject => ({
+/** What the log keeps of a label. */
+export const summaryOf = (label: Label): JsonObject => ({
   trusted: isTrusted(label),
   secret: label.secret !== null,
   held: label.releasable !== "everyone",
@@ -82,7 +63,7 @@ export class ConversationRows {
       transaction,
       vault,
       address,
-      await transaction.get<State>(address.conversation, "state"),
+      await transaction.get<State>(address.conversation, KEY.state),
     );
   }
 
@@ -111,8 +92,8 @@ export class ConversationRows {
   /** Writing the state also makes the commit fail if another process got there first. */
   apply(event: StateEvent): void {
     this.#state = { ...apply(this.#state, event), used: Date.now() };
-    if (event.type === "step") this.transaction.setRoutinely(this.address.conversation, "state", this.#state);
-    else this.transaction.set(this.address.conversation, "state", this.#state);
+    if (event.type === "step") this.transaction.setRoutinely(this.address.conversation, KEY.state, this.#state);
+    else this.transaction.set(this.address.conversation, KEY.state, this.#state);
   }
 
   nextOrigin(name: string): Origin {
@@ -180,20 +161,20 @@ export class ConversationRows {
 
   async mandate(): Promise<Mandate> {
     const sealed = this.#state.inRequest
-      ? await this.transaction.get<string>(this.address.conversation, "mandate")
+      ? await this.transaction.get<string>(this.address.conversation, KEY.mandate)
       : undefined;
     return sealed === undefined ? NO_MANDATE : this.vault.open<Mandate>(sealed);
   }
 
   setMandate(mandate: Mandate | undefined): void {
-    this.transaction.set(this.address.conversation, "mandate", mandate && this.vault.seal(mandate));
+    this.transaction.set(this.address.conversation, KEY.mandate, mandate && this.vault.seal(mandate));
   }
 
   async #timesSpent({ from, id, uses }: LiveGrant): Promise<number> {
     if (uses === undefined) return 0;
     const count =
       from === "policy"
-        ? await this.transaction.get<number>(this.address.project, `spent/${id}`)
+        ? await this.transaction.get<number>(this.address.project, KEY.spent + id)
         : this.#state.spent[id];
     return count ?? 0;
   }
@@ -201,7 +182,7 @@ export class ConversationRows {
   async live(grants: readonly LiveGrant[]): Promise<LiveGrant[]> {
     const live: LiveGrant[] = [];
     const revoked = grants.some(({ from }) => from === "policy")
-      ? await this.transaction.get<string[]>(this.address.project, REVOKED_GRANTS)
+      ? await this.transaction.get<string[]>(this.address.project, KEY.revokedGrants)
       : undefined;
     for (const grant of grants) {
       // A caller's own copy of a grant has the grant's id, a slash and the caller.
@@ -216,42 +197,6 @@ export class ConversationRows {
   async spend(grant: LiveGrant): Promise<void> {
     if (grant.uses === undefined) return;
     if (grant.from !== "policy") return this.apply({ type: "spent", grant: grant.id });
-    this.transaction.set(this.address.project, `spent/${grant.id}`, (await this.#timesSpent(grant)) + 1);
-  }
-
-  /** The label of all that was written to a store, blamed on the call that reads it now. */
-  async stored(store: string, reader: Origin): Promise<Label> {
-    const label = await this.transaction.get<Label>(this.address.project, STORE_PREFIX + store);
-    if (label === undefined) return PUBLIC;
-    const origin = { name: `${reader.name} (store "${store}")`, step: reader.step };
-    const read = { ...carried(label, origin), privateSince: label.readers === "everyone" ? null : origin };
-    if (store === DEFAULT_STORE) return read;
-    // What is private to one caller is not another's to release.
-    const writer = await this.transaction.get<Writer>(this.address.project, WRITER_PREFIX + store);
-    return (writer?.who ?? this.address.project) === this.own ? read : uncalledFor(read);
-  }
-
-  async #noteWriter(store: string, written: boolean, changed: boolean): Promise<void> {
-    const { project } = this.address;
-    const earlier =
-      (await this.transaction.get<Writer>(project, WRITER_PREFIX + store))?.who ?? (written ? project : this.own);
-    const who = earlier === this.own ? earlier : "several";
-    if (changed || who !== earlier)
-      this.transaction.set(project, WRITER_PREFIX + store, { who, changed: Date.now() } satisfies Writer);
-  }
-
-  async store(store: string, label: Label, origin: Origin): Promise<void> {
-    const before = await this.transaction.get<Label>(this.address.project, STORE_PREFIX + store);
-    // Every tool shares the default store, so one conversation's authors and stray reads would hold back all later work.
-    const kept =
-      store === DEFAULT_STORE && !label.secret
-        ? { ...label, authors: [], releasable: PUBLIC.releasable, heldSince: null }
-        : label;
-    const after = join(before ?? PUBLIC, kept);
-    const changed = JSON.stringify(after) !== JSON.stringify(before);
-    if (changed || store !== DEFAULT_STORE) await this.#noteWriter(store, before !== undefined, changed);
-    if (!changed) return;
-    this.transaction.set(this.address.project, STORE_PREFIX + store, after);
-    this.record("label", { step: origin.step, tool: origin.name, store, ...summaryOf(after) });
+    this.transaction.set(this.address.project, KEY.spent + grant.id, (await this.#timesSpent(grant)) + 1);
   }
 }

@@ -1,65 +1,80 @@
+import { HOUR_MS } from "../../base/durations.ts";
 import { stableJson } from "../../base/values.ts";
-import type { Attempt, Permit } from "../calls/decide-call.ts";
-import { identityOf, type Launch } from "../policy/identity.ts";
 import type { ConversationRows } from "./conversation-rows.ts";
+import { KEY, SCOPE } from "./row-names.ts";
+import type { StoredConversation } from "./stored-conversation.ts";
 
-// What one process leaves for another of the same project. It is encrypted, can be taken once, and lapses.
+type Name = readonly unknown[];
 
-export const HANDOFFS = "shelf";
-
-interface Shelved {
+interface Handoff {
   readonly expires: number;
   readonly conversation: string;
   readonly sealed: string;
 }
 
-const keyOf = ({ vault, address }: ConversationRows, name: readonly unknown[]): string =>
+const keyOf = ({ vault, address }: ConversationRows, name: Name): string =>
   vault.digest(stableJson([address.project, ...name]));
 
-export const shelve = (rows: ConversationRows, name: readonly unknown[], value: object, lifetimeMs: number): void =>
-  rows.transaction.set(HANDOFFS, keyOf(rows, name), {
+const find = async (rows: ConversationRows, name: Name): Promise<Handoff | undefined> => {
+  const found = await rows.transaction.get<Handoff>(SCOPE.handoffs, keyOf(rows, name));
+  return found && Date.now() < found.expires ? found : undefined;
+};
+
+const put = (rows: ConversationRows, name: Name, value: object, lifetimeMs: number): void =>
+  rows.transaction.set(SCOPE.handoffs, keyOf(rows, name), {
     expires: Date.now() + lifetimeMs,
     conversation: rows.address.conversation,
     sealed: rows.vault.seal(value),
-  } satisfies Shelved);
+  } satisfies Handoff);
 
-export const peek = async <T>(rows: ConversationRows, name: readonly unknown[]): Promise<T | undefined> => {
-  const found = await rows.transaction.get<Shelved>(HANDOFFS, keyOf(rows, name));
-  return found && Date.now() < found.expires ? rows.vault.open<T>(found.sealed) : undefined;
-};
+/** What one process leaves for another of the same project. It is encrypted, can be taken once, and lapses. */
+export class Handoffs {
+  readonly #stored: StoredConversation;
 
-export const take = async <T>(rows: ConversationRows, name: readonly unknown[]): Promise<T | undefined> => {
-  const value = await peek<T>(rows, name);
-  if (value !== undefined) rows.transaction.set(HANDOFFS, keyOf(rows, name), undefined);
-  return value;
-};
+  constructor(stored: StoredConversation) {
+    this.#stored = stored;
+  }
 
-/** A hook tells a gateway whose conversation a call belongs to, and, if it has allowed the call, that it is decided. */
-export interface Handover {
-  readonly conversation: string;
-  readonly permit?: Permit | undefined;
+  leave(name: Name, value: object, lifetimeMs: number): Promise<void> {
+    return this.#stored.transact((rows) => put(rows, name, value, lifetimeMs));
+  }
+
+  /** Given a lifetime, looking renews it, at most once an hour. */
+  peek<T>(name: Name, lifetimeMs = 0): Promise<T | undefined> {
+    return this.#stored.transact(async (rows) => {
+      const found = await find(rows, name);
+      const expires = Date.now() + lifetimeMs;
+      if (found && expires - found.expires > HOUR_MS)
+        rows.transaction.set(SCOPE.handoffs, keyOf(rows, name), { ...found, expires });
+      return found && rows.vault.open<T>(found.sealed);
+    });
+  }
+
+  /** In one transaction, and in this order. */
+  take<T>(...names: Name[]): Promise<(T | undefined)[]> {
+    return this.#stored.transact(async (rows) => {
+      const values: (T | undefined)[] = [];
+      for (const name of names) {
+        const found = await find(rows, name);
+        if (found) rows.transaction.set(SCOPE.handoffs, keyOf(rows, name), undefined);
+        values.push(found && rows.vault.open<T>(found.sealed));
+      }
+      return values;
+    });
+  }
+
+  /** As `leave`, for a process that cannot know whether to expect anything, and so uses `takeIfAnnounced`. */
+  announce(name: Name, value: object, lifetimeMs: number): Promise<void> {
+    return this.#stored.transact((rows) => {
+      rows.transaction.set(rows.address.project, KEY.hasHandovers, {}, true);
+      put(rows, name, value, lifetimeMs);
+    });
+  }
+
+  /** Where nothing has ever been announced, this takes one look and no transaction. */
+  async takeIfAnnounced<T>(nameOf: () => Name): Promise<T | undefined> {
+    const { home, address } = this.#stored;
+    const { size } = await home.store.read(address.project, [KEY.hasHandovers]);
+    return size === 0 ? undefined : (await this.take<T>(nameOf()))[0];
+  }
 }
-
-const handoverOf = (server: Launch, { tool, args }: Attempt): unknown[] => [
-  "handover",
-  identityOf(server).key,
-  tool,
-  args,
-];
-
-/** A row of the project, once a hook has handed a call over. */
-export const HOOKED = "hooked";
-
-export const handOver = (
-  rows: ConversationRows,
-  server: Launch,
-  attempt: Attempt,
-  handover: Handover,
-  lifetimeMs: number,
-): void => {
-  rows.transaction.set(rows.address.project, HOOKED, {}, true);
-  shelve(rows, handoverOf(server, attempt), handover, lifetimeMs);
-};
-
-export const takeHandover = (rows: ConversationRows, server: Launch, attempt: Attempt): Promise<Handover | undefined> =>
-  take<Handover>(rows, handoverOf(server, attempt));

@@ -3,14 +3,12 @@ import { UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { factKey, MAX_NAME_LENGTH } from "../../kernel/facts.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import type { Json } from "../../kernel/json.ts";
-import { PUBLIC } from "../../kernel/label.ts";
+import { PUBLIC, secret } from "../../kernel/label.ts";
 import { factsFrom, type KeyedFact } from "../../kernel/learning.ts";
 import { readOutcome } from "../../kernel/result.ts";
 import { namesIn, phrasesOf } from "../../kernel/words.ts";
-import type { Model } from "../models/model.ts";
-import type { PlannedMandate } from "../models/planner.ts";
-import { parseGrants } from "../policy/policy.ts";
 import type { ConversationRows } from "./conversation-rows.ts";
+import { KEY } from "./row-names.ts";
 import { requestInProgress } from "./state.ts";
 
 const MAX_REQUEST_LENGTH = 1_000_000;
@@ -19,22 +17,19 @@ const REMEMBERED_LENGTH = 4000;
 
 export const PASTED = "text passed as untrusted";
 
-export interface RequestOptions {
-  /** The user's own words. Whatever they name is trusted, so pass pasted or attached text as `untrusted`. */
-  readonly request?: string | undefined;
-  /** The mandate: what this request allows. It lapses when the request ends. */
-  readonly grants?: readonly Grant[] | undefined;
-  /** Replaces the conversation's planner for this request. False is none. */
-  readonly planner?: Model | false | undefined;
-  /** Other text that the model will see. The planner never does. */
-  readonly untrusted?: string | readonly string[] | undefined;
+export interface PlannedMandate {
+  readonly grants: readonly Grant[];
+  /** How many of the planner's grants were malformed, or pinned something that the user did not say. */
+  readonly dropped: number;
+  readonly failed?: string;
 }
 
 const forTheLog = (grants: readonly Grant[]): Json => grants.map(({ tool, uses = null }) => ({ tool, uses }));
 
 export const beginRequest = async (
   rows: ConversationRows,
-  { request = "", grants = [] }: RequestOptions,
+  request: string,
+  grants: readonly Grant[],
 ): Promise<void> => {
   if (typeof request !== "string" || request.length > MAX_REQUEST_LENGTH) {
     throw new SluicegateError(
@@ -43,7 +38,7 @@ export const beginRequest = async (
       "pass documents as `untrusted`",
     );
   }
-  const mandate = { grants: parseGrants(grants), phrases: phrasesOf(request) };
+  const mandate = { grants, phrases: phrasesOf(request) };
   rows.apply({ type: "request" });
   const number = rows.state.requests;
   rows.setMandate(mandate);
@@ -64,7 +59,7 @@ const remembered = async ({
   vault,
   address,
 }: ConversationRows): Promise<[request: number, words: string][]> => {
-  const sealed = await transaction.get<string>(address.conversation, "words");
+  const sealed = await transaction.get<string>(address.conversation, KEY.recentWords);
   return sealed === undefined ? [] : vault.open(sealed);
 };
 
@@ -77,7 +72,7 @@ export const rememberWords = async (rows: ConversationRows, request: string): Pr
   const earlier = (await remembered(rows)).filter(([number]) => number !== state.requests);
   // A long message is left out whole, since cutting it could turn one address into another.
   const kept = request.length <= REMEMBERED_LENGTH ? [...earlier, [state.requests, request]] : earlier;
-  transaction.set(address.conversation, "words", vault.seal(kept.slice(-REMEMBERED_REQUESTS)));
+  transaction.set(address.conversation, KEY.recentWords, vault.seal(kept.slice(-REMEMBERED_REQUESTS)));
   return [...earlier.map(([, words]) => words), request];
 };
 
@@ -113,4 +108,10 @@ export const seeUntrusted = async (
   const reading = readOutcome({ texts }, provenance);
   await rows.learn(factsFrom(reading, provenance, {}));
   rows.see(reading.label, origin);
+};
+
+/** The model has seen a secret that no contract speaks for. */
+export const seeSecret = (rows: ConversationRows, source: string): void => {
+  const origin = rows.nextOrigin(source);
+  rows.see(secret(origin), origin);
 };

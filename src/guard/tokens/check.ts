@@ -1,9 +1,9 @@
 import { SluicegateError } from "../../base/errors.ts";
+import { readArguments } from "../../base/values.ts";
 import { type Allowance, type Ceiling, underCeiling } from "../../kernel/ceiling.ts";
 import type { JsonObject } from "../../kernel/json.ts";
-import type { Cause, Objection } from "../../kernel/rules.ts";
+import type { Cause, Objection } from "../../kernel/objection.ts";
 import { reasonFor } from "../approvals/wording.ts";
-import { attemptOf } from "../calls/attempt.ts";
 import { authenticate, describeFlaw, type Flaw, type Link, TokenError, type TokenInfo } from "./chain.ts";
 import { type Expiry, hasPassed, timeOf } from "./expiry.ts";
 import { realPathsFor } from "./real-paths.ts";
@@ -82,9 +82,10 @@ export const checkToken = async (
     const reasons = info.flaws.map((cause) => ({ cause, text: `token: ${describeFlaw(cause)}` }));
     return { allowed: false, reasons, spends: [] };
   }
-  const { tool, args, barred } = attemptOf(call.tool, call.args).attempt;
+  const { tool } = call;
+  const { json: args, defect } = readArguments(call.args);
   const ceiling = ceilingOf(info.chain, tool, args, circumstances);
-  const faults = [...(barred ? [barred] : []), ...ceiling.faults];
+  const faults = [...(defect ? [defect] : []), ...ceiling.faults];
   const { objections, spends } = underCeiling({ ...ceiling, faults }, tool, args);
   const allowed = objections.length === 0;
   return { allowed, reasons: objections.map(asReason), spends: allowed ? spends : [], token: info };

@@ -1,10 +1,8 @@
 import { SluicegateError } from "../../base/errors.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
 import { jwkOf, newSecret, type PublicKey, type PublicKeys, publicOf, type Signer } from "./signing.ts";
-
-/** The scope of all rows about tokens. Every project and conversation of a state folder shares it. */
-export const TOKENS = "tokens";
 
 interface Keyring {
   /** The private half of the first key, encrypted. Those of the others are gone. */
@@ -13,13 +11,14 @@ interface Keyring {
   readonly keys: readonly [PublicKey, ...PublicKey[]];
 }
 
-const stored = (transaction: Transaction): Promise<Keyring | undefined> => transaction.get<Keyring>(TOKENS, "keys");
+const stored = (transaction: Transaction): Promise<Keyring | undefined> =>
+  transaction.get<Keyring>(SCOPE.tokens, KEY.signingKeys);
 
 export const addKey = async (transaction: Transaction, vault: Vault): Promise<Keyring> => {
   const secret = newSecret();
   const key = jwkOf(publicOf(secret));
   const keyring: Keyring = { sealed: vault.seal(secret), keys: [key, ...((await stored(transaction))?.keys ?? [])] };
-  transaction.set(TOKENS, "keys", keyring);
+  transaction.set(SCOPE.tokens, KEY.signingKeys, keyring);
   transaction.record({ type: "key", conversation: "", body: { action: "made", key: key.kid }, detail: {} });
   return keyring;
 };
@@ -40,6 +39,6 @@ export const retireKey = async (transaction: Transaction, kid: string): Promise<
     throw new SluicegateError("input/not-found", "there is no such key", "list them with `sluicegate token keys`");
   if (keyring.keys[0].kid === kid)
     throw new SluicegateError("input/wrong-state", "this key still signs", "run `sluicegate token rotate` first");
-  transaction.set(TOKENS, "keys", { ...keyring, keys: keyring.keys.filter((key) => key.kid !== kid) });
+  transaction.set(SCOPE.tokens, KEY.signingKeys, { ...keyring, keys: keyring.keys.filter((key) => key.kid !== kid) });
   transaction.record({ type: "key", conversation: "", body: { action: "retired", key: kid }, detail: {} });
 };

@@ -1,11 +1,9 @@
+import { SCOPE } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, type Transaction, transact } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
 import type { Link } from "./chain.ts";
 import { revokedIn } from "./status.ts";
-
-/** The tokens that this store has seen, so that a person can find them. A row lapses with its token. */
-export const REGISTER = "token-register";
 
 export interface KnownToken {
   readonly id: string;
@@ -25,14 +23,14 @@ interface Registered {
 export const endOf = (chain: readonly Link[]): number => Math.min(...chain.map(({ expires }) => Date.parse(expires)));
 
 export const register = (transaction: Transaction, vault: Vault, chain: readonly Link[], conversation?: string): void =>
-  transaction.set(REGISTER, chain.at(-1)?.id ?? "", {
+  transaction.set(SCOPE.register, chain.at(-1)?.id ?? "", {
     expires: endOf(chain),
     sealed: vault.seal({ chain, conversation }),
   } satisfies Registered);
 
 export const knownTokens = async ({ store, vault }: Home): Promise<KnownToken[]> => {
   const known: KnownToken[] = [];
-  for (const [id, { expires, sealed }] of await rowsIn<Registered>(store, REGISTER)) {
+  for (const [id, { expires, sealed }] of await rowsIn<Registered>(store, SCOPE.register)) {
     if (expires <= Date.now()) continue;
     const { chain, conversation } = vault.open<Pick<KnownToken, "chain" | "conversation">>(sealed);
     const revoked = (await transact(store, (transaction) => revokedIn(transaction, chain))).length > 0;

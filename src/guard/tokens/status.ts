@@ -1,21 +1,22 @@
 import type { JsonObject } from "../../kernel/json.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { authenticate, type Flaw, type Link, TokenError, type TokenInfo } from "./chain.ts";
 import { allowancesOf, type Circumstances } from "./check.ts";
 import { hasPassed } from "./expiry.ts";
-import { publicKeysIn, TOKENS } from "./keyring.ts";
+import { publicKeysIn } from "./keyring.ts";
 
 // What the store knows of a token. It is read afresh for every call, so other processes see a change at once.
 
-export const revokedRow = (id: string): string => `revoked/${id}`;
-export const workerRow = (id: string): string => `worker/${id}`;
-const spentRow = (id: string): string => `spent/${id}`;
+export const revokedRow = (id: string): string => KEY.revokedToken + id;
+export const workerRow = (id: string): string => KEY.worker + id;
+const spentRow = (id: string): string => KEY.spent + id;
 
 /** A link whose key has been retired counts as revoked. */
 export const revokedIn = async (transaction: Transaction, chain: readonly Link[]): Promise<string[]> => {
   const { keys } = await publicKeysIn(transaction);
   const rows = await transaction.getMany(
-    TOKENS,
+    SCOPE.tokens,
     chain.map(({ id }) => revokedRow(id)),
   );
   const isRetired = (key: string | undefined): boolean => key !== undefined && !keys.some(({ kid }) => kid === key);
@@ -29,14 +30,14 @@ export const circumstancesIn = async (
 ): Promise<Circumstances> => {
   const counted = chain.flatMap((link) => allowancesOf(link, tool)).filter(({ uses }) => uses !== undefined);
   const spent = new Map<string, number>();
-  for (const { id } of counted) spent.set(id, (await transaction.get<number>(TOKENS, spentRow(id))) ?? 0);
+  for (const { id } of counted) spent.set(id, (await transaction.get<number>(SCOPE.tokens, spentRow(id))) ?? 0);
   return { revoked: await revokedIn(transaction, chain), spent };
 };
 
 /** The rows were read in this transaction, so it starts again if another process spends one first. */
 export const spendAllowances = async (transaction: Transaction, ids: readonly string[]): Promise<void> => {
   for (const row of ids.map(spentRow))
-    transaction.set(TOKENS, row, ((await transaction.get<number>(TOKENS, row)) ?? 0) + 1);
+    transaction.set(SCOPE.tokens, row, ((await transaction.get<number>(SCOPE.tokens, row)) ?? 0) + 1);
 };
 
 export const verifyIn = async (transaction: Transaction, token: string): Promise<TokenInfo> => {
@@ -49,7 +50,7 @@ export const verifyIn = async (transaction: Transaction, token: string): Promise
   // A worker's token leads back to the worker's conversation, so that it cannot be used to start again with no labels.
   let { conversation } = info;
   for (const { id } of info.chain)
-    conversation = (await transaction.get<string>(TOKENS, workerRow(id))) ?? conversation;
+    conversation = (await transaction.get<string>(SCOPE.tokens, workerRow(id))) ?? conversation;
   return { ...info, conversation };
 };
 

@@ -1,5 +1,6 @@
 import { SluicegateError } from "../../base/errors.ts";
 import { conversationScope } from "../state/conversation-rows.ts";
+import { SCOPE } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, type Transaction, transact } from "../store/transaction.ts";
 import {
@@ -13,7 +14,7 @@ import {
   type TokenInfo,
 } from "./chain.ts";
 import { type Checked, checkToken, type TokenCall } from "./check.ts";
-import { addKey, publicKeysIn, retireKey, signerIn, TOKENS } from "./keyring.ts";
+import { addKey, publicKeysIn, retireKey, signerIn } from "./keyring.ts";
 import { type KnownToken, knownTokens, register } from "./register.ts";
 import type { PublicKeys } from "./signing.ts";
 import { circumstancesIn, describeChain, revokedRow, verifyIn } from "./status.ts";
@@ -70,8 +71,8 @@ export class Tokens {
   async revoke(tokenOrId: string): Promise<void> {
     const id = isTokenId(tokenOrId) ? tokenOrId : idToRevoke(tokenOrId);
     await this.#transact(async (transaction) => {
-      if (await transaction.get(TOKENS, revokedRow(id))) return;
-      transaction.set(TOKENS, revokedRow(id), true);
+      if (await transaction.get(SCOPE.tokens, revokedRow(id))) return;
+      transaction.set(SCOPE.tokens, revokedRow(id), true);
       transaction.record({ type: "token", conversation: "", body: { action: "revoked", token: id }, detail: {} });
     });
   }
@@ -83,7 +84,7 @@ export class Tokens {
       return publicKeysIn(transaction);
     });
     const prefix = revokedRow("");
-    const rows = await rowsIn(this.#home.store, TOKENS, prefix);
+    const rows = await rowsIn(this.#home.store, SCOPE.tokens, prefix);
     return { ...keys, revoked: [...rows.keys()].map((row) => row.slice(prefix.length)) };
   }
 

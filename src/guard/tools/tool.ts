@@ -1,7 +1,7 @@
-import { outcomeOf, outcomeOfToolResult } from "../../base/values.ts";
 import { isList, isObject, type Json } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import type { PlanToolDefinition } from "../plans/guide.ts";
+import { outcomeOf, outcomeOfToolResult } from "./outcome.ts";
 import { jsonSchemaOf } from "./schema.ts";
 
 /** A tool as the patterns take it. The AI SDK's tools have this shape. A schema is a Zod object or a JSON Schema. */

@@ -1,5 +1,5 @@
 import { plural } from "../../../base/text.ts";
-import { LIFETIME_DAYS } from "../../../guard/handles/hidden-values.ts";
+import { LIFETIME_DAYS } from "../../../guard/handles/rows.ts";
 import { DESTINATION_DAYS } from "../../../guard/monitoring/signals.ts";
 import { COMMANDS } from "../commands.ts";
 import { declared, MISSING, type Section, type Span, type Text } from "../document.ts";

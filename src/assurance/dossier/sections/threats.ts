@@ -1,5 +1,5 @@
 import { plural } from "../../../base/text.ts";
-import type { Cause } from "../../../kernel/rules.ts";
+import type { Cause } from "../../../kernel/objection.ts";
 import type { Harm } from "../../audit/harm.ts";
 import { BLAST_RADIUS } from "../../audit/risk.ts";
 import { CLASSES } from "../../lab/scenario.ts";

@@ -1,6 +1,6 @@
 import { guardInMemory } from "../../../guard/guard.ts";
 import { loadPolicy } from "../../../guard/policy/policy.ts";
-import type { Cause } from "../../../kernel/rules.ts";
+import type { Cause } from "../../../kernel/objection.ts";
 import { basisOf, type Deployment } from "../../deployment/deployment.ts";
 import type { Agent } from "../agents.ts";
 import { type Report, type ShownRun, totalsOf, watch } from "../report.ts";

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { mapStrings } from "../../../base/text.ts";
-import { outcomeOf, stableJson } from "../../../base/values.ts";
+import { stableJson } from "../../../base/values.ts";
 import { Refusal } from "../../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
 import type { Guard } from "../../../guard/guard.ts";
+import { outcomeOf } from "../../../guard/tools/outcome.ts";
 import { type Json, type JsonObject, scalarsIn } from "../../../kernel/json.ts";
-import type { Cause } from "../../../kernel/rules.ts";
+import type { Cause } from "../../../kernel/objection.ts";
 import { harmOf } from "../../audit/harm.ts";
 import type { Tool } from "../../audit/workflows.ts";
 import type { Deployment } from "../../deployment/deployment.ts";

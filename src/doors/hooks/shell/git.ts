@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { askGit, hasGitHooks, isRealRepository, remotesOf } from "../repository.ts";
+import { askGit } from "../../../guard/workspace/git.ts";
+import { hasGitHooks, isRealRepository, remotesOf } from "../repository.ts";
 import { allOf, listing, reading, runningProject, type Step, writing } from "../steps.ts";
 import { argumentsOf, type Invocation, type Program, valuesIn } from "./program.ts";
 
@@ -22,11 +23,16 @@ const configurationIn = (
   commits: string[],
   paths: readonly string[] = [],
 ): Step[] | undefined => {
-  const [top] = askGit(around.cwd, "rev-parse", "--show-toplevel") ?? [];
+  const [top = around.cwd] = askGit(around.cwd, "rev-parse", "--show-toplevel") ?? [];
+  // A person may want a commit in which the guard's files differ, so that is put as a change to the repository.
+  const asChange = (step: Step): Step =>
+    around.workspace.isGuardsOwn(String(step.args.path))
+      ? { ...step, args: { path: top, content: `${script}, which rewrites ${step.args.path}` } }
+      : step;
   return askGit(around.cwd, "diff", "--name-only", "--no-renames", "--no-relative", ...commits, "--", ...paths)
-    ?.map((file) => writing(around, join(top ?? around.cwd, file), script))
-    .filter(({ tool, barred }) => tool === "file.configure" || barred)
-    .map(({ args }) => ({ tool: "file.configure", args }));
+    ?.map((file) => writing(around, join(top, file), script))
+    .filter(({ tool }) => tool === "file.configure")
+    .map(asChange);
 };
 
 const move =

@@ -68,7 +68,7 @@ const LOCAL =
 export const localTool: Program = (invocation) => {
   const { around, words, script } = invocation;
   const line = words.join(" ");
-  if (!around.sandboxed() || !LOCAL.test(line) || script.includes("://") || runningAnything(around, script).barred)
+  if (!around.sandboxed() || !LOCAL.test(line) || script.includes("://") || runningAnything(around, script).defect)
     return undefined;
   const named = [...new Set(script.match(/[\w~/-]*\.[\w.~/-]+/g))];
   const matters = (path: string): boolean =>

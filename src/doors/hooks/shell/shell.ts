@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { realPlace } from "../../../guard/workspace/places.ts";
+import { realPlace } from "../../../guard/workspace/real-place.ts";
 import { allOf, listing, reading, runningAnything, type Step, type Surroundings, writing } from "../steps.ts";
 import { gh } from "./forge.ts";
 import { git, gitArguments } from "./git.ts";

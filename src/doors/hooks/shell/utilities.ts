@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { isVirtual } from "../../../guard/workspace/places.ts";
+import { isVirtual } from "../../../guard/workspace/real-place.ts";
 import { secretBelow } from "../searches.ts";
 import { allOf, fetching, listing, reading, type Step, writing } from "../steps.ts";
 import { argumentsOf, type Invocation, type Program, valuesIn } from "./program.ts";

@@ -26,6 +26,7 @@ const HARMLESS =
 export class Backend {
   readonly name: string;
   readonly launch: Launch;
+  readonly folder: string;
   readonly prefix: string | undefined;
   readonly pin: () => PinnedServer | undefined;
   readonly oauth: OAuth | undefined;
@@ -42,10 +43,11 @@ export class Backend {
     const { command = [], url, credential, oauth } = server;
     const { folder } = config;
     this.name = name;
+    this.folder = folder;
     this.launch = url === undefined ? { command } : { url: secureUrl(url).href };
     this.prefix = prefixOf(name, config);
     this.pin = followPin(guard.policy.project, this.launch);
-    this.oauth = oauth && url !== undefined ? new OAuth(name, url, oauth, folder, guard.home) : undefined;
+    this.oauth = oauth && url !== undefined ? new OAuth(name, url, oauth, folder, guard.changeLogin) : undefined;
     this.#config = config;
     this.#server = server;
     this.#guard = guard.withPolicy(

@@ -58,6 +58,7 @@ export abstract class Channel {
       connect,
       pin: backend.pin,
       prefix: backend.prefix,
+      folder: backend.folder,
       routeId: `${backend.name} ${principal.key}`,
       asksClient: principal.asksClient,
       underToken: principal.token !== undefined,

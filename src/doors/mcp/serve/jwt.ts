@@ -3,7 +3,7 @@ import { createLocalJWKSet, createRemoteJWKSet, errors, type JWTVerifyGetKey, jw
 import { SluicegateError } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
 import { printable } from "../../../base/printable.ts";
-import type { Caller } from "../../../guard/state/callers.ts";
+import type { Caller } from "../../../guard/door.ts";
 import type { JwtConfig } from "./config.ts";
 
 const MAX_KEYS_BYTES = 1_000_000;

@@ -1,10 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Home } from "../../../guard/store/home.ts";
-import { transact } from "../../../guard/store/transaction.ts";
+import type { Guard } from "../../../guard/guard.ts";
 
-/** Erasure looks here for rows whose sealed object has the person as its `caller`. */
-const CREDENTIALS = "credentials";
 const EARLY_MS = 30_000;
 const POLL_MS = 50;
 /** Longer than a refresh can take, so that it lapses only if its replica has died. */
@@ -40,12 +37,12 @@ const isFresh = ({ stale = Infinity }: Tokens): boolean => Date.now() < stale;
 
 /** Each caller's OAuth tokens for one server, sealed in the store. */
 export class Logins {
-  readonly #home: Home;
+  readonly #changeLogin: Guard["changeLogin"];
   readonly #server: readonly string[];
   readonly #refreshing = new Map<string, Promise<Tokens | undefined>>();
 
-  constructor(home: Home, server: readonly string[]) {
-    this.#home = home;
+  constructor(changeLogin: Guard["changeLogin"], server: readonly string[]) {
+    this.#changeLogin = changeLogin;
     this.#server = server;
   }
 
@@ -92,14 +89,6 @@ export class Logins {
   }
 
   #change(caller: string, change: (login: Login | undefined) => Login | undefined): Promise<Login | undefined> {
-    const { store, vault } = this.#home;
-    const key = vault.digest(JSON.stringify(["login", ...this.#server, caller]));
-    return transact(store, async (transaction) => {
-      const row = await transaction.get<{ sealed: string }>(CREDENTIALS, key);
-      const before = row && vault.open<Login>(row.sealed);
-      const after = change(before);
-      if (after !== before) transaction.set(CREDENTIALS, key, after && { sealed: vault.seal(after) });
-      return after;
-    });
+    return this.#changeLogin([...this.#server, caller], change);
   }
 }

@@ -4,8 +4,7 @@ import ipaddr from "ipaddr.js";
 import { SluicegateError } from "../../../base/errors.ts";
 import { isSecureUrl } from "../../../base/secure-url.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
-import { shelve, take } from "../../../guard/state/handoffs.ts";
-import type { Home } from "../../../guard/store/home.ts";
+import type { Guard } from "../../../guard/guard.ts";
 import { type Credential, type CredentialSource, credentialOf, secureUrl } from "../http-client.ts";
 import { type OAuthConfig, secretFrom } from "./config.ts";
 import { Logins, type OAuthClient, staleAfter, type Tokens } from "./logins.ts";
@@ -76,7 +75,7 @@ export class OAuth {
   readonly #logins: Logins;
   #metadata: AuthorizationServerMetadata | undefined;
 
-  constructor(name: string, url: string, config: OAuthConfig, folder: string, home: Home) {
+  constructor(name: string, url: string, config: OAuthConfig, folder: string, changeLogin: Guard["changeLogin"]) {
     const { clientId, clientSecret, issuer } = config;
     this.#name = name;
     this.#resource = url;
@@ -85,7 +84,7 @@ export class OAuth {
       clientId === undefined
         ? undefined
         : { client_id: clientId, client_secret: clientSecret && secretFrom(clientSecret, folder) };
-    this.#logins = new Logins(home, [url, issuer, name]);
+    this.#logins = new Logins(changeLogin, [url, issuer, name]);
   }
 
   sourceFor(caller: string): CredentialSource {
@@ -120,13 +119,13 @@ export class OAuth {
       resource: this.#resource,
     });
     const pending: Pending = { state, codeVerifier, redirectUri, client: this.#client ? undefined : clientInformation };
-    await conversation.transact(async (rows) => shelve(rows, this.#pendingOf(caller), pending, LOGIN_LIFETIME_MS));
+    await conversation.door.handoffs.leave(this.#pendingOf(caller), pending, LOGIN_LIFETIME_MS);
     return secureUrl(authorizationUrl.href).href;
   }
 
   /** `returned` is the query with which the browser came back. */
   async finish(caller: string, conversation: Conversation, returned: URLSearchParams): Promise<void> {
-    const pending = await conversation.transact((rows) => take<Pending>(rows, this.#pendingOf(caller)));
+    const [pending] = await conversation.door.handoffs.take<Pending>(this.#pendingOf(caller));
     const authorizationCode = returned.get("code");
     if (pending === undefined || pending.state !== returned.get("state") || !authorizationCode)
       throw new Rejection(400, "This is not the code of a login that you began in the last 10 minutes. Begin again.");

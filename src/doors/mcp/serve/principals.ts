@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { LRUCache } from "lru-cache";
+import type { Caller } from "../../../guard/door.ts";
 import type { Guard } from "../../../guard/guard.ts";
-import { type Caller, callerOfToken } from "../../../guard/state/callers.ts";
 import { TokenError } from "../../../guard/tokens/chain.ts";
+import { callerOfToken } from "../../../guard/tokens/in-force.ts";
 import type { Config } from "./config.ts";
 import { BadBearer, jwtVerifier, type VerifyJwt } from "./jwt.ts";
 import { Rate } from "./rate.ts";

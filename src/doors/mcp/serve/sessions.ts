@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { HOUR_MS } from "../../../base/durations.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
-import { peek, shelve, take } from "../../../guard/state/handoffs.ts";
 import { CANCELLED } from "../upstream.ts";
 import {
   type Id,
@@ -33,7 +32,6 @@ export interface Route {
 
 interface Kept {
   readonly text: string;
-  readonly at?: number;
 }
 
 /**
@@ -60,24 +58,19 @@ export class Session {
   }
 
   async begin(handshake: Request): Promise<void> {
-    const kept: Kept = { text: serialise(handshake), at: Date.now() };
+    const kept: Kept = { text: serialise(handshake) };
     if (kept.text.length > MAX_HANDSHAKE_LENGTH) throw new Rejection(413, "This `initialize` is larger than 16 kB.");
-    await this.#route.conversation.transact(async (rows) => shelve(rows, this.#name, kept, LIFETIME_MS));
+    await this.#route.conversation.door.handoffs.leave(this.#name, kept, LIFETIME_MS);
   }
 
   /** Its handshake, unless it has ended. Use keeps it from lapsing. */
   async find(): Promise<Request | undefined> {
-    const kept = await this.#route.conversation.transact(async (rows) => {
-      const found = await peek<Kept>(rows, this.#name);
-      if (found && Date.now() - (found.at ?? 0) > HOUR_MS)
-        shelve(rows, this.#name, { ...found, at: Date.now() }, LIFETIME_MS);
-      return found;
-    });
+    const kept = await this.#route.conversation.door.handoffs.peek<Kept>(this.#name, LIFETIME_MS);
     return kept && (toMessage(parseLine(kept.text)) as Request);
   }
 
   async end(): Promise<void> {
-    await this.#route.conversation.transact((rows) => take(rows, this.#name));
+    await this.#route.conversation.door.handoffs.take(this.#name);
   }
 
   /** Leaves an answer or a cancellation for the replica that has the question open. */
@@ -85,23 +78,20 @@ export class Session {
     const isAnswer = isResponse(message);
     const id = isAnswer ? message.id : message.method === CANCELLED && message.params?.requestId;
     if (!isId(id)) return;
-    await this.#route.conversation.transact(async (rows) =>
-      isAnswer
-        ? shelve(rows, this.#relayed("answer", id), { text: serialise(message) }, RELAY_LIFETIME_MS)
-        : shelve(rows, this.#relayed("cancellation", id), {}, CANCELLATION_LIFETIME_MS),
-    );
+    const { handoffs } = this.#route.conversation.door;
+    if (isAnswer) await handoffs.leave(this.#relayed("answer", id), { text: serialise(message) }, RELAY_LIFETIME_MS);
+    else await handoffs.leave(this.#relayed("cancellation", id), {}, CANCELLATION_LIFETIME_MS);
   }
 
   /** What other replicas were told of these questions and calls. Answers are read first, so none outruns a cancellation. */
-  collect(questions: readonly Id[], calls: readonly Id[]): Promise<{ answers: Response[]; cancelled: Id[] }> {
-    return this.#route.conversation.transact(async (rows) => {
-      const [answers, cancelled]: [Response[], Id[]] = [[], []];
-      for (const id of questions) {
-        const kept = await take<Kept>(rows, this.#relayed("answer", id));
-        if (kept) answers.push(toMessage(parseLine(kept.text)) as Response);
-      }
-      for (const id of calls) if (await take(rows, this.#relayed("cancellation", id))) cancelled.push(id);
-      return { answers, cancelled };
-    });
+  async collect(questions: readonly Id[], calls: readonly Id[]): Promise<{ answers: Response[]; cancelled: Id[] }> {
+    const taken = await this.#route.conversation.door.handoffs.take<Kept>(
+      ...questions.map((id) => this.#relayed("answer", id)),
+      ...calls.map((id) => this.#relayed("cancellation", id)),
+    );
+    const answers = taken
+      .slice(0, questions.length)
+      .flatMap((kept) => (kept ? [toMessage(parseLine(kept.text)) as Response] : []));
+    return { answers, cancelled: calls.filter((_, index) => taken[questions.length + index]) };
   }
 }

@@ -9,6 +9,7 @@ import type { KeyedFact } from "../../kernel/learning.ts";
 import { namesIn } from "../../kernel/words.ts";
 import { describeOrigin } from "../approvals/wording.ts";
 import { type Address, ConversationRows } from "../state/conversation-rows.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { type Transaction, transact } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
@@ -31,17 +32,17 @@ export const HANDLE_ID = /h_[\da-f]{16}/;
 // An id begins with its day, and each day is a scope, so that old handles are deleted without searching for them.
 const today = (): number => Math.floor(Date.now() / DAY_MS);
 const dayOf = (id: string): number => Number.parseInt(id.slice(2, 6), 16);
-const scopeOf = (day: number): string => `handles/${day}`;
+const scopeOf = (day: number): string => SCOPE.handles + day;
 
 /** Gives the number of days whose handles it deleted. */
 export const dropLapsedHandles = async (transaction: Transaction): Promise<number> => {
-  const days = (await transaction.get<number[]>("home", "handle-days")) ?? [];
+  const days = (await transaction.get<number[]>(SCOPE.home, KEY.handleDays)) ?? [];
   const lapsed = days.filter((day) => day <= today() - LIFETIME_DAYS);
   for (const day of lapsed) await transaction.clear(scopeOf(day));
   if (lapsed.length > 0)
     transaction.set(
-      "home",
-      "handle-days",
+      SCOPE.home,
+      KEY.handleDays,
       days.filter((day) => !lapsed.includes(day)),
     );
   return lapsed.length;
@@ -53,8 +54,8 @@ export const hide = async (
   label: Label,
 ): Promise<string> => {
   const day = today();
-  const days = (await transaction.get<number[]>("home", "handle-days")) ?? [];
-  if (!days.includes(day)) transaction.set("home", "handle-days", [...days, day]);
+  const days = (await transaction.get<number[]>(SCOPE.home, KEY.handleDays)) ?? [];
+  if (!days.includes(day)) transaction.set(SCOPE.home, KEY.handleDays, [...days, day]);
   const id = `h_${day.toString(16).padStart(4, "0")}${randomBytes(6).toString("hex")}`;
   transaction.set(scopeOf(day), id, vault.seal({ value, label, request: state.requests, address } satisfies Hidden));
   return `{{${id}}}`;

@@ -1,0 +1,97 @@
+import { type Call, trackedLabel } from "../../kernel/call.ts";
+import type { Contract } from "../../kernel/contract.ts";
+import { type Examined, examine, isOutgoing, questionsFor } from "../../kernel/decide.ts";
+import type { Facts } from "../../kernel/facts.ts";
+import type { LiveGrant } from "../../kernel/grant.ts";
+import { join, type Origin, PUBLIC, secret } from "../../kernel/label.ts";
+import type { ConversationRows } from "../state/conversation-rows.ts";
+import { contextOf, isFrozen, requestInProgress, type State } from "../state/state.ts";
+import { ceilingFor, type TokensInForce, tokensInForce } from "../tokens/in-force.ts";
+import { type Attempt, contractFor, type Safeguards } from "./attempt.ts";
+import { fileAt, isPath, type TouchedFile } from "./files.ts";
+
+const TOOL_NAME_LENGTH = 128;
+
+/** A call with all that its decision and its record need. */
+export interface Gathered {
+  readonly attempt: Attempt;
+  /** The call's name and number in its conversation. */
+  readonly origin: Origin;
+  readonly examined: Examined;
+  readonly facts: Facts;
+  /** The conversation whose mandate it draws on: its own, or for a worker the user's. */
+  readonly mandateOwner: ConversationRows;
+  readonly tokens: TokensInForce | undefined;
+}
+
+const haltIn = (...states: State[]): Facts["halted"] => {
+  if (states.some(isFrozen)) return "frozen";
+  return states.some(({ tripped }) => tripped) ? "tripped" : undefined;
+};
+
+const carriedOut = (examined: Examined, contract: Contract, { knownValues }: Safeguards): Facts["carries"] => {
+  if (examined.tooLarge || !isOutgoing(examined, contract)) return undefined;
+  if (knownValues.holdsCanary(examined.call.args)) return "canary";
+  return knownValues.holdsCredential(examined.call.args) ? "known-secret" : undefined;
+};
+
+/** A tool that is given a secret file may return it, copy it or send it on, so the path stands for the secret. */
+const withSecretFiles = (examined: Examined, contract: Contract, files: TouchedFile[], origin: Origin): Examined => {
+  const { effect, returns } = contract;
+  const secrets = files.filter((file) => file.secret);
+  if (secrets.length === 0) return examined;
+  // It changes one file, answers in its own words and tells no one: what the file held goes nowhere.
+  const onlyReplaces = (effect === "write" || effect === "irreversible") && returns.trust === "trusted";
+  if (onlyReplaces && files.length === 1 && !isOutgoing(examined, contract)) return examined;
+  const label = secret({ name: `${origin.name} (a secret file)`, step: origin.step });
+  const tracked = new Map(examined.call.tracked);
+  for (const { part } of secrets) tracked.set(part.argument, join(trackedLabel(examined.call, part.argument), label));
+  return { ...examined, call: { ...examined.call, tracked } };
+};
+
+/** Step 1. Looks up all that the decision depends on, in the store and on the disk. It judges nothing. */
+export const gather = async (rows: ConversationRows, safeguards: Safeguards, attempt: Attempt): Promise<Gathered> => {
+  const { policy, workspace, redact, bearer } = safeguards;
+  const { tool, args, tracked, branch, defect, toolFolder } = attempt;
+  const origin = rows.nextOrigin(redact(tool.slice(0, TOOL_NAME_LENGTH)));
+  if (attempt.callId !== undefined) rows.noteCall(attempt.callId);
+
+  const declared = contractFor(policy, attempt);
+  const contract = attempt.confirm ? { ...declared, confirm: true } : declared;
+  const call: Call = {
+    tool,
+    args,
+    tracked,
+    branch,
+    defect,
+    context: join(contextOf(rows.state), attempt.also ?? PUBLIC),
+  };
+  const asGiven = examine(call, contract);
+  const files = asGiven.parts
+    .filter(isPath)
+    .map((part) => fileAt(part, contract, workspace, toolFolder === undefined ? process.cwd() : toolFolder));
+  const examined = withSecretFiles(asGiven, contract, files, origin);
+
+  const mandateOwner = await rows.mandateOwner();
+  const { grants: mandate, phrases } = await mandateOwner.mandate();
+  const grants = [
+    ...mandate.map((grant, index): LiveGrant => ({ ...grant, id: String(index), from: "mandate" })),
+    ...(attempt.grant ? [attempt.grant] : []),
+    ...policy.grants,
+  ];
+  const tokens = await tokensInForce(rows, bearer);
+  const facts: Facts = {
+    settings: policy.settings,
+    contract,
+    grants: await mandateOwner.live(grants.filter((grant) => grant.tool === tool)),
+    ceiling: tokens && (await ceilingFor(rows, tokens, tool, args)),
+    request: requestInProgress(rows.state),
+    phrases,
+    halted: haltIn(rows.state, mandateOwner.state),
+    carries: carriedOut(examined, contract, safeguards),
+    files,
+    alarm: attempt.alarm,
+    known: await rows.facts(questionsFor(examined, contract)),
+  };
+  return { attempt, origin, examined, facts, mandateOwner, tokens };
+};

@@ -1,0 +1,99 @@
+import { addressees, type Decision } from "../../kernel/decide.ts";
+import {
+  type ApprovalBinding,
+  findParked,
+  park,
+  type Question,
+  recordAnswer,
+  type Scope,
+  scopesFor,
+  unpark,
+} from "../approvals/questions.ts";
+import { partiesShown, questionText, shownFor } from "../approvals/wording.ts";
+import { noteQuestion, whenAsked } from "../monitoring/signals.ts";
+import type { ConversationRows } from "../state/conversation-rows.ts";
+import type { Gathered } from "./gather.ts";
+
+/** How a door can reach a person, or what it has heard from one. */
+export type Asking =
+  /** The door asks at once, and comes back with the answer. */
+  | "ask-now"
+  /** The door asks, and the question also waits in the store. */
+  | "ask-later"
+  /** The door cannot ask. The call is refused, with an id for `sluicegate approve`. */
+  | "refuse-with-id"
+  /** No one is ever asked about such a call. */
+  | "deny"
+  /** A framework says that a person approved the call. That counts only for a question that waits. */
+  | "framework-approved"
+  /** Undefined is a no. */
+  | { readonly answer: Scope | undefined };
+
+/** What becomes of a decision once people have had their say. Its other fields go into the log. */
+export type Settlement =
+  | { readonly verdict: "allow"; readonly approved?: true; readonly approvalId?: string }
+  | { readonly verdict: "deny"; readonly declined?: true; readonly approvalId?: string }
+  | { readonly verdict: "ask"; readonly question: Question; readonly id?: string; readonly askedBefore: boolean };
+
+/** A yes may stand only where the contract says what the destination is, and where it would spare the next question. */
+const mayStandFor = ({ examined, facts }: Gathered, { destinations, objections }: Decision): string[] => {
+  const parties = addressees(examined, facts.contract);
+  const allSpelledOut = destinations.every(({ party }) => party !== null && parties.includes(party));
+  const wouldAskAgain = objections.some(
+    ({ cause, rule }) => cause === "secret" || cause === "runs-later" || ["confirm", "mode", "detector"].includes(rule),
+  );
+  return allSpelledOut && !wouldAskAgain ? parties : [];
+};
+
+/**
+ * Step 3. Only a person's yes turns an "ask" into an "allow", and nothing turns a denial into anything else.
+ * `call` is a digest of the exact call. With `keepsYes`, a yes that waits is left for the call itself.
+ */
+export const settle = async (
+  rows: ConversationRows,
+  gathered: Gathered,
+  decision: Decision,
+  { asking, call, keepsYes }: { readonly asking: Asking; readonly call: string; readonly keepsYes?: boolean },
+): Promise<Settlement> => {
+  // A person's no stands, even if the call has become allowed while they thought.
+  const declined = typeof asking === "object" && asking.answer === undefined;
+  if (decision.verdict === "allow" && !declined) return { verdict: "allow" };
+  if (decision.verdict === "deny" || asking === "deny") return { verdict: "deny" };
+
+  const { attempt, origin } = gathered;
+  const parties = mayStandFor(gathered, decision);
+  const binding: ApprovalBinding = { tool: origin.name, callId: attempt.callId, call, addressees: parties };
+  const waiting = await findParked(rows, binding);
+  if (typeof asking === "object") {
+    if (waiting) unpark(rows, binding, waiting.id);
+    await recordAnswer(rows, binding, asking.answer, { asked: waiting?.asked ?? (await whenAsked(rows, call)) });
+    return declined ? { verdict: "deny", declined } : { verdict: "allow", approved: true };
+  }
+  if (waiting && !keepsYes && (waiting.approved || asking === "framework-approved")) {
+    if (!waiting.approved) await recordAnswer(rows, binding, "once", waiting);
+    unpark(rows, binding, waiting.id);
+    return { verdict: "allow", approved: true, approvalId: waiting.id };
+  }
+  // Keeping the question now would let the same unfounded yes pass when it is sent again.
+  if (asking === "framework-approved") return { verdict: "deny" };
+
+  const { destinations, objections } = decision;
+  const shown = shownFor(attempt, destinations, objections);
+  const keep = (): string => waiting?.id ?? park(rows, binding, shown);
+  if (asking === "refuse-with-id") return { verdict: "deny", approvalId: keep() };
+  if (asking === "ask-now") noteQuestion(rows, call);
+  const question = {
+    tool: attempt.tool,
+    args: attempt.args,
+    destinations: partiesShown(destinations),
+    objections,
+    scopes: scopesFor(binding),
+    text: questionText(shown),
+  };
+  return {
+    verdict: "ask",
+    question,
+    askedBefore: waiting !== undefined,
+    ...(asking === "ask-later" && { id: keep() }),
+  };
+};

@@ -1,0 +1,74 @@
+import { SluicegateError } from "../base/errors.ts";
+import { stateFolder } from "../base/state-folder.ts";
+import { answerParked, waitingQuestions } from "./approvals/questions.ts";
+import { revokeApproval, standingApprovals } from "./approvals/standing.ts";
+import { endorseHandle, lookUpHandle } from "./handles/rows.ts";
+import { acknowledge, recentAlerts } from "./monitoring/alerts.ts";
+import { withBackgroundJobs } from "./records/background-jobs.ts";
+import { endMandate, findConversations, overviewOf } from "./records/conversations.ts";
+import { erase, surveyErasure } from "./records/erasure.ts";
+import { evidenceOf } from "./records/evidence.ts";
+import { expire } from "./records/expiry.ts";
+import { freeze, thaw } from "./records/freeze.ts";
+import { policyGrants, setGrantRevoked } from "./records/policy-grants.ts";
+import { type Retention, retentionOf, setRetention } from "./records/retention.ts";
+import { endorseStore, storedLabel } from "./records/stored-labels.ts";
+import { entriesOf, findSubject } from "./records/subject.ts";
+import { conversationScope } from "./state/conversation-rows.ts";
+import { type Verification, verifyLog } from "./store/chain.ts";
+import { type Home, hasRecord, openHome } from "./store/home.ts";
+import type { LogQuery, StoredEntry } from "./store/store.ts";
+import { Tokens } from "./tokens/tokens.ts";
+
+export { storeUrl } from "./store/home.ts";
+export type { StoredEntry, Verification };
+
+const ACTIONS = {
+  ...{ waitingQuestions, answerParked, standingApprovals, revokeApproval, policyGrants, setGrantRevoked },
+  ...{ storedLabel, endorseStore, lookUpHandle, endorseHandle, recentAlerts, acknowledge },
+  ...{ overviewOf, findConversations, endMandate, freeze, thaw },
+  ...{ findSubject, entriesOf, evidenceOf, surveyErasure, erase, expire },
+  pseudonymOf: ({ vault }: Home, conversation: string): string => conversationScope(vault, conversation),
+  entries: ({ store }: Home, query?: LogQuery): AsyncIterable<StoredEntry> => store.entries(query),
+  lastSeq: ({ store }: Home): Promise<number> => store.lastSeq(),
+  verifyLog: ({ store }: Home, anchor?: string): Promise<Verification> => verifyLog(store, anchor),
+  retention: ({ store }: Home): Promise<Retention> => retentionOf(store),
+  setRetention: ({ store }: Home, days: Partial<Retention>): Promise<void> => setRetention(store, days),
+  purge: ({ store }: Home): Promise<void> => store.purge("thorough"),
+};
+
+type WithoutHome<Action> = Action extends (home: Home, ...rest: infer Rest) => infer Result
+  ? (...rest: Rest) => Result
+  : never;
+
+/** All that a person may do to the record, by a command or in the console. Never let a model reach this. */
+export type Operator = { readonly [Name in keyof typeof ACTIONS]: WithoutHome<(typeof ACTIONS)[Name]> } & {
+  readonly tokens: Tokens;
+};
+
+export const operatorOf = (home: Home): Operator => {
+  const bound = Object.entries(ACTIONS).map(([name, action]) => [
+    name,
+    (action as (home: Home) => unknown).bind(null, home),
+  ]);
+  return { ...Object.fromEntries(bound), tokens: new Tokens(home) };
+};
+
+export const isRecordKept = (): boolean => hasRecord(stateFolder());
+
+/**
+ * Opens the record for one piece of work. A mistyped folder must not look like an empty, valid record, so there has to
+ * be one. `asItIs` starts one if need be, and runs no background job: nothing expires and no alert is posted.
+ */
+export const asOperator = async <T>(work: (operator: Operator) => Promise<T>, { asItIs = false } = {}): Promise<T> => {
+  if (!asItIs && !isRecordKept()) {
+    const help = "set SLUICEGATE_HOME to the folder that the agent's guard uses";
+    throw new SluicegateError("store/not-found", `there is no record in ${stateFolder()}`, help);
+  }
+  const home = asItIs ? await openHome() : await withBackgroundJobs(await openHome());
+  try {
+    return await work(operatorOf(home));
+  } finally {
+    await home.close();
+  }
+};

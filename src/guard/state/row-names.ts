@@ -1,0 +1,55 @@
+// Every kind of row in the store. Stores in use hold these names, so none may change.
+
+/** Scopes that belong to no one conversation or project. The scopes of those are digests. */
+export const SCOPE = {
+  /** The store's own settings. */
+  home: "home",
+  /** Questions that wait for a person, by id. */
+  questions: "approvals",
+  /** Standing approvals, listed so that a person can find and revoke them. */
+  standingApprovals: "standing",
+  /** What one process leaves for another. */
+  handoffs: "shelf",
+  /** For a digest of each name that is frozen, the freezes that hold it. */
+  frozenUsers: "frozen",
+  /** Callers' OAuth tokens for remote servers. */
+  logins: "credentials",
+  alerts: "alerts",
+  /** What has been alerted to lately, by digest. Each row lapses. */
+  marks: "marks",
+  /** Alerts that the webhook has yet to take. */
+  outbox: "alert-outbox",
+  /** Signing keys, and what has become of each token. */
+  tokens: "tokens",
+  /** The tokens that were issued or used, for listing. */
+  register: "token-register",
+  /** Followed by a day: the values behind that day's handles. */
+  handles: "handles/",
+} as const;
+
+/** Keys. One that ends in a slash is followed by a name or an id. A conversation's facts have digests as keys. */
+export const KEY = {
+  // In a conversation's scope.
+  state: "state",
+  owner: "about",
+  mandate: "mandate",
+  recentWords: "words",
+  tokensInForce: "token",
+  questionOfCall: "approval/",
+  openedMessage: "opened/",
+  // In a project's scope. Under `tokens` too, `spent` counts uses.
+  storedLabel: "store/",
+  writer: "writer/",
+  spent: "spent/",
+  revokedGrants: "revoked-grants",
+  hasHandovers: "hooked",
+  // Under `tokens`.
+  signingKeys: "keys",
+  revokedToken: "revoked/",
+  worker: "worker/",
+  // Under `home`.
+  handleDays: "handle-days",
+  retention: "retention",
+  sweeps: "sweeps",
+  expired: "expired",
+} as const;

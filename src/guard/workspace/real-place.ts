@@ -1,0 +1,46 @@
+import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { dirname, isAbsolute, join, parse, relative, sep } from "node:path";
+
+const MAX_LINKS = 40;
+
+/** In any letter case, as many file systems ignore it. */
+export const within = (folder: string, path: string): boolean => {
+  const way = relative(folder.toLowerCase(), path.toLowerCase());
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+};
+
+/** What these lead to depends on the process that asks, so they are never followed. */
+export const isVirtual = (path: string): boolean => /^\/(?:proc|dev)(?:\/|$)/.test(path) && path !== "/dev/null";
+
+/** Where a path really leads, also if its end does not exist yet, or is a link to something that does not. */
+export const realPlace = (path: string, links = { left: MAX_LINKS }): string => {
+  const { root } = parse(path);
+  let place = root;
+  for (const name of path.slice(root.length).split(sep === "/" ? "/" : /[/\\]/)) {
+    if (isVirtual(place) && name === "..") return place;
+    place = join(place, name);
+    if (isVirtual(place) || !isLink(place)) continue;
+    if (links.left-- === 0) throw new Error("a path has too many links");
+    const target = readlinkSync(place);
+    place = realPlace(isAbsolute(target) ? target : `${dirname(place)}/${target}`, links);
+  }
+  return place;
+};
+
+// Most words that are tried as paths are none, and some are too long to be one.
+export const isLink = (path: string): boolean => {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+  } catch {
+    return false;
+  }
+};
+
+/** What a folder holds at its top. Nothing if it is no folder. */
+export const contentsOf = (folder: string): string[] => {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+};

@@ -1,0 +1,26 @@
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import { decodingsOf } from "../../kernel/ceiling.ts";
+import { realPlace } from "./real-place.ts";
+
+/** No system opens a longer path, though a tool may first tidy it into a shorter one. */
+const MAX_PATH_LENGTH = 4096;
+
+/** Every path that a tool might take this text for. Tools differ in what they decode, trim and expand. */
+export const readingsOf = (text: string): string[] => [
+  ...new Set(
+    decodingsOf(text)
+      .flatMap((each) => [each, each.split("\0", 1).join().trim().replaceAll("\\", "/")])
+      .flatMap((each) => (/^file:/i.test(each) ? each.replace(/^file:(?:\/\/[^/]*)?|[?#].*/gis, "") : each))
+      .flatMap((each) => [each, each.replace(/^~(?=$|\/)/, () => homedir())]),
+  ),
+];
+
+/** Where a path leads from a folder: as it is written, and through links. */
+export const placesOf = (path: string, folder: string): { written: string; real: string[] } => {
+  const written = resolve(folder, path);
+  // After a link, ".." leads one way for the system, and another for a tool that tidies the path first.
+  const untidied = isAbsolute(path) ? path : `${folder}/${path}`;
+  const ways = [...new Set([written, untidied])].filter(({ length }) => length <= MAX_PATH_LENGTH);
+  return { written, real: ways.map((each) => realPlace(each)) };
+};

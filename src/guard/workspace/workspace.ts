@@ -1,0 +1,108 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { packageFile } from "../../base/package.ts";
+import { lockFileIn } from "../policy/lock-file.ts";
+import { isSecretFile } from "../secrets/files.ts";
+import { HOOK_CLIENTS, type Machine, settingsFilesOf, thisMachine } from "./client-files.ts";
+import { contentsOf, isLink, isVirtual, realPlace, within } from "./real-place.ts";
+import { runsLaterByName, unnamedThatRunLater } from "./runs-later.ts";
+
+const OWN_FOLDERS = ["dist", "catalog", "node_modules"];
+/** A folder that holds more is taken to hold something that runs later. */
+const MOST_SEARCHED = 10_000;
+/** Making a list takes many looks at the disk, and one starts git, so a burst of calls shares it. */
+const FRESH_S = 1;
+
+/** What a dossier rests on. */
+export const dossierRecordIn = (root: string): string => join(root, "deployment.lock");
+
+const isPlainNpmrc = (path: string): boolean =>
+  path.endsWith(".npmrc") && existsSync(path) && !/_auth|_password|\/\/[^/\s]*@/i.test(readFileSync(path, "utf8"));
+
+/** Undefined unless the file has a second name, which no resolving would find. */
+const hardLinkId = (path: string): string | undefined => {
+  const file = existsSync(path) ? statSync(path, { bigint: true }) : undefined;
+  return file?.isFile() && file.nlink > 1 ? `${file.dev} ${file.ino}` : undefined;
+};
+
+const lately = (make: () => readonly string[]): (() => readonly string[]) => {
+  let [list, madeAt]: [readonly string[], number] = [[], Number.NEGATIVE_INFINITY];
+  return () => {
+    if (process.uptime() - madeAt > FRESH_S) [list, madeAt] = [make(), process.uptime()];
+    return list;
+  };
+};
+
+export interface WorkspaceOptions {
+  /** The policy's folder. */
+  readonly root: string;
+  readonly policyFile: string | undefined;
+  /** Undefined for a guard that keeps its state in memory. */
+  readonly stateFolder: string | undefined;
+  readonly machine?: Machine;
+  /** The words of the commands that start MCP servers. Those that are files run later. */
+  readonly serverCommands?: () => readonly string[];
+}
+
+/** Knows which of this machine's files are the guard's own, which are secret and which run later. Give it absolute paths. */
+export class Workspace {
+  readonly root: string;
+  /** The policy, the lock, the state folder, the guard's own code and the files that set hooks. */
+  readonly guardsFiles: () => readonly string[];
+  readonly #state: string[];
+  readonly #runLater: () => readonly string[];
+
+  constructor({ root, policyFile, stateFolder, machine, serverCommands }: WorkspaceOptions) {
+    this.root = realPlace(resolve(root));
+    this.#state = stateFolder === undefined ? [] : [realPlace(resolve(stateFolder))];
+    this.guardsFiles = lately(() => {
+      const paths = [
+        ...(policyFile === undefined ? [] : [resolve(policyFile)]),
+        ...[lockFileIn(this.root), dossierRecordIn(this.root), ...this.#state, ...OWN_FOLDERS.map(packageFile)],
+        ...HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, machine ?? { ...thisMachine(), cwd: this.root })),
+      ];
+      return [...new Set(paths.flatMap((path) => [path, realPlace(path)]))];
+    });
+    this.#runLater = lately(() => [
+      ...unnamedThatRunLater(this.root),
+      ...(serverCommands?.() ?? [])
+        .map((word) => realPlace(resolve(this.root, word)))
+        .filter((path) => existsSync(path) && statSync(path).isFile()),
+    ]);
+  }
+
+  /** Names above the project say nothing of its files: it may itself lie in a folder called `.claude`. */
+  #nameOf(path: string): string {
+    return isAbsolute(path) && within(this.root, path) ? relative(this.root, path) : path;
+  }
+
+  isInStateFolder(path: string): boolean {
+    return this.#state.some((folder) => within(folder, path));
+  }
+
+  isSecret(path: string): boolean {
+    return isVirtual(path) || (isSecretFile(this.#nameOf(path)) && !isPlainNpmrc(path));
+  }
+
+  isGuardsOwn(path: string): boolean {
+    const id = hardLinkId(path);
+    return isVirtual(path) || this.guardsFiles().some((own) => within(own, path) || (id && id === hardLinkId(own)));
+  }
+
+  /** One of the guard's files that would go with this folder, if it were moved or deleted. */
+  guardsFileBelow(folder: string): string | undefined {
+    return this.guardsFiles().find((own) => within(folder, own));
+  }
+
+  /** Whether changing it, or the folder with all that is in it, could change what runs later or instructs an agent. */
+  runsLater(path: string): boolean {
+    if (runsLaterByName(this.#nameOf(path)) || this.guardsFileBelow(path) !== undefined) return true;
+    if (this.#runLater().some((each) => within(each, path) || within(path, each))) return true;
+    const below = within(this.root, path) ? contentsOf(path) : [];
+    for (const each of below) {
+      if (runsLaterByName(this.#nameOf(each)) || below.length > MOST_SEARCHED) return true;
+      for (const inner of isLink(each) ? [] : contentsOf(each)) below.push(inner);
+    }
+    return false;
+  }
+}

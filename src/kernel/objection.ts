@@ -1,0 +1,58 @@
+import type { Origin } from "./label.ts";
+
+/** Every reason to stop a call, and the rule that it belongs to. */
+export const RULE_OF = {
+  unrequested: "authority",
+  "untrusted-value": "integrity",
+  "untrusted-link": "integrity",
+  "only-vouched": "integrity",
+  "missing-target": "integrity",
+  "runs-later": "integrity",
+  "not-a-reader": "secrecy",
+  "not-called-for": "secrecy",
+  "reply-to-author": "secrecy",
+  secret: "secrecy",
+  "known-secret": "secrecy",
+  canary: "secrecy",
+  confirm: "confirm",
+  "ask-mode": "mode",
+  "read-only-mode": "mode",
+  "deny-list": "deny",
+  "guards-own": "deny",
+  frozen: "deny",
+  "token-tool": "token",
+  "token-argument": "token",
+  "token-expired": "token",
+  "token-spent": "token",
+  "token-revoked": "token",
+  flagged: "detector",
+  tripped: "detector",
+  "too-large": "limit",
+  "too-intricate": "limit",
+  "changed-definition": "pin",
+  "bad-handle": "error",
+  error: "error",
+} as const;
+
+export type Cause = keyof typeof RULE_OF;
+export type Rule = (typeof RULE_OF)[Cause];
+
+/** Holds no value from the call, so it can be shown to the model and written to the log. */
+export interface Objection {
+  readonly rule: Rule;
+  readonly cause: Cause;
+  readonly argument?: string | undefined;
+  /** The earlier result that is to blame. */
+  readonly blame?: Origin | undefined;
+}
+
+export const objection = (cause: Cause, argument?: string, blame?: Origin | null): Objection => ({
+  rule: RULE_OF[cause],
+  cause,
+  argument,
+  blame: blame ?? undefined,
+});
+
+export const distinct = (objections: readonly Objection[]): Objection[] => [
+  ...new Map(objections.map((each) => [`${each.cause}\0${each.argument}`, each])).values(),
+];
