@@ -14,11 +14,11 @@ tools:
   search_users: *read
   find_duplicate: *read
   get_commit: *read
-  get_file_blame: *read
-  get_file_contents: *read
-  get_repository_tree: *read
+  get_file_blame: &read-file { <<: *read, args: { path: &named-path { role: content, kind: path } } }
+  get_file_contents: *read-file
+  get_repository_tree: { <<: *read, args: { path_filter: *named-path } }
   get_tag: *read
-  list_commits: *read
+  list_commits: *read-file
   list_tags: *read
   list_releases: *read
   get_latest_release: *read
@@ -216,7 +216,7 @@ tools:
     args:
       <<: *pull
       body: content
-      path: content
+      path: *named-path
       subjectType: content
       line: content
       side: content
@@ -266,7 +266,7 @@ tools:
   create_gist:
     <<: *public
     effect: send
-    args: { <<: &gist { filename: content, content: content, description: content }, public: content }
+    args: { <<: &gist { filename: *named-path, content: content, description: content }, public: content }
     returns: { format: json, fields: { id: { trust: trusted, kind: github-gist }, url: { trust: trusted, kind: url } } }
   update_gist: { <<: *public, args: { <<: *gist, gist_id: { role: target, kind: github-gist } }, returns: *link }
   # GitHub's own default is public, so only an explicit flag counts.

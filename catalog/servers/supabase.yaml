@@ -51,8 +51,8 @@ tools:
       project_id: *project
       name: { role: target, kind: supabase-function }
       files: target
-      entrypoint_path: content
-      import_map_path: content
+      entrypoint_path: &path { role: content, kind: path }
+      import_map_path: *path
       verify_jwt: content
 
   restore_project: &change

@@ -20,13 +20,17 @@ export const isPath = ({ kind, argument, value }: Part): boolean =>
     (kind === undefined && NAMES_A_FILE.test(argument)) ||
     ((kind === "url" || argument === "uri") && /^\s*file:/i.test(value)));
 
-const elsewhere = (part: Part, { effect }: Contract): TouchedFile => {
+/** A message's content is sent as it is. Any other path in a call that changes something may be what it changes. */
+const mayChange = ({ role }: Part, { effect }: Contract): boolean =>
+  changesState(effect) && !(effect === "send" && role === "content");
+
+const elsewhere = (part: Part, contract: Contract): TouchedFile => {
   const paths = readingsOf(String(part.value));
-  const runsLater = changesState(effect) && paths.some(runsLaterByName);
+  const runsLater = mayChange(part, contract) && paths.some(runsLaterByName);
   return { part, guardsOwn: false, runsLater, throughLink: false, secret: paths.some(isSecretFile) };
 };
 
-const onThisMachine = (part: Part, { effect }: Contract, workspace: Workspace, folder: string): TouchedFile => {
+const onThisMachine = (part: Part, contract: Contract, workspace: Workspace, folder: string): TouchedFile => {
   // Many servers start a relative path at the project that they were given, wherever they run.
   const places = readingsOf(String(part.value)).flatMap((path) =>
     [...new Set([folder, workspace.root])].map((each) => placesOf(path, each)),
@@ -34,11 +38,11 @@ const onThisMachine = (part: Part, { effect }: Contract, workspace: Workspace, f
   const written = [...new Set(places.map((place) => place.written))];
   const real = [...new Set(places.flatMap((place) => place.real))].filter((path) => !written.includes(path));
   const all = [...written, ...real];
-  const changes = changesState(effect);
+  const changes = mayChange(part, contract);
   const isGuardsOwn = (path: string): boolean =>
     workspace.isInStateFolder(path) ||
     (changes && workspace.isGuardsOwn(path)) ||
-    (effect === "irreversible" && workspace.guardsFileBelow(path) !== undefined);
+    (contract.effect === "irreversible" && workspace.guardsFileBelow(path) !== undefined);
   const anyRunsLater = (paths: string[]): boolean => changes && paths.some((path) => workspace.runsLater(path));
   const asWritten = anyRunsLater(written);
   return {
