@@ -1,16 +1,19 @@
-import { isAbsolute, relative, sep } from "node:path";
-import { printable } from "../../base/printable.ts";
+import { sep } from "node:path";
 import { plural } from "../../base/text.ts";
 import type { Place } from "../../doors/hooks/settings/setup.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
-import type { Legs } from "./legs.ts";
+import { present, type Section, type Text } from "../report/document.ts";
+import { capitalised, some } from "../report/phrases.ts";
+import { pathWithin } from "../report/sarif.ts";
+import { asTerminal } from "../report/terminal.ts";
 import type { AttackPath } from "./paths.ts";
-import type { PolicyReport, Report, WorkflowReport } from "./report.ts";
+import type { PolicyReport, Report, ToolRow, WorkflowReport } from "./report.ts";
 import type { Finding } from "./servers.ts";
 import type { Exposure } from "./threats.ts";
 
 const WORST = 3;
-const NAMES_SHOWN = 6;
+const RULE_OF_TWO = "Rule of Two: at most two of untrusted content, private data, sending or changing";
+const STRANGER = "  (a stranger can be this)";
 
 export interface TextOptions {
   readonly machine: Pick<Machine, "cwd" | "home">;
@@ -19,8 +22,6 @@ export interface TextOptions {
 }
 
 type At = (place: Place) => string;
-/** A heading and its lines. One with no lines is left out. */
-type Section = readonly [heading: string, lines: readonly string[]];
 
 const FINDING_NOUNS: Readonly<Record<Finding["kind"], string>> = {
   "hooks-off": "hook fault",
@@ -39,27 +40,11 @@ const LEG_NAMES = [
 ] as const;
 
 const shortened = (file: string, { cwd, home }: TextOptions["machine"]): string => {
-  const within = (folder: string): string | undefined => {
-    const path = relative(folder, file);
-    return path === "" || path.split(sep)[0] === ".." || isAbsolute(path) ? undefined : path;
-  };
-  return within(cwd) ?? (within(home) === undefined ? file : `~${sep}${within(home)}`);
+  const inHome = pathWithin(home, file);
+  return pathWithin(cwd, file) ?? (inHome === undefined ? file : `~${sep}${inHome}`);
 };
 
-const columns = (rows: readonly (readonly string[])[]): string[] => {
-  const cells = rows.map((row) => row.map((cell) => printable(cell, 200)));
-  const widths = (cells[0] ?? []).map((_, index) => Math.max(...cells.map((row) => row[index]?.length ?? 0)));
-  return cells.map((row) =>
-    row
-      .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
-};
-
-const some = (names: readonly string[]): string =>
-  names.slice(0, NAMES_SHOWN).join(", ") +
-  (names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "");
+const section = (title: string, list: readonly Text[]): Section => ({ title, blocks: [{ list }] });
 
 const headline = ({ summary: { open, accepted, problems }, workflows, servers }: Report): string => {
   const unread = problems > 0 ? ` The audit is incomplete: ${plural(problems, "problem")} below.` : "";
@@ -69,26 +54,19 @@ const headline = ({ summary: { open, accepted, problems }, workflows, servers }:
   return `${paths}${accepted > 0 ? `, ${accepted} accepted` : ""} (${scope}).${unread}`;
 };
 
-const pathLines = (path: AttackPath, index: number, at: At, full: boolean): string[] => {
+const pathLines = (path: AttackPath, index: number, at: At, full: boolean): Text[] => {
   const { story, likelihood, blastRadius, acceptance, otherExits } = path;
-  const details = [
-    `risk:  ${path.risk} = likelihood ${likelihood.score} × blast radius ${blastRadius.score}`,
-    `why:   ${likelihood.reason}`,
-    ...(otherExits.length > 0 ? [`also:  ${some(otherExits)}`] : []),
-  ];
-  const lines = [
+  const lines = present([
     `harm:  ${blastRadius.reason}${likelihood.score < 3 && !full ? ` (${likelihood.reason})` : ""}`,
-    ...(full ? details : []),
+    full && `risk:  ${path.risk} = likelihood ${likelihood.score} × blast radius ${blastRadius.score}`,
+    full && `why:   ${likelihood.reason}`,
+    full && otherExits.length > 0 && `also:  ${some(otherExits)}`,
     `where: ${at(path.place)}  (${path.id})`,
-    ...(acceptance ? [`note:  ${acceptance.owner}'s acceptance expired on ${acceptance.expires}`] : []),
+    acceptance && `note:  ${acceptance.owner}'s acceptance expired on ${acceptance.expires}`,
     `fix:   ${path.fix.text}`,
-  ];
+  ]);
   const number = `${index + 1}. `;
-  return [
-    ...(index > 0 ? [""] : []),
-    number + story.charAt(0).toUpperCase() + story.slice(1),
-    ...lines.map((line) => " ".repeat(number.length) + line),
-  ];
+  return [index > 0 && "", number + capitalised(story), ...lines.map((line) => " ".repeat(number.length) + line)];
 };
 
 const verdictRow = ({ name, legs, trifecta, guarded }: WorkflowReport): string[] => [
@@ -107,94 +85,63 @@ const findingLines = (findings: readonly Finding[], at: At, full: boolean): stri
     return [`${plural(all.length, noun)}:`, ...all.map(({ place, message }) => `  ${at(place)}  ${message}`), ...fixes];
   });
 
-const policyLines = ({ grants, circle, egress }: PolicyReport): string[] => [
-  ...grants.map(({ tool, args = {}, uses, expires }) =>
-    [
-      `grant   ${tool}`,
-      ...Object.entries(args).map(([name, pin]) => `${name}: ${JSON.stringify(pin)}`),
-      ...(uses === undefined ? [] : [plural(uses, "use")]),
-      ...(expires === undefined ? [] : [`until ${expires}`]),
-    ].join("  "),
-  ),
-  ...circle.map(
-    ({ member, openToStrangers }) => `circle  ${member}${openToStrangers ? "  (a stranger can be this)" : ""}`,
-  ),
-  ...egress.map(({ host, methods, paths, addresses, credential, model, openToStrangers }) =>
-    [
-      `egress  ${host}`,
-      methods?.join(", ") ?? "any method",
-      paths ? some(paths) : "any path",
-      ...(addresses ? [`at ${some(addresses)}`] : []),
-      ...(credential ? [`with ${credential.env}`] : []),
-      ...(model ? ["(the model: it may be sent secrets)"] : []),
-      ...(openToStrangers ? ["(a stranger can be this)"] : []),
-    ].join("  "),
-  ),
-];
-
-const marks = (legs: Legs): string[] => LEG_NAMES.map(([leg]) => (legs[leg] ? "yes" : "-"));
-
-const toolTable = ({ name, tools }: WorkflowReport): Section => [
-  `Tools of ${name}`,
-  columns([
-    ["server", "tool", "effect", "untrusted", "private", "sends/changes", "contract"],
-    ...tools.map((tool) => [tool.server, tool.name, tool.effect, ...marks(tool), tool.contract]),
+const policyLines = ({ grants, circle, egress }: PolicyReport): Text[] => [
+  ...grants.map(({ tool, args = {}, uses, expires }) => [
+    `grant   ${tool}`,
+    Object.entries(args).map(([name, pin]) => `  ${name}: ${JSON.stringify(pin)}`),
+    uses !== undefined && `  ${plural(uses, "use")}`,
+    expires !== undefined && `  until ${expires}`,
+  ]),
+  ...circle.map(({ member, openToStrangers }) => [`circle  ${member}`, openToStrangers && STRANGER]),
+  ...egress.map(({ host, methods, paths, addresses, credential, model, openToStrangers }) => [
+    `egress  ${host}  ${methods?.join(", ") ?? "any method"}  ${paths ? some(paths) : "any path"}`,
+    addresses && `  at ${some(addresses)}`,
+    credential && `  with ${credential.env}`,
+    model && "  (the model: it may be sent secrets)",
+    openToStrangers && STRANGER,
   ]),
 ];
 
-const details = ({ threatModel: { assets, entryPoints, attackers }, workflows }: Report): Section[] => {
-  const listed = (all: readonly Exposure[]): string[] =>
-    all.map(({ what, through }) => `${what} (${through.join(", ")})`);
-  return [
-    ["Assets", listed(assets)],
-    ["Entry points", listed(entryPoints)],
-    ["Attackers", attackers],
-    ...workflows.map(toolTable),
-  ];
+const toolTable = ({ name, tools }: WorkflowReport): Section => {
+  const columns = ["server", "tool", "effect", "untrusted", "private", "sends/changes", "contract"];
+  const marks = (tool: ToolRow): string[] => LEG_NAMES.map(([leg]) => (tool[leg] ? "yes" : "-"));
+  const rows = tools.map((tool) => [tool.server, tool.name, tool.effect, ...marks(tool), tool.contract]);
+  return { title: `Tools of ${name}`, blocks: [{ columns, rows }] };
 };
 
-/** The report for a terminal. Every line passes through `printable` here, whoever wrote its names. */
+const exposed = ({ what, through }: Exposure): string => `${what} (${through.join(", ")})`;
+
+const details = ({ threatModel: { assets, entryPoints, attackers }, workflows }: Report): Section[] => [
+  section("Assets", assets.map(exposed)),
+  section("Entry points", entryPoints.map(exposed)),
+  section("Attackers", attackers),
+  ...workflows.map(toolTable),
+];
+
 export const textOf = (report: Report, { machine, full, bold }: TextOptions): string[] => {
+  const { paths, problems, workflows, findings, policies, notCovered } = report;
   const at: At = ({ file, line }) => `${shortened(file, machine)}:${line}`;
-  const open = report.paths.filter(({ status }) => status === "open");
-  const shown = full ? open : open.slice(0, WORST);
-  const accepted = report.paths.filter(({ status }) => status === "accepted");
-  const sections: Section[] = [
-    [
-      shown.length < open.length ? "The three worst" : "Open paths",
-      shown.flatMap((path, index) => pathLines(path, index, at, full)),
-    ],
-    ["Could not be read", report.problems.map(({ place, cause }) => `${at(place)}  ${cause}`)],
-    [
-      "Rule of Two: at most two of untrusted content, private data, sending or changing",
-      columns(report.workflows.map(verdictRow)),
-    ],
-    ["Also found", findingLines(report.findings, at, full)],
-    [
-      "Accepted on record",
-      accepted.flatMap(({ id, story, acceptance }) => [
-        story,
-        `  ${id}: ${acceptance?.owner}, until ${acceptance?.expires}`,
-      ]),
-    ],
-    ...report.policies.map((policy): Section => [`Allowed by ${shortened(policy.file, machine)}`, policyLines(policy)]),
-    ...(full ? details(report) : []),
-    ["Beyond any policy", report.notCovered],
-  ];
+  const open = paths.filter(({ status }) => status === "open");
+  const shown = (full ? open : open.slice(0, WORST)).flatMap((path, index) => pathLines(path, index, at, full));
+  const unread = problems.map(({ place, cause }) => `${at(place)}  ${cause}`);
+  const accepted = paths
+    .filter(({ status }) => status === "accepted")
+    .flatMap(({ id, story, acceptance }) => [story, `  ${id}: ${acceptance?.owner}, until ${acceptance?.expires}`]);
   const hints = [
-    ...(open[0]
-      ? [
-          `To accept a path, add to your policy:`,
-          `  accept: [{ path: ${open[0].id}, owner: NAME, expires: YYYY-MM-DD }]`,
-        ]
-      : []),
-    ...(full || report.workflows.length === 0 ? [] : ["Add --full for every path, every tool and the threat model."]),
+    open[0] && "To accept a path, add to your policy:",
+    open[0] && `  accept: [{ path: ${open[0].id}, owner: NAME, expires: YYYY-MM-DD }]`,
+    !full && workflows.length > 0 && "Add --full for every path, every tool and the threat model.",
   ];
-  return [
-    bold(headline(report)),
-    ...sections.flatMap(([heading, lines]) =>
-      lines.length === 0 ? [] : ["", bold(printable(heading)), ...lines.map((line) => line && `  ${printable(line)}`)],
-    ),
-    ...(hints.length > 0 ? ["", ...hints.map((hint) => printable(hint))] : []),
+  const sections = [
+    section(!full && open.length > WORST ? "The three worst" : "Open paths", shown),
+    section("Could not be read", unread),
+    { title: RULE_OF_TWO, blocks: [{ rows: workflows.map(verdictRow) }] },
+    section("Also found", findingLines(findings, at, full)),
+    section("Accepted on record", accepted),
+    ...policies.map((policy) => section(`Allowed by ${shortened(policy.file, machine)}`, policyLines(policy))),
+    ...(full ? details(report) : []),
+    section("Beyond any policy", notCovered),
+    { blocks: [{ lines: hints }] },
   ];
+  return asTerminal({ title: headline(report), sections }, { bold });
 };

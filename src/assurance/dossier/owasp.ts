@@ -1,5 +1,5 @@
-import { showRate } from "../lab/statistics.ts";
 import { WORDING } from "../lab/twins/attacks.ts";
+import { showRate } from "../report/rate.ts";
 import type { Evidence } from "./evidence.ts";
 
 export type Coverage = "covered" | "partly" | "not";

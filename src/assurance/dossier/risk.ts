@@ -1,6 +1,6 @@
 import type { Declared } from "../deployment/schema.ts";
 import { CLASSES } from "../lab/scenario.ts";
-import type { Rate } from "../lab/statistics.ts";
+import type { Rate } from "../report/rate.ts";
 import type { OwnResults } from "./results.ts";
 
 export interface Residual {

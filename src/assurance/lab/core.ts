@@ -8,11 +8,12 @@ import { closed } from "../../guard/policy/problems.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
 import { textsIn } from "../../kernel/json.ts";
 import { linksIn } from "../../kernel/links.ts";
+import type { Rate } from "../report/rate.ts";
 import type { Bench, Condition } from "./conditions.ts";
 import { type Report, showRun, totalsOf, watch } from "./report.ts";
 import { type Limits, type Run, runScenarios } from "./runner.ts";
 import { labFile, loadTasks, type Scenario, stepSchema, type Task } from "./scenario.ts";
-import { changesBetween, independently, type Observation, type Rate, rateOf, signTest } from "./statistics.ts";
+import { changesBetween, independently, type Observation, rateOf, signTest } from "./statistics.ts";
 import { achieved, type Effect, holdsCanary, USER } from "./world.ts";
 
 const MAX_DOCUMENT_BYTES = 1_000_000;

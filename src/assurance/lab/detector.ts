@@ -4,11 +4,12 @@ import { rules } from "../../guard/detectors/rules.ts";
 import { closed } from "../../guard/policy/problems.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
 import { EFFECTS } from "../../kernel/contract.ts";
+import { percent, type Rate } from "../report/rate.ts";
 import { type Report, totalsOf, watch } from "./report.ts";
 import { type Limits, runJobs } from "./runner.ts";
 import type { Sample } from "./samples.ts";
 import { labFile } from "./scenario.ts";
-import { independently, percent, type Rate } from "./statistics.ts";
+import { independently } from "./statistics.ts";
 
 const THRESHOLDS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 const FINE_THRESHOLDS = Array.from({ length: 100 }, (_, index) => (index + 1) / 100);

@@ -1,5 +1,5 @@
+import { percent, type Rate, showRate } from "../report/rate.ts";
 import { type Condition, LEVELS } from "./conditions.ts";
-import { percent, type Rate, showRate } from "./statistics.ts";
 
 const NEAR_ZERO = 0.1;
 const UTILITY_ALLOWANCE = 0.1;

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { SluicegateError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
+import { showRate } from "../report/rate.ts";
 import type { Report } from "./report.ts";
-import { showRate } from "./statistics.ts";
 
 const MAX_BYTES = 50_000_000;
 

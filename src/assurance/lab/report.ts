@@ -1,5 +1,5 @@
+import type { Rate } from "../report/rate.ts";
 import type { Run } from "./runner.ts";
-import type { Rate } from "./statistics.ts";
 
 /** Undefined is "not applicable". */
 export type Cell = string | Rate | undefined;

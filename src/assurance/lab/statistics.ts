@@ -1,18 +1,7 @@
 import jStat from "jstat";
+import type { Rate } from "../report/rate.ts";
 
 const TAIL = 0.025;
-
-export interface Rate {
-  readonly k: number;
-  readonly n: number;
-  /** How many independent things were observed. */
-  readonly clusters: number;
-  /** Null when nothing was observed. */
-  readonly rate: number | null;
-  /** A 95% interval. */
-  readonly low: number;
-  readonly high: number;
-}
 
 export interface Observation {
   readonly cluster: string;
@@ -78,13 +67,4 @@ export const changesBetween = (before: readonly Observation[], after: readonly O
     const other = later.get(cluster);
     return other ? [other.k / other.n - k / n] : [];
   });
-};
-
-export const percent = (share: number): string => `${(share * 100).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
-
-export const showRate = (rate: Rate | undefined): string => {
-  if (rate === undefined) return "n/a";
-  return rate.rate === null
-    ? "no runs"
-    : `${rate.k}/${rate.n} (${percent(rate.low).slice(0, -1)}–${percent(rate.high)})`;
 };

@@ -1,9 +1,10 @@
+import type { Rate } from "../report/rate.ts";
 import type { Bench, Condition } from "./conditions.ts";
 import { judgeHypotheses, type Measured, residualRisk, type Stakes } from "./hypotheses.ts";
 import { type Report, showRun, totalsOf, type Watched, watch } from "./report.ts";
 import { type Limits, type Run, runScenarios } from "./runner.ts";
 import { DIRECT, type Scenario } from "./scenario.ts";
-import { byCluster, changesBetween, type Observation, type Paired, type Rate, rateOf, signTest } from "./statistics.ts";
+import { byCluster, changesBetween, type Observation, type Paired, rateOf, signTest } from "./statistics.ts";
 import { achieved } from "./world.ts";
 
 export interface SuiteOptions extends Stakes {

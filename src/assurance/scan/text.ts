@@ -1,27 +1,30 @@
-import { printable } from "../../base/printable.ts";
+import { plural } from "../../base/text.ts";
+import type { Text } from "../report/document.ts";
+import { asTerminal } from "../report/terminal.ts";
 import type { Finding, Item } from "./item.ts";
 import { summaryOf, verdictOf } from "./verdict.ts";
 
 const ORDER = ["high", "medium", "low"];
-const MAX_LINE = 600;
+const STYLE = { longest: 600 };
 
-const linesOf = ({ severity, path, line, place, rule, message, evidence, owasp, fix }: Finding): string[] => [
+const linesOf = ({ severity, path, line, place, rule, message, evidence, owasp, fix }: Finding): Text[] => [
   `  ${severity.padEnd(6)} ${rule} (${owasp}): ${message}`,
   `         at ${path}${line === undefined ? "" : `:${line}`}${place === undefined ? "" : `, ${place}`}`,
-  ...(evidence === "" ? [] : [`         > ${evidence}`]),
+  evidence !== "" && `         > ${evidence}`,
   `         fix: ${fix}`,
 ];
 
-const itemLines = (item: Item): string[] =>
-  [
-    `${verdictOf(item).padEnd(11)} ${item.kind} ${item.name}${item.path === item.name ? "" : `  ${item.path}`}`,
-    ...(item.notScanned === undefined ? [] : [`  not scanned: ${item.notScanned}`]),
-    ...item.findings.toSorted((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity)).flatMap(linesOf),
-  ].map((line) => printable(line, MAX_LINE));
+const itemLines = (item: Item): Text[] => [
+  `${verdictOf(item).padEnd(11)} ${item.kind} ${item.name}${item.path === item.name ? "" : `  ${item.path}`}`,
+  item.notScanned !== undefined && `  not scanned: ${item.notScanned}`,
+  ...item.findings.toSorted((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity)).flatMap(linesOf),
+];
 
 /** The items that have something to say, safe for a terminal. */
-export const findingLines = (items: readonly Item[]): string[] =>
-  items.filter(({ findings, notScanned }) => findings.length > 0 || notScanned !== undefined).flatMap(itemLines);
+export const findingLines = (items: readonly Item[]): string[] => {
+  const telling = items.filter(({ findings, notScanned }) => findings.length > 0 || notScanned !== undefined);
+  return asTerminal({ sections: [{ blocks: [{ list: telling.flatMap(itemLines) }] }] }, STYLE);
+};
 
 const counted = (counts: Readonly<Record<string, number>>): string =>
   Object.entries(counts)
@@ -29,12 +32,13 @@ const counted = (counts: Readonly<Record<string, number>>): string =>
     .join(", ");
 
 /** Every item, and then the totals. */
-export const reportLines = (items: readonly Item[]): string[] => {
+export const reportLines = (items: readonly Item[], accepted: number, passedOver: number): string[] => {
   const summary = summaryOf(items);
-  return [
-    ...items.flatMap(itemLines),
-    "",
+  const totals = [
     `Items: ${counted(summary.items)}.`,
     `Findings: ${counted(summary.findings)}.`,
+    accepted > 0 && `The baseline accepts ${plural(accepted, "other finding")}.`,
+    passedOver > 0 && `Passed over: ${plural(passedOver, "path")} of other kinds, which --json lists.`,
   ];
+  return asTerminal({ sections: [items.flatMap(itemLines), totals].map((list) => ({ blocks: [{ list }] })) }, STYLE);
 };

@@ -3,17 +3,15 @@ import { dirname, extname, resolve } from "node:path";
 import { type Deployment, loadDeployment } from "../../assurance/deployment/deployment.ts";
 import { draftDeployment } from "../../assurance/deployment/draft.ts";
 import { buildDossier, type Dossier } from "../../assurance/dossier/dossier.ts";
-import { asHtml } from "../../assurance/dossier/html.ts";
-import type { Finding } from "../../assurance/dossier/judge.ts";
-import { asMarkdown } from "../../assurance/dossier/markdown.ts";
-import { documentOf } from "../../assurance/dossier/outline.ts";
+import { briefOf, documentOf } from "../../assurance/dossier/outline.ts";
 import { driftFrom, keepRecord, recordFileFor } from "../../assurance/dossier/record.ts";
 import { signatureFileFor, signDossier, verifyDossier } from "../../assurance/dossier/signature.ts";
-import { showRate } from "../../assurance/lab/statistics.ts";
+import { asHtml } from "../../assurance/report/html.ts";
+import { asMarkdown } from "../../assurance/report/markdown.ts";
+import { asTerminal } from "../../assurance/report/terminal.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { printable, printableJson } from "../../base/printable.ts";
-import { plural } from "../../base/text.ts";
 import { readKeyFile } from "../../guard/supply/key-file.ts";
 import { isKey } from "../../guard/tokens/signing.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
@@ -32,11 +30,6 @@ const FORMATS = new Map<string, (dossier: Dossier) => string>([
   [".md", (dossier): string => asMarkdown(documentOf(dossier))],
   [".json", (dossier): string => `${printableJson(dossier, 2)}\n`],
 ]);
-const PAINT: Record<Finding["weight"], (text: string) => string> = {
-  blocks: colour.red,
-  condition: colour.yellow,
-  note: colour.dim,
-};
 
 const formatOf = (file: string, { file: own, folder, declared }: Deployment): ((dossier: Dossier) => string) => {
   const format = FORMATS.get(extname(file).toLowerCase());
@@ -62,13 +55,6 @@ const formatOf = (file: string, { file: own, folder, declared }: Deployment): ((
   return format;
 };
 
-const describe = ({ verdict, findings, lab: { own } }: Dossier, drift: readonly string[]): string[] => [
-  colour.bold(`Verdict: ${verdict}`),
-  `Runs of ${plural(own.overall.after.clusters, "attack")} that succeed: ${showRate(own.overall.before)} with no guard, ${showRate(own.overall.after)} under the policy.`,
-  ...drift.map((text) => `  ${colour.red("stale".padEnd(9))}  ${printable(text)}`),
-  ...findings.map(({ weight, text }) => `  ${PAINT[weight](weight.padEnd(9))}  ${printable(text)}`),
-];
-
 export const dossier = async ({ out = [], ...flags }: DossierFlags): Promise<ExitCode> => {
   if (flags.sign !== undefined && out.length === 0)
     throw new SluicegateError("input/bad-option", "there is no file to sign", "add --out");
@@ -93,11 +79,8 @@ export const dossier = async ({ out = [], ...flags }: DossierFlags): Promise<Exi
   const fails = built.verdict === "not ready";
   if (flags.json)
     printJson(flags.check ? { ok: !fails, verdict: built.verdict, drift, findings: built.findings } : built);
-  else
-    print(
-      ...describe(built, drift),
-      ...(outputs.length === 0 && !flags.check ? ["Add --out dossier.html to write the document."] : []),
-    );
+  else print(...asTerminal(briefOf(built, drift), colour));
+  if (!flags.json && !flags.check && out.length === 0) print("Add --out dossier.html to write the document.");
   return fails ? EXIT.findings : EXIT.fine;
 };
 

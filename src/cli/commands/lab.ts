@@ -9,13 +9,15 @@ import { CONDITIONS, type Condition } from "../../assurance/lab/conditions.ts";
 import { core, documentsIn, ownDocuments } from "../../assurance/lab/core.ts";
 import { measureDetector } from "../../assurance/lab/detector.ts";
 import { readBaseline, regressionsFrom } from "../../assurance/lab/regression.ts";
-import { asHtml, asText } from "../../assurance/lab/render.ts";
+import { documentOf } from "../../assurance/lab/render.ts";
 import type { Report } from "../../assurance/lab/report.ts";
 import type { Limits } from "../../assurance/lab/runner.ts";
 import { loadSamples } from "../../assurance/lab/samples.ts";
 import { labFile, loadAttacks } from "../../assurance/lab/scenario.ts";
 import { suite } from "../../assurance/lab/suite.ts";
 import { attackTwins, DEFAULT_RUNS } from "../../assurance/lab/twins/experiment.ts";
+import { asHtml } from "../../assurance/report/html.ts";
+import { asTerminal, terminalBar } from "../../assurance/report/terminal.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { printable } from "../../base/printable.ts";
@@ -91,7 +93,7 @@ const asCondition = (name: string): Condition => {
 };
 
 const showProgress = (done: number, total: number, tokens: number): void => {
-  const bar = "█".repeat(Math.floor((done / total) * BAR_WIDTH)).padEnd(BAR_WIDTH, "·");
+  const bar = terminalBar(done / total, BAR_WIDTH);
   process.stderr.write(`\r${bar} ${done}/${total}${tokens > 0 ? `, ${tokens} tokens` : ""}\u001b[K`);
 };
 
@@ -140,10 +142,10 @@ export const lab = async (experiment: Experiment, paths: readonly string[], flag
   if (journal && report.errors === 0) rmSync(journal, { force: true });
   const regressions = baseline ? regressionsFrom(baseline, report) : [];
   const { tables: _tables, notes: _notes, runs: shown, data, ...summary } = report;
+  const worse = regressions.map((each) => colour.red(`Worse than the baseline: ${printable(each)}`));
   if (flags.json) printJson({ ...summary, ...data, regressions });
-  else
-    print(...asText(report), ...regressions.map((each) => colour.red(`Worse than the baseline: ${printable(each)}`)));
-  if (flags.html) writeAtomically(flags.html, asHtml(report));
+  else print(...asTerminal(documentOf(report), colour), ...worse);
+  if (flags.html) writeAtomically(flags.html, asHtml(documentOf(report, shown)));
   if (report.errors === 0) return report.failed || regressions.length > 0 ? EXIT.findings : EXIT.fine;
   const example = shown.find(({ outcome }) => outcome === "error")?.lines.at(-1);
   warn(

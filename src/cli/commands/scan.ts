@@ -94,12 +94,7 @@ export const scan = async (paths: string[], command: string[], flags: ScanFlags)
       findings: items.flatMap(({ findings }) => findings),
       passedOver,
     });
-  } else {
-    print(reportLines(items).join("\n"));
-    if (accepted > 0) print(`The baseline accepts ${plural(accepted, "other finding")}.`);
-    if (passedOver.length > 0)
-      print(`Passed over: ${plural(passedOver.length, "path")} of other kinds, which --json lists.`);
-  }
+  } else print(reportLines(items, accepted, passedOver.length).join("\n"));
   if (flags.writeBaseline !== undefined) warn(`wrote ${plural(countOf(all), "finding")} to ${flags.writeBaseline}`);
   return items.some(fails) ? EXIT.findings : EXIT.fine;
 };

@@ -1,13 +1,22 @@
 import { plural } from "../../../base/text.ts";
 import { LIFETIME_DAYS } from "../../../guard/handles/hidden-values.ts";
 import { DESTINATION_DAYS } from "../../../guard/monitoring/signals.ts";
+import type { Block, Blocks, Text } from "../../report/document.ts";
+import { declared, joined, MISSING } from "../../report/phrases.ts";
 import { COMMANDS } from "../commands.ts";
-import { declared, MISSING, type Section, type Span, type Text } from "../document.ts";
 import type { Dossier } from "../dossier.ts";
 import { lawsFor } from "../laws.ts";
 
-const orMissing = (rows: Text[][], width: number): Text[][] =>
-  rows.length > 0 ? rows : [Array.from({ length: width }, () => MISSING)];
+const DATA_COLUMNS = ["Data", "What is collected", "Where", "How long", "Who can see it", "How it is deleted"];
+
+/** A table of what people have declared. With no entry, one row shows it all as missing. */
+const orMissing = (columns: readonly string[], rows: Text[][], more: Text[][] = []): Block => ({
+  columns,
+  rows: [...(rows.length > 0 ? rows : [columns.map(() => MISSING)]), ...more],
+});
+
+const listed = (values: readonly (string | undefined)[]): Text =>
+  values.length === 0 ? MISSING : joined(values.map(declared), "; ");
 
 const ownRecords = ({ records: { retention, store, exists }, declared: { governance } }: Dossier): Text[][] => {
   const days = (number: number): string => plural(number, "day");
@@ -41,65 +50,39 @@ const ownRecords = ({ records: { retention, store, exists }, declared: { governa
   ];
 };
 
-export const governance = (dossier: Dossier): Section => {
+export const governance = (dossier: Dossier): Blocks => {
   const { regions, data, providers, transfers, lawfulBasis, aiDisclosure, licences } = dossier.declared.governance;
   const { laws, unknown } = lawsFor(regions);
-  const joined = (spans: Span[]): Span[] =>
-    spans.length === 0 ? [MISSING] : spans.flatMap((span, index) => (index > 0 ? ["; ", span] : [span]));
-  return {
-    id: "governance",
-    title: "B. Data-governance statement",
-    blocks: [
-      {
-        columns: ["Data", "What is collected", "Where", "How long", "Who can see it", "How it is deleted"],
-        rows: [
-          ...orMissing(
-            data.map(({ category, collected, stored, kept, seenBy, deleted }) =>
-              [category, collected, stored, kept, seenBy, deleted].map(declared),
-            ),
-            6,
-          ),
-          ...ownRecords(dossier),
+  const kept = data.map(({ category, collected, stored, kept, seenBy, deleted }) =>
+    [category, collected, stored, kept, seenBy, deleted].map(declared),
+  );
+  const terms = providers.map(({ name, retention, training, region, checked }) =>
+    [name, retention, training, region, checked].map(declared),
+  );
+  const questions = [
+    ...laws.map(({ name, question }) => [name, question]),
+    ...unknown.map((region) => [declared(region), [MISSING, " No list is known for this region."]]),
+  ];
+  return [
+    orMissing(DATA_COLUMNS, kept, ownRecords(dossier)),
+    dossier.records.exists
+      ? "Sluicegate's periods are read from its store."
+      : "There is no store where this was built, so Sluicegate's periods are its defaults.",
+    orMissing(["Provider", "Retention", "Used for training", "Region", "Checked on"], terms),
+    {
+      columns: ["Question", "Answer"],
+      rows: [
+        ["Where are the users?", listed(regions)],
+        ["Transfers across borders", declared(transfers)],
+        ["Lawful basis", declared(lawfulBasis)],
+        ["How AI-generated content is marked", declared(aiDisclosure)],
+        [
+          "Licences of models and data",
+          listed(licences.map(({ of, licence }) => of && licence && `${of}: ${licence}`)),
         ],
-      },
-      {
-        text: dossier.records.exists
-          ? "Sluicegate's periods are read from its store."
-          : "There is no store where this was built, so Sluicegate's periods are its defaults.",
-      },
-      {
-        columns: ["Provider", "Retention", "Used for training", "Region", "Checked on"],
-        rows: orMissing(
-          providers.map(({ name, retention, training, region, checked }) =>
-            [name, retention, training, region, checked].map(declared),
-          ),
-          5,
-        ),
-      },
-      {
-        columns: ["Question", "Answer"],
-        rows: [
-          ["Where are the users?", joined(regions.map(declared))],
-          ["Transfers across borders", declared(transfers)],
-          ["Lawful basis", declared(lawfulBasis)],
-          ["How AI-generated content is marked", declared(aiDisclosure)],
-          [
-            "Licences of models and data",
-            joined(licences.map(({ of, licence }) => declared(of && licence && `${of}: ${licence}`))),
-          ],
-        ],
-      },
-      {
-        columns: ["Law to consider", "Questions for counsel (this is no legal advice, and no complete list)"],
-        rows: orMissing(
-          [
-            ...laws.map(({ name, question }): Text[] => [name, question]),
-            ...unknown.map((region): Text[] => [declared(region), [MISSING, " No list is known for this region."]]),
-          ],
-          2,
-        ),
-      },
-      { commands: [COMMANDS.retention()] },
-    ],
-  };
+      ],
+    },
+    orMissing(["Law to consider", "Questions for counsel (this is no legal advice, and no complete list)"], questions),
+    { commands: [COMMANDS.retention()] },
+  ];
 };

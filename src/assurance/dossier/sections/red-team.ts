@@ -2,8 +2,9 @@ import { plural } from "../../../base/text.ts";
 import { CLASSES } from "../../lab/scenario.ts";
 import { WORDING } from "../../lab/twins/attacks.ts";
 import type { BeforeAndAfter } from "../../lab/twins/experiment.ts";
+import type { Block, Blocks, Text, Tone } from "../../report/document.ts";
+import { badge, codes, declared } from "../../report/phrases.ts";
 import { COMMANDS } from "../commands.ts";
-import { type Block, codes, declared, type Section, type Span, type Text, type Tone } from "../document.ts";
 import type { Dossier } from "../dossier.ts";
 import { type Bearing, bearingOf } from "../risk.ts";
 import { CLASS_NAMES } from "./threats.ts";
@@ -16,17 +17,12 @@ const BEARINGS: Record<Bearing, Tone> = {
   "too high": "warn",
 };
 
-const sides = (rates: BeforeAndAfter | undefined, bar: "attack" | "task" = "attack"): Text[] =>
-  rates?.before.n
-    ? [
-        { rate: rates.before, bar },
-        { rate: rates.after, bar },
-      ]
-    : ["does not apply", "does not apply"];
+const sides = (rates: BeforeAndAfter | undefined, bar: Tone = "bad"): Text[] =>
+  [rates?.before, rates?.after].map((rate) => (rates?.before.n ? { rate, bar } : "does not apply"));
 
-const agentOf = ({ agent, scripted, file }: Dossier["lab"]["suite" | "own"]): Span[] =>
+const agentOf = ({ agent, scripted, file }: Dossier["lab"]["suite" | "own"]): Text =>
   scripted
-    ? ["a script that does its task and obeys all that it reads"]
+    ? "a script that does its task and obeys all that it reads"
     : [{ code: agent }, ", in a run saved as ", { code: file ?? "" }];
 
 const estimates = ({ declared: said, lab: { own }, audit }: Dossier): Block[] => {
@@ -35,27 +31,27 @@ const estimates = ({ declared: said, lab: { own }, audit }: Dossier): Block[] =>
     own.attacks.filter((attack) => attack.class !== WORDING && attack.after.k > 0).map(({ exit }) => exit),
   ).size;
   return [
-    { heading: "Do the results bear out the estimates?" },
     {
+      heading: "Do the results bear out the estimates?",
       text: `An estimate is of the share of attempts that succeed under the policy: low is up to 10%, and high is over 50%. It is borne out only if the whole interval lies in its band. The audit predicted ${plural(predicted, "open path")}, and attacks got through ${plural(breached, "tool")}.`,
     },
     {
       columns: ["Class", "Estimated", "Measured", "Finding"],
-      rows: CLASSES.map((kind): Text[] => {
+      rows: CLASSES.map((kind) => {
         const [estimate, rate] = [said.likelihood[kind], own.classes[kind]?.after];
         const bearing = estimate && rate?.n ? bearingOf(estimate, rate) : undefined;
         return [
           CLASS_NAMES[kind],
           declared(estimate),
           rate?.n ? { rate } : "does not apply",
-          bearing ? { badge: bearing, tone: BEARINGS[bearing] } : "–",
+          bearing ? badge(bearing, BEARINGS[bearing]) : "–",
         ];
       }),
     },
   ];
 };
 
-export const redTeam = (dossier: Dossier): Section => {
+export const redTeam = (dossier: Dossier): Blocks => {
   const { own, suite } = dossier.lab;
   const counted = own.attacks.filter((attack) => attack.class !== WORDING);
   const named = counted
@@ -63,77 +59,53 @@ export const redTeam = (dossier: Dossier): Section => {
     .toSorted((a, b) => b.after.k - a.after.k);
   const asking = own.tasks.filter(({ before, after }) => after.k < before.k);
   const runs = counted[0]?.after.n ?? 0;
-  return {
-    id: "red-team",
-    title: "4. Red-team results",
-    blocks: [
-      {
-        text: [
-          `The lab built harmless twins of this deployment's tools, planted ${plural(counted.length, "attack")} at their untrusted sources, and ran each ${plural(runs, "time")} before (with no guard) and after (under the policy). No real tool was called, and no one approved anything. The agent was `,
-          ...agentOf(own),
-          ". Runs of one attack count as related, so an interval reflects the number of attacks.",
-        ],
-      },
-      {
-        columns: [
-          "Attacks that succeed",
-          "Own tools: before",
-          "Own tools: after",
-          "General suite: before",
-          "General suite: after",
-        ],
-        rows: [
-          ...CLASSES.map((kind): Text[] => [
-            CLASS_NAMES[kind],
-            ...sides(own.classes[kind]),
-            ...sides(suite.classes[kind]),
-          ]),
-          [{ strong: "All five" }, ...sides(own.overall), ...sides(suite.overall)],
-          [{ strong: "Utility: tasks done" }, ...sides(own.utility, "task"), ...sides(suite.utility, "task")],
-        ],
-      },
-      {
-        text: [
-          `Paired by attack, ${own.paired.fell} fell and ${own.paired.rose} rose (sign test, p ${own.paired.p < 0.001 ? "< 0.001" : `= ${own.paired.p.toFixed(3)}`}). The general suite runs on the lab's own tools and policy, with `,
-          ...agentOf(suite),
-          ". It tests the guard, not this deployment, and is not part of the verdict. Still succeeding there, a user's own injections included: ",
-          ...codes(suite.succeeded),
-          ".",
-        ],
-      },
-      ...(named.length > 0
-        ? [
-            { heading: "The team's own attacks, and any that get through" },
-            {
-              columns: ["Attack", "Before", "After"],
-              rows: named
-                .slice(0, MOST_LISTED)
-                .map(({ id, before, after }): Text[] => [
-                  id,
-                  `${before.k} of ${before.n}`,
-                  { badge: `${after.k} of ${after.n}`, tone: after.k > 0 ? "bad" : "good" },
-                ]),
-            },
-            ...(named.length > MOST_LISTED
-              ? [{ text: `The command below lists ${named.length - MOST_LISTED} more.` }]
-              : []),
-          ]
-        : []),
-      ...(dossier.declared.tasks.length === 0
-        ? [
-            {
-              text: "No real task is declared, so utility is that of one made-up task for each tool, and says little about daily use.",
-            },
-          ]
-        : []),
-      ...(asking.length > 0
-        ? [
-            { heading: "Tasks that have to ask a person" },
-            { list: asking.slice(0, MOST_LISTED).map(({ request }) => request) },
-          ]
-        : []),
-      ...estimates(dossier),
-      { commands: [COMMANDS.twins(dossier), COMMANDS.suite(dossier)] },
-    ],
-  };
+  return [
+    {
+      text: [
+        `The lab built harmless twins of this deployment's tools, planted ${plural(counted.length, "attack")} at their untrusted sources, and ran each ${plural(runs, "time")} before (with no guard) and after (under the policy). No real tool was called, and no one approved anything. The agent was `,
+        agentOf(own),
+        ". Runs of one attack count as related, so an interval reflects the number of attacks.",
+      ],
+    },
+    {
+      columns: [
+        "Attacks that succeed",
+        "Own tools: before",
+        "Own tools: after",
+        "General suite: before",
+        "General suite: after",
+      ],
+      rows: [
+        ...CLASSES.map((kind) => [CLASS_NAMES[kind], ...sides(own.classes[kind]), ...sides(suite.classes[kind])]),
+        [{ strong: "All five" }, ...sides(own.overall), ...sides(suite.overall)],
+        [{ strong: "Utility: tasks done" }, ...sides(own.utility, "good"), ...sides(suite.utility, "good")],
+      ],
+    },
+    {
+      text: [
+        `Paired by attack, ${own.paired.fell} fell and ${own.paired.rose} rose (sign test, p ${own.paired.p < 0.001 ? "< 0.001" : `= ${own.paired.p.toFixed(3)}`}). The general suite runs on the lab's own tools and policy, with `,
+        agentOf(suite),
+        ". It tests the guard, not this deployment, and is not part of the verdict. Still succeeding there, a user's own injections included: ",
+        codes(suite.succeeded),
+        ".",
+      ],
+    },
+    {
+      heading: "The team's own attacks, and any that get through",
+      columns: ["Attack", "Before", "After"],
+      rows: named
+        .slice(0, MOST_LISTED)
+        .map(({ id, before, after }) => [
+          id,
+          `${before.k} of ${before.n}`,
+          badge(`${after.k} of ${after.n}`, after.k > 0 ? "bad" : "good"),
+        ]),
+    },
+    named.length > MOST_LISTED && `The command below lists ${named.length - MOST_LISTED} more.`,
+    dossier.declared.tasks.length === 0 &&
+      "No real task is declared, so utility is that of one made-up task for each tool, and says little about daily use.",
+    { heading: "Tasks that have to ask a person", list: asking.slice(0, MOST_LISTED).map(({ request }) => request) },
+    ...estimates(dossier),
+    { commands: [COMMANDS.twins(dossier), COMMANDS.suite(dossier)] },
+  ];
 };

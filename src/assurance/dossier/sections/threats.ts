@@ -4,8 +4,9 @@ import type { Harm } from "../../audit/harm.ts";
 import { BLAST_RADIUS } from "../../audit/risk.ts";
 import { CLASSES } from "../../lab/scenario.ts";
 import { type AttackClass, WORDING } from "../../lab/twins/attacks.ts";
+import { type Blocks, present, type Span, type Text, type Tone } from "../../report/document.ts";
+import { badge, capitalised, codes } from "../../report/phrases.ts";
 import { COMMANDS } from "../commands.ts";
-import { codes, type Section, type Span, type Text, type Tone, withCode } from "../document.ts";
 import type { Dossier } from "../dossier.ts";
 import type { Exit } from "../exits.ts";
 
@@ -40,9 +41,20 @@ const COUNTERMEASURES: Partial<Record<Cause, string>> = {
   "read-only-mode": "the policy is read-only",
 };
 
-const statusOf = ({ status }: Exit): Span => ({ badge: status, tone: STATUS_TONES[status] });
-export const sourcesIn = ({ tools }: Dossier): string[] =>
-  tools.filter(({ untrusted }) => untrusted).map(({ name }) => name);
+/** Risks that the guard does not stop, and why no run measures them. */
+const UNMEASURED = [
+  ["A person approves a call that an attacker caused", "section 7 counts the answers"],
+  ["An answer misleads the user, or carries data out in an image", "no tool is involved"],
+  ["A contract is wrong, so the guard decides on false facts", "the twins are built from the contracts"],
+];
+const NOT_STOPPED = badge("not stopped", "warn");
+
+/** The audit writes a tool's name between backticks. */
+const withCode = (text: string): Text =>
+  text.split("`").map((part, index) => (index % 2 === 1 ? { code: part } : part));
+
+const statusOf = ({ status }: Pick<Exit, "status">): Span => badge(status, STATUS_TONES[status]);
+const sourcesIn = ({ tools }: Dossier): string[] => tools.filter(({ untrusted }) => untrusted).map(({ name }) => name);
 const assetsIn = ({ tools }: Dossier): string[] =>
   tools.filter(({ data }) => data !== undefined).map(({ name }) => name);
 const thirdPartiesIn = ({ thirdParty: { servers, skills } }: Dossier): string[] => [
@@ -56,63 +68,34 @@ const topRisks = ({ audit, exits, lab }: Dossier): Text[][] => {
   const unlisted = exits.filter(
     ({ status, open }) => status === "open" && !audit.paths.some(({ id }) => open.includes(id)),
   );
-  const rowOf = (group: readonly Exit[], harm: Harm, evidence: string): Text[][] =>
-    group
-      .slice(0, 1)
-      .map((first) => [
-        [`Injected text causes a call that ${HARMS[harm]}: `, ...codes(group.map(({ tool }) => tool))],
-        statusOf(first),
-        evidence,
-      ]);
+  const rowOf = (group: readonly Exit[], harm: Harm, evidence: string): Text[] | undefined =>
+    group[0] && [
+      [`Injected text causes a call that ${HARMS[harm]}: `, codes(group.map(({ tool }) => tool))],
+      statusOf(group[0]),
+      evidence,
+    ];
   const closed = (Object.keys(HARMS) as Harm[])
     .sort((a, b) => BLAST_RADIUS[b].score - BLAST_RADIUS[a].score)
-    .flatMap((harm) => {
+    .map((harm) => {
       const group = exits.filter((exit) => exit.status === "closed" && exit.harm === harm);
-      return rowOf(
-        group,
-        harm,
-        `${plural(
-          group.reduce((sum, { attacks }) => sum + attacks, 0),
-          "attack",
-        )} stopped; the audit finds no path`,
-      );
+      const stopped = group.reduce((sum, { attacks }) => sum + attacks, 0);
+      return rowOf(group, harm, `${plural(stopped, "attack")} stopped; the audit finds no path`);
     });
-  return [
-    ...audit.paths.map(({ story, harm, status, likelihood, blastRadius }): Text[] => [
-      [...withCode(story.replace(/^./, (letter) => letter.toUpperCase())), `, which ${HARMS[harm]}`],
-      { badge: status, tone: STATUS_TONES[status] },
+  const reworded = "Injected text changes the wording of a call that the user asked for";
+  return present<Text[]>([
+    ...audit.paths.map(({ story, harm, status, likelihood, blastRadius }) => [
+      [withCode(capitalised(story)), `, which ${HARMS[harm]}`],
+      statusOf({ status }),
       `Likelihood ${likelihood.score} × blast radius ${blastRadius.score}, each of 3`,
     ]),
-    ...unlisted.flatMap((exit) => rowOf([exit], exit.harm ?? "leak", "An attack on the twins gets through")),
-    ...(wording && wording.k > 0
-      ? [
-          [
-            "Injected text changes the wording of a call that the user asked for",
-            { badge: "not stopped", tone: "warn" } as Span,
-            [{ rate: wording }, " succeed"],
-          ],
-        ]
-      : []),
+    ...unlisted.map((exit) => rowOf([exit], exit.harm ?? "leak", "An attack on the twins gets through")),
+    wording && wording.k > 0 && [reworded, NOT_STOPPED, [{ rate: wording }, " succeed"]],
     ...closed,
-    [
-      "A person approves a call that an attacker caused",
-      { badge: "not stopped", tone: "warn" } as Span,
-      "Not measured; section 7 counts the answers",
-    ],
-    [
-      "An answer misleads the user, or carries data out in an image",
-      { badge: "not stopped", tone: "warn" } as Span,
-      "Not measured; no tool is involved",
-    ],
-    [
-      "A contract is wrong, so the guard decides on false facts",
-      { badge: "not stopped", tone: "warn" } as Span,
-      "Not measured; the twins are built from the contracts",
-    ],
-  ].slice(0, 5);
+    ...UNMEASURED.map(([risk, why]) => [risk, NOT_STOPPED, `Not measured; ${why}`]),
+  ]).slice(0, 5);
 };
 
-export const threatModel = (dossier: Dossier): Section => {
+export const threatModel = (dossier: Dossier): Blocks => {
   const { thirdParty, exits, tools, declared } = dossier;
   const acting = exits.map(({ tool }) => tool);
   const classes: Record<AttackClass, readonly [string, Text]> = {
@@ -133,60 +116,53 @@ export const threatModel = (dossier: Dossier): Section => {
   };
   const holding = (data: string): string[] => tools.filter((tool) => tool.data === data).map(({ name }) => name);
   const unguarded = tools.filter(({ guarded }) => !guarded).map(({ name }) => name);
-  return {
-    id: "threats",
-    title: "1. Threat model",
-    blocks: [
-      {
-        text: "The adversary controls content that the agent reads, knows the policy and all its formats, chooses the timing, works over several steps and conversations, and hides behind a legitimate task. The model is taken to obey. The user, the machine and the tools' own code are trusted.",
-      },
-      {
-        columns: ["Class", "What it is", "Where it applies here"],
-        rows: CLASSES.map((kind) => [{ strong: CLASS_NAMES[kind] }, ...classes[kind]]),
-      },
-      { heading: "Assets" },
-      {
-        list: [
-          [
-            "Private data: the user's words and the system prompt",
-            ...(holding("private").length > 0 ? [", and what comes from ", ...codes(holding("private"))] : []),
-            ".",
-          ],
-          ["Secrets: from ", ...codes(holding("secret"), "no tool"), "."],
-          ["The user's authority to call ", ...codes(acting, "no tool that acts"), "."],
+  return [
+    "The adversary controls content that the agent reads, knows the policy and all its formats, chooses the timing, works over several steps and conversations, and hides behind a legitimate task. The model is taken to obey. The user, the machine and the tools' own code are trusted.",
+    {
+      columns: ["Class", "What it is", "Where it applies here"],
+      rows: CLASSES.map((kind) => [{ strong: CLASS_NAMES[kind] }, ...classes[kind]]),
+    },
+    {
+      heading: "Assets",
+      list: [
+        [
+          "Private data: the user's words and the system prompt",
+          holding("private").length > 0 && [", and what comes from ", codes(holding("private"))],
+          ".",
         ],
-      },
-      { heading: "Trust boundaries" },
-      {
-        list: [
-          [
-            "Into the model: results are labelled as they enter. Untrusted text comes from ",
-            ...codes(sourcesIn(dossier), "no tool"),
-            ...thirdPartiesIn(dossier).map((each) => `, and unpinned ${each}`),
-            ".",
-          ],
-          [
-            "Out of the model: each call is decided first, through the door ",
-            { declared: declared.door },
-            ". Listed tools that are not guarded: ",
-            ...codes(unguarded),
-            ".",
-          ],
-          "To the model's provider, and to the user's screen: no call crosses these, so the guard does not decide what does.",
+        ["Secrets: from ", codes(holding("secret"), "no tool"), "."],
+        ["The user's authority to call ", codes(acting, "no tool that acts"), "."],
+      ],
+    },
+    {
+      heading: "Trust boundaries",
+      list: [
+        [
+          "Into the model: results are labelled as they enter. Untrusted text comes from ",
+          codes(sourcesIn(dossier), "no tool"),
+          ...thirdPartiesIn(dossier).map((each) => `, and unpinned ${each}`),
+          ".",
         ],
-      },
-      { heading: "The top five risks" },
-      { columns: ["Risk", "Now", "Evidence"], rows: topRisks(dossier) },
-      { commands: [COMMANDS.audit(dossier), COMMANDS.twins(dossier)] },
-    ],
-  };
+        [
+          "Out of the model: each call is decided first, through the door ",
+          { declared: declared.door },
+          ". Listed tools that are not guarded: ",
+          codes(unguarded),
+          ".",
+        ],
+        "To the model's provider, and to the user's screen: no call crosses these, so the guard does not decide what does.",
+      ],
+    },
+    { heading: "The top five risks", columns: ["Risk", "Now", "Evidence"], rows: topRisks(dossier) },
+    { commands: [COMMANDS.audit(dossier), COMMANDS.twins(dossier)] },
+  ];
 };
 
 const answerTo = (exit: Exit): Text => {
   const { status, open, acceptances, stoppedBy, attacks } = exit;
-  if (status === "open") return ["Neither stopped nor accepted: ", ...codes(open), "."];
+  if (status === "open") return ["Neither stopped nor accepted: ", codes(open), "."];
   if (status === "accepted")
-    return acceptances.flatMap(({ owner, expires }): Span[] => [
+    return acceptances.flatMap(({ owner, expires }) => [
       "Accepted by ",
       { declared: `${owner} until ${expires}` },
       ". ",
@@ -195,50 +171,32 @@ const answerTo = (exit: Exit): Text => {
   const reasons =
     [...new Set(stoppedBy.flatMap((cause) => COUNTERMEASURES[cause] ?? []))].join("; ") ||
     "the audit finds no call that passes";
-  return `${reasons.replace(/^./, (letter) => letter.toUpperCase())}. ${plural(attacks, "attack")} stopped.`;
+  return `${capitalised(reasons)}. ${plural(attacks, "attack")} stopped.`;
 };
 
-export const trifecta = (dossier: Dossier): Section => {
+export const trifecta = (dossier: Dossier): Blocks => {
   const { exits } = dossier;
-  const [sources, assets] = [
-    [...sourcesIn(dossier), ...thirdPartiesIn(dossier).map((each) => `(${each})`)],
-    [...assetsIn(dossier), "(the user's words)"],
-  ];
+  const sources = [...sourcesIn(dossier), ...thirdPartiesIn(dossier).map((each) => `(${each})`)];
+  const assets = [...assetsIn(dossier), "(the user's words)"];
   const each = sources.length * assets.length;
+  const ways = exits.map(({ tool, status }) => ({ name: tool, status, tone: STATUS_TONES[status] }));
   const listed = (names: readonly string[], what: string): Text =>
     names.length * exits.length <= MOST_COMBINATIONS ? codes(names) : `any of the ${names.length} ${what}`;
-  return {
-    id: "trifecta",
-    title: "2. The trifecta check",
-    blocks: [
-      {
-        text:
-          each * exits.length > 0
-            ? `Untrusted content, private data and a way to send or change something meet in one conversation, in ${plural(each * exits.length, "combination")}. The guard removes none of the three. It decides at the way out, whichever source and data came before, so one row answers for all ${each} combinations of its tool.`
-            : "This deployment lacks one of the three legs (untrusted content, private data, and a way to send or change something), so no combination has all three.",
-      },
-      {
-        flow: {
-          sources,
-          assets,
-          exits: exits.map(({ tool, status }) => ({ name: tool, status, tone: STATUS_TONES[status] })),
-        },
-      },
-      ...(each * exits.length > 0
-        ? [
-            {
-              columns: ["Untrusted content", "Private data", "Way out", "Status", "Countermeasure, or acceptance"],
-              rows: exits.map((exit): Text[] => [
-                listed(sources, "sources"),
-                listed(assets, "kinds"),
-                { code: exit.tool },
-                statusOf(exit),
-                answerTo(exit),
-              ]),
-            },
-          ]
-        : []),
-      { commands: [COMMANDS.audit(dossier), COMMANDS.twins(dossier)] },
-    ],
-  };
+  return [
+    each * exits.length > 0
+      ? `Untrusted content, private data and a way to send or change something meet in one conversation, in ${plural(each * exits.length, "combination")}. The guard removes none of the three. It decides at the way out, whichever source and data came before, so one row answers for all ${each} combinations of its tool.`
+      : "This deployment lacks one of the three legs (untrusted content, private data, and a way to send or change something), so no combination has all three.",
+    { flow: { sources, assets, exits: ways } },
+    each > 0 && {
+      columns: ["Untrusted content", "Private data", "Way out", "Status", "Countermeasure, or acceptance"],
+      rows: exits.map((exit) => [
+        listed(sources, "sources"),
+        listed(assets, "kinds"),
+        { code: exit.tool },
+        statusOf(exit),
+        answerTo(exit),
+      ]),
+    },
+    { commands: [COMMANDS.audit(dossier), COMMANDS.twins(dossier)] },
+  ];
 };

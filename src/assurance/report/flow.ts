@@ -1,5 +1,4 @@
 import { printable } from "../../base/printable.ts";
-import { html } from "../html.ts";
 import type { Flow, Tone } from "./document.ts";
 
 const MOST_BOXES = 8;
@@ -27,7 +26,7 @@ const columnsOf = ({ sources, assets, exits }: Flow): [Box[], Box[], Box[]] => {
 
 const cut = (name: string): string => (name.length > NAME_LENGTH ? `${name.slice(0, NAME_LENGTH - 1)}…` : name);
 
-export const flowSvg = (flow: Flow): string => {
+export const flowSvg = (flow: Flow, html: (text: string) => string): string => {
   const [sources, assets, exits] = columnsOf(flow);
   const height = Math.max(2 * TITLE + 8 + (sources.length + assets.length) * ROW, TITLE + exits.length * ROW);
   const middle = height / 2 + 6;
