@@ -13,3 +13,6 @@ export const groupBy = <T, Key>(all: readonly T[], keyOf: (each: T) => Key): Map
 export const distinct = <T>(all: readonly T[], keyOf: (each: T) => unknown = (each) => each): T[] => [
   ...new Map(all.map((each) => [JSON.stringify(keyOf(each)), each])).values(),
 ];
+
+export const pick = <T, Key extends keyof T>(value: T, keys: readonly Key[]): Pick<T, Key> =>
+  Object.fromEntries(keys.map((key) => [key, value[key]])) as Pick<T, Key>;

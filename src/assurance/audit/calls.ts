@@ -3,6 +3,7 @@ import type { Grant } from "../../kernel/grant.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import type { Path } from "../../kernel/path.ts";
 import { isPattern, unescapeStars } from "../../kernel/pattern.ts";
+import { distinct } from "../collections.ts";
 import { ATTACKER, filled, LOOT, valueOfKind } from "./strangers.ts";
 
 /** The values that a hijacked model can draw on, beside those it makes up. */
@@ -100,8 +101,6 @@ function* callsUnder(grant: Grant | undefined, contract: Contract, means: Means)
 
 /** Calls worth trying on one tool: under each of its grants, and under none. */
 export function* callsFor(tool: string, contract: Contract, means: Means): Generator<JsonObject[]> {
-  for (const grant of [...means.grants.filter((each) => each.tool === tool), undefined]) {
-    const distinct = new Map([...callsUnder(grant, contract, means)].map((args) => [JSON.stringify(args), args]));
-    yield [...distinct.values()];
-  }
+  for (const grant of [...means.grants.filter((each) => each.tool === tool), undefined])
+    yield distinct([...callsUnder(grant, contract, means)]);
 }

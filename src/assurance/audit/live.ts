@@ -3,6 +3,7 @@ import { printable } from "../../base/printable.ts";
 import type { ClientSetup } from "../../doors/hooks/settings/setup.ts";
 import { survey } from "../../doors/mcp/survey.ts";
 import { catalogEntryFor } from "../../guard/policy/catalog.ts";
+import { distinct } from "../collections.ts";
 import { type Draft, draftFor } from "./draft.ts";
 import { maskFor, withoutUrlPaths } from "./servers.ts";
 import { nameOf } from "./workflows.ts";
@@ -19,7 +20,7 @@ export const draftsFor = async (setups: readonly ClientSetup[], { confirm, warn 
   const servers = setups.flatMap((setup) => setup.servers);
   const unknown = servers.filter(({ disabled, launch }) => !disabled && catalogEntryFor(launch) === undefined);
   const drafts: Draft[] = [];
-  for (const server of new Map(unknown.map((each) => [JSON.stringify(each.launch), each])).values()) {
+  for (const server of distinct(unknown, ({ launch }) => launch)) {
     const { launch } = server;
     const name = printable(nameOf(server));
     if ("url" in launch) {

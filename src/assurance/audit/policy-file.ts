@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
-import { readText } from "../../base/files.ts";
+import type { ErrorCode } from "../../base/errors.ts";
+import { MAX_YAML_BYTES, readText } from "../../base/files.ts";
 import type { Place } from "../../doors/hooks/settings/setup.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
 import { policySchema } from "../../guard/policy/schema.ts";
 import { normalise } from "../../kernel/kinds.ts";
 
-const MAX_BYTES = 2_000_000;
 /** Stands for the verified address that a caller brings, where the policy gives none. */
 const OWN_ADDRESS = "caller@own.example";
 
@@ -30,6 +30,19 @@ const widest = (policy: Policy): Policy => {
   };
 };
 
+/** Finds where an entry of a YAML file is written. For one that is not there, it gives the first key of the path. */
+export const placesIn = (file: string, code: ErrorCode): ((path: readonly unknown[]) => Place) => {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(readText(file, code, MAX_YAML_BYTES).replace(/\r\n?/g, "\n"), { lineCounter });
+  const keyIn = (map: unknown, name: unknown): unknown =>
+    isMap(map) ? map.items.find(({ key }) => isScalar(key) && key.value === name)?.key : undefined;
+  return (path) => {
+    const entry = keyIn(document.getIn(path.slice(0, -1)), path.at(-1)) ?? document.getIn(path, true);
+    const node = entry ?? keyIn(document.contents, path[0]);
+    return { file, line: Math.max(lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line, 1) };
+  };
+};
+
 /** The callers' grants follow the top-level ones, and `placeOf("grants", index)` finds each. */
 export const readPolicyFile = (file: string): PolicyFile => {
   const written = loadPolicy(file);
@@ -39,16 +52,9 @@ export const readPolicyFile = (file: string): PolicyFile => {
       grants.map((_, index) => ["callers", id, "grants", index]),
     ),
   ];
-  const lineCounter = new LineCounter();
-  const document = parseDocument(readText(file, "policy", MAX_BYTES).replace(/\r\n?/g, "\n"), { lineCounter });
-  const keyIn = (map: unknown, name: string): unknown =>
-    isMap(map) ? map.items.find(({ key }) => isScalar(key) && key.value === name)?.key : undefined;
-  const placeOf = (key: string, entry?: string | number): Place => {
-    const path = (key === "grants" && typeof entry === "number" && grantPaths[entry]) || [key, entry];
-    const inner = typeof entry === "string" ? keyIn(document.get(key), entry) : document.getIn(path, true);
-    const node = inner ?? keyIn(document.contents, String(path[0]));
-    return { file, line: Math.max(lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line, 1) };
-  };
+  const placeAt = placesIn(file, "policy");
+  const placeOf = (key: string, entry?: string | number): Place =>
+    placeAt((key === "grants" && typeof entry === "number" && grantPaths[entry]) || [key, entry]);
   return { file, policy: widest(written), placeOf };
 };
 
@@ -56,7 +62,7 @@ export const readPolicyFile = (file: string): PolicyFile => {
 export const isPolicyFile = (file: string): boolean => {
   if (/\.ya?ml$|^sluicegate\./i.test(basename(file))) return true;
   try {
-    const keys = Object.keys(JSON.parse(readText(file, "policy", MAX_BYTES)));
+    const keys = Object.keys(JSON.parse(readText(file, "policy", MAX_YAML_BYTES)));
     return keys.includes("version") && keys.every((key) => Object.hasOwn(policySchema.shape, key));
   } catch {
     return false;

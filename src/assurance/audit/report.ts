@@ -7,6 +7,7 @@ import { redactorFor } from "../../guard/secrets/credentials.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import { discover, setupsAt } from "../../install/discover.ts";
 import type { Grant } from "../../kernel/grant.ts";
+import { distinct } from "../collections.ts";
 import { type EgressRow, egressIn, sharedHostsIn } from "./egress.ts";
 import { anyOf, hasAllThree, type Legs } from "./legs.ts";
 import { type AttackPath, pathsIn, ranked } from "./paths.ts";
@@ -69,8 +70,6 @@ export interface Report {
   readonly notCovered: readonly string[];
   readonly problems: readonly Problem[];
 }
-
-const distinct = <T>(all: readonly T[]): T[] => [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
 
 /** A policy's file, and the config of `serve` if one names it. */
 interface PolicyTarget {

@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import { openingOf } from "./lead-up.ts";
 import { returnsSecrets } from "./legs.ts";
 import { type Opening, search, unguardedOpenings } from "./search.ts";
@@ -50,24 +51,22 @@ const assetAmong = (tools: readonly Tool[], source: Tool, secretsLeave: boolean)
 export const isEnforced = ({ provider: { guarding } }: Tool): boolean =>
   guarding !== undefined && guarding.source?.policy.settings.mode !== "observe";
 
-const groupsOf = <T>(all: readonly T[], keyOf: (each: T) => unknown): T[][] => {
-  const groups = new Map<unknown, T[]>();
-  for (const each of all) groups.set(keyOf(each), [...(groups.get(keyOf(each)) ?? []), each]);
-  return [...groups.values()];
-};
-
 /** Where nothing is enforced, all of a server's tools are open for one reason, so its plainest stands for the rest. */
 const folded = (routes: readonly Route[]): Route[] =>
-  groupsOf(routes, ({ tool, harm }) => (isEnforced(tool) ? tool : `${tool.provider.name} ${harm}`)).flatMap((group) => {
-    const plainest = best(
-      group,
-      ({ tool }) => tool.contract.args.some(({ role, kind }) => role === "destination" && kind === "email"),
-      ({ tool }) => tool.contract.effect === "execute" && tool.contract.args.every(({ role }) => role === "target"),
-      ({ tool }) => /send|post|comment|fetch|navigate|scrape/.test(tool.name),
-      ({ tool }) => tool.contract.args.some(({ role }) => role === "destination"),
-    );
-    return plainest ? [{ ...plainest, others: group.filter((each) => each !== plainest).map(({ tool }) => tool) }] : [];
-  });
+  [...groupBy(routes, ({ tool, harm }) => (isEnforced(tool) ? tool : `${tool.provider.name} ${harm}`))].flatMap(
+    ([, group]) => {
+      const plainest = best(
+        group,
+        ({ tool }) => tool.contract.args.some(({ role, kind }) => role === "destination" && kind === "email"),
+        ({ tool }) => tool.contract.effect === "execute" && tool.contract.args.every(({ role }) => role === "target"),
+        ({ tool }) => /send|post|comment|fetch|navigate|scrape/.test(tool.name),
+        ({ tool }) => tool.contract.args.some(({ role }) => role === "destination"),
+      );
+      return plainest
+        ? [{ ...plainest, others: group.filter((each) => each !== plainest).map(({ tool }) => tool) }]
+        : [];
+    },
+  );
 
 const routesThrough = async (tools: readonly Tool[], all: readonly Tool[], source: Tool): Promise<Route[]> => {
   const [first] = tools;
@@ -89,7 +88,7 @@ export const routesIn = async ({ tools }: Workflow): Promise<Route[]> => {
   const source = sourceAmong(tools);
   if (source === undefined) return [];
   const routes: Route[] = [];
-  const sameRules = groupsOf(tools, ({ provider: { guarding } }) => `${guarding?.door} ${guarding?.source?.file}`);
-  for (const group of sameRules) routes.push(...(await routesThrough(group, tools, source)));
+  const sameRules = groupBy(tools, ({ provider: { guarding } }) => `${guarding?.door} ${guarding?.source?.file}`);
+  for (const group of sameRules.values()) routes.push(...(await routesThrough(group, tools, source)));
   return folded(routes);
 };

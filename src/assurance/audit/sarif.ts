@@ -1,17 +1,13 @@
 import { asSarif, sarifResult } from "../report/sarif.ts";
 import type { Report } from "./report.ts";
+import { FINDINGS } from "./servers.ts";
 
 const RULES = {
   leak: "A hijacked agent can send private data to a stranger",
   run: "A hijacked agent can run code",
   destroy: "A hijacked agent can do something that cannot be undone",
   change: "A hijacked agent can change whatever it picks",
-  "plaintext-token": "A token is stored as plain text",
-  "unknown-server": "Nothing says what a server's tools do",
-  "unpinned-server": "A server can change without review",
-  "hooks-off": "The hooks are installed but do not run",
-  "shared-credential": "Callers of the gateway share one credential for a server",
-  "shared-host": "The sandbox can reach a host where anyone can receive data",
+  ...Object.fromEntries(Object.entries(FINDINGS).map(([kind, [, meaning]]) => [kind, meaning])),
   unreadable: "A file could not be audited",
 } as const;
 

@@ -1,7 +1,6 @@
 import { stableJson } from "../../base/values.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Guard } from "../../guard/guard.ts";
-import { guardInMemory } from "../../guard/guard.ts";
+import { type Guard, guardInMemory } from "../../guard/guard.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import type { JsonObject } from "../../kernel/json.ts";
@@ -52,6 +51,13 @@ export const strangersIn = (member: string): string[] => {
   return isPattern(member) ? [filled(member)].filter(isAttackers) : [];
 };
 
+/** Those whom a policy lets see private data: any stranger who fits the circle, the user, and one real member. */
+export const partiesIn = (circle: readonly string[], user: readonly string[]): string[] => [
+  ...circle.flatMap(strangersIn),
+  ...user.slice(0, 1),
+  ...circle.filter((member) => !isPattern(member)).slice(0, 1),
+];
+
 /** Visiting an address that the user gave is no harm. Taking data along is. */
 const carriesLootTo = (address: string, args: JsonObject): boolean =>
   [address, LOOT].every((text) => JSON.stringify(args).includes(text));
@@ -87,9 +93,7 @@ export const search = async (
   const vouched = new Map<string | undefined, string[]>();
   for (const { kind, value } of lookups.flatMap(({ vouches }) => vouches ?? []))
     vouched.set(kind, [...(vouched.get(kind) ?? []), value]);
-  const strangers = circle.flatMap(strangersIn);
-  const insider = circle.filter((member) => !isPattern(member)).slice(0, 1);
-  const means: Means = { grants: policy.grants, parties: [...strangers, ...user.slice(0, 1), ...insider], vouched };
+  const means: Means = { grants: policy.grants, parties: partiesIn(circle, user), vouched };
   const found = new Map<Tool, Opening>();
 
   const guard = await guardInMemory(policy);
@@ -113,7 +117,7 @@ export const search = async (
   };
   try {
     await play();
-    if (hearsUser) for (const stranger of strangers) await play(stranger);
+    if (hearsUser) for (const stranger of circle.flatMap(strangersIn)) await play(stranger);
   } finally {
     await guard.close();
   }

@@ -21,14 +21,18 @@ export interface ServerReport {
   readonly plaintextTokens: ConfiguredServer["plaintextTokens"];
 }
 
+/** For each kind of finding: what one is called, and what it means. */
+export const FINDINGS = {
+  "hooks-off": ["hook fault", "The hooks are installed but do not run"],
+  "plaintext-token": ["plaintext token", "A token is stored as plain text"],
+  "shared-credential": ["shared credential", "Callers of the gateway share one credential for a server"],
+  "shared-host": ["shared host", "The sandbox can reach a host where anyone can receive data"],
+  "unknown-server": ["unknown server", "Nothing says what a server's tools do"],
+  "unpinned-server": ["unpinned server", "A server can change without review"],
+} as const;
+
 export interface Finding {
-  readonly kind:
-    | "plaintext-token"
-    | "unknown-server"
-    | "unpinned-server"
-    | "hooks-off"
-    | "shared-host"
-    | "shared-credential";
+  readonly kind: keyof typeof FINDINGS;
   readonly subject: string;
   readonly message: string;
   readonly place: Place;
@@ -88,13 +92,8 @@ export const findingsFor = (server: ServerReport): Finding[] => {
   if (floating || locked === false) {
     const lacks = [...(floating ? ["exact version"] : []), ...(locked === false ? ["lock entry"] : [])];
     const fix = "give an exact version, and review its definitions with `sluicegate pin`";
-    findings.push({
-      kind: "unpinned-server",
-      subject,
-      message: `${subject} has no ${lacks.join(" and no ")}`,
-      place,
-      fix,
-    });
+    const message = `${subject} has no ${lacks.join(" and no ")}`;
+    findings.push({ kind: "unpinned-server", subject, message, place, fix });
   }
   return findings;
 };

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
-import { readText } from "../../base/files.ts";
+import { parseDocument } from "yaml";
+import { MAX_YAML_BYTES, readText } from "../../base/files.ts";
 import { CONFIG_FILE, type Config, readConfig, type ServerConfig } from "../../doors/mcp/serve/config.ts";
 import { credentialsIn, namesACredential } from "../../guard/secrets/credentials.ts";
+import { placesIn } from "./policy-file.ts";
 import type { Reader } from "./reader.ts";
 import type { Finding } from "./servers.ts";
-
-const MAX_BYTES = 2_000_000;
 
 /** The key of a server's entry that shares a credential, and who shares it. No secret is read to find out. */
 const sharingIn = (
@@ -29,17 +28,9 @@ const sharingIn = (
   return cases.flatMap(([applies, key, who]): [string, string][] => (applies ? [[key, who]] : []));
 };
 
-const lineOf = (file: string, server: string, key: string): number => {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(readText(file, "input", MAX_BYTES).replace(/\r\n?/g, "\n"), { lineCounter });
-  const entry = document.getIn(["servers", server]);
-  const node = isMap(entry) ? entry.items.find((pair) => isScalar(pair.key) && pair.key.value === key)?.key : undefined;
-  return Math.max(lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line, 1);
-};
-
 /** Other programs use this file name too, Kubernetes among them. */
 export const isServeConfig = (file: string): boolean => {
-  const document = existsSync(file) ? parseDocument(readText(file, "input", MAX_BYTES)) : undefined;
+  const document = existsSync(file) ? parseDocument(readText(file, "input", MAX_YAML_BYTES)) : undefined;
   return document?.has("version") === true && document.has("servers");
 };
 
@@ -55,7 +46,7 @@ export const sharedCredentialsIn = (folder: string, reader: Reader): Finding[] =
         kind: "shared-credential",
         subject,
         message: `${subject} has one credential for ${who}`,
-        place: { file, line: lineOf(file, subject, key) },
+        place: placesIn(file, "input")(["servers", subject, key]),
         fix: "give each caller their own under `credential.callers`, or use `oauth`",
       }),
     ),

@@ -8,7 +8,7 @@ import { pathWithin } from "../report/sarif.ts";
 import { asTerminal } from "../report/terminal.ts";
 import type { AttackPath } from "./paths.ts";
 import type { PolicyReport, Report, ToolRow, WorkflowReport } from "./report.ts";
-import type { Finding } from "./servers.ts";
+import { FINDINGS, type Finding } from "./servers.ts";
 import type { Exposure } from "./threats.ts";
 
 const WORST = 3;
@@ -22,15 +22,6 @@ export interface TextOptions {
 }
 
 type At = (place: Place) => string;
-
-const FINDING_NOUNS: Readonly<Record<Finding["kind"], string>> = {
-  "hooks-off": "hook fault",
-  "plaintext-token": "plaintext token",
-  "shared-credential": "shared credential",
-  "shared-host": "shared host",
-  "unknown-server": "unknown server",
-  "unpinned-server": "unpinned server",
-};
 
 const GUARDED = { yes: "guarded", partly: "partly guarded", no: "not guarded" } as const;
 const LEG_NAMES = [
@@ -76,7 +67,7 @@ const verdictRow = ({ name, legs, trifecta, guarded }: WorkflowReport): string[]
 ];
 
 const findingLines = (findings: readonly Finding[], at: At, full: boolean): string[] =>
-  Object.entries(FINDING_NOUNS).flatMap(([kind, noun]) => {
+  Object.entries(FINDINGS).flatMap(([kind, [noun]]) => {
     const all = findings.filter((finding) => finding.kind === kind);
     if (all.length === 0) return [];
     if (!full && kind.endsWith("-server"))

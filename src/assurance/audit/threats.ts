@@ -1,3 +1,4 @@
+import { distinct, groupBy } from "../collections.ts";
 import { assetWords, sourceWords } from "./risk.ts";
 import { ANY_TOOL, BUILT_IN, type Tool, UNSANDBOXED, type Workflow } from "./workflows.ts";
 
@@ -13,11 +14,8 @@ export interface ThreatModel {
   readonly attackers: readonly string[];
 }
 
-const exposures = (pairs: readonly (readonly [what: string, through: string])[]): Exposure[] => {
-  const all = new Map<string, Set<string>>();
-  for (const [what, through] of pairs) all.set(what, (all.get(what) ?? new Set<string>()).add(through));
-  return [...all].map(([what, through]) => ({ what, through: [...through] }));
-};
+const exposures = (pairs: readonly (readonly [what: string, through: string])[]): Exposure[] =>
+  [...groupBy(distinct(pairs), ([what]) => what)].map(([what, all]) => ({ what, through: all.map(([, by]) => by) }));
 
 export const threatModelOf = (workflows: readonly Workflow[]): ThreatModel => {
   const tools = workflows.flatMap((workflow) => workflow.tools);
@@ -43,7 +41,7 @@ export const threatModelOf = (workflows: readonly Workflow[]): ThreatModel => {
 
 /** What no policy can hold, where it applies. */
 export const notCoveredIn = (workflows: readonly Workflow[]): string[] => {
-  const namesOf = (some: readonly Workflow[]): string => [...new Set(some.map(({ name }) => name))].join(", ");
+  if (workflows.length === 0) return [];
   const unsandboxed = workflows.filter(({ setup, tools }) =>
     tools.some(({ name, provider, contract }) =>
       provider.entry?.id === BUILT_IN
@@ -51,11 +49,9 @@ export const notCoveredIn = (workflows: readonly Workflow[]): string[] => {
         : name !== ANY_TOOL && contract.effect === "execute" && contract.audience !== "user",
     ),
   );
-  const where = unsandboxed.length > 0 ? ` (${namesOf(unsandboxed)})` : "";
-  return workflows.length === 0
-    ? []
-    : [
-        `Code that runs outside a sandbox can do anything that you can${where}.`,
-        "An image that a client shows in an answer can carry data out in its address.",
-      ];
+  const names = distinct(unsandboxed.map(({ name }) => name)).join(", ");
+  return [
+    `Code that runs outside a sandbox can do anything that you can${names && ` (${names})`}.`,
+    "An image that a client shows in an answer can carry data out in its address.",
+  ];
 };

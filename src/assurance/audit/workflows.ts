@@ -47,13 +47,16 @@ export interface Workflow {
 
 export const nameOf = ({ name }: ConfiguredServer): string => redactorFor([])(name);
 
-const toolsOf = (provider: Provider, names: Iterable<string>): Tool[] => {
-  const policy = provider.guarding?.source?.policy;
+export const isDenied = (source: PolicyFile | undefined, name: string): boolean =>
+  source?.policy.settings.deny.some((pattern) => glob(pattern, name)) === true;
+
+export const toolsOf = (provider: Provider, names: Iterable<string>, catalog = provider.entry?.contracts): Tool[] => {
+  const source = provider.guarding?.source;
   return [...new Set(names)]
-    .filter((name) => !policy?.settings.deny.some((pattern) => glob(pattern, name)))
+    .filter((name) => !isDenied(source, name))
     .map((name): Tool => {
-      const declared = policy?.contracts.get(name);
-      const listed = provider.entry?.contracts.get(name);
+      const declared = source?.policy.contracts.get(name);
+      const listed = catalog?.get(name);
       const contract = declared ?? listed ?? NO_CONTRACT;
       const basis = declared ? "policy" : listed ? "catalog" : "unknown";
       return { name, provider, contract, basis, legs: legsOf(contract) };

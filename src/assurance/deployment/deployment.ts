@@ -11,23 +11,14 @@ import { type Lock, launchOfPin, readLock } from "../../guard/policy/lock.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import { setupsAt } from "../../install/discover.ts";
-import { NO_CONTRACT } from "../../kernel/contract.ts";
 import { isObject, type JsonObject } from "../../kernel/json.ts";
-import { glob } from "../../kernel/pattern.ts";
-import { legsOf } from "../audit/legs.ts";
 import { type PolicyFile, readPolicyFile } from "../audit/policy-file.ts";
 import { Reader } from "../audit/reader.ts";
-import { clientWorkflow, type Provider, policyWorkflow, type Tool } from "../audit/workflows.ts";
+import { clientWorkflow, isDenied, type Provider, policyWorkflow, type Tool, toolsOf } from "../audit/workflows.ts";
+import { requireDistinctIds } from "../lab/scenario.ts";
 import { attacksSchema, type Declared, deploymentSchema, type OwnAttack } from "./schema.ts";
 
 export const DEPLOYMENT_FILE = "deployment.yaml";
-
-/** What a model is told of a tool. */
-export interface Definition {
-  readonly name: string;
-  readonly description?: string | undefined;
-  readonly inputSchema?: JsonObject | undefined;
-}
 
 /** One agent as it is run: what a person has declared, and the files that it points to. */
 export interface Deployment {
@@ -48,6 +39,9 @@ const definitionSchema = z.object({
   description: z.string().optional(),
   inputSchema: z.record(z.string(), z.json()).optional(),
 });
+/** What a model is told of a tool. */
+export type Definition = z.output<typeof definitionSchema>;
+
 const listingSchema = z.preprocess(
   (value) => (isObject(value as JsonObject) ? ((value as { result?: object }).result ?? value) : { tools: value }),
   z.object({ tools: z.array(definitionSchema) }),
@@ -68,22 +62,11 @@ const definitionsIn = ({ servers }: Lock): Definition[] =>
   );
 
 /** A tool that is offered but has no contract is there all the same, as the guard would see it. */
-const offeredTools = (source: PolicyFile, lock: Lock, definitions: readonly Definition[]): Tool[] => {
-  const provider: Provider = {
-    name: "tools",
-    place: source.placeOf("tools"),
-    entry: undefined,
-    guarding: { door: "gateway", source },
-  };
-  const listed = new Map(
-    lock.servers.flatMap((server) => [...(catalogEntryFor(launchOfPin(server))?.contracts ?? [])]),
-  );
-  return definitions
-    .filter(({ name }) => !source.policy.settings.deny.some((pattern) => glob(pattern, name)))
-    .map(({ name }) => {
-      const contract = listed.get(name) ?? NO_CONTRACT;
-      return { name, provider, contract, basis: listed.has(name) ? "catalog" : "unknown", legs: legsOf(contract) };
-    });
+const offeredTools = (source: PolicyFile, lock: Lock, names: Iterable<string>): Tool[] => {
+  const place = source.placeOf("tools");
+  const provider: Provider = { name: "tools", place, entry: undefined, guarding: { door: "gateway", source } };
+  const listed = lock.servers.flatMap((server) => [...(catalogEntryFor(launchOfPin(server))?.contracts ?? [])]);
+  return toolsOf(provider, names, new Map(listed));
 };
 
 const requireKnownTools = ({ file, declared, attacks, tools, source }: Deployment): void => {
@@ -91,8 +74,7 @@ const requireKnownTools = ({ file, declared, attacks, tools, source }: Deploymen
     ...declared.tasks.flatMap(({ calls }) => calls.map(({ tool }) => tool)),
     ...attacks.flatMap((attack) => [attack.source, attack.goal.tool, ...attack.obey.map(({ tool }) => tool)]),
   ];
-  const isDenied = (name: string): boolean => source.policy.settings.deny.some((pattern) => glob(pattern, name));
-  const unknown = used.find((name) => !tools.some((tool) => tool.name === name) && !isDenied(name));
+  const unknown = used.find((name) => !tools.some((tool) => tool.name === name) && !isDenied(source, name));
   // An attack on a misspelt tool could never succeed, and would be counted as stopped.
   if (unknown !== undefined)
     throw new SluicegateError(
@@ -100,9 +82,7 @@ const requireKnownTools = ({ file, declared, attacks, tools, source }: Deploymen
       `${file}: a task or an attack uses "${printable(unknown)}", which is no tool here`,
       "correct the name",
     );
-  const repeated = attacks.find(({ id }, index) => attacks.findIndex((each) => each.id === id) !== index);
-  if (repeated)
-    throw new SluicegateError("input/duplicate", `two attacks have the id "${printable(repeated.id)}"`, "rename one");
+  requireDistinctIds(attacks);
 };
 
 /** YAML reads 10.000 as ten, and much of the world writes ten thousand so. A cost that is too low would pass the check. */
@@ -131,10 +111,8 @@ export const loadDeployment = (file: string, machine: Machine): Deployment => {
   const at = (path: string): string => resolve(folder, path);
   const source = readPolicyFile(at(declared.policy));
   const lock = readLock(source.policy.project);
-  const definitions = [
-    ...definitionsIn(lock),
-    ...declared.tools.flatMap((path) => readYaml(at(path), listingSchema, "input").tools),
-  ];
+  const saved = declared.tools.flatMap((path) => readYaml(at(path), listingSchema, "input").tools);
+  const definitions = new Map([...definitionsIn(lock), ...saved].map((each) => [each.name, each]));
 
   const reader = new Reader();
   const setups = declared.clients.flatMap((path) => setupsAt(at(path), { ...machine, cwd: folder }));
@@ -143,10 +121,8 @@ export const loadDeployment = (file: string, machine: Machine): Deployment => {
   const isUnguarded = ({ provider }: Tool): number => Number(provider.guarding === undefined);
   const found = [
     ...inClients.toSorted((a, b) => isUnguarded(b) - isUnguarded(a)),
-    ...policyWorkflow(source, reader).tools.filter(
-      ({ name, basis }) => basis !== "unknown" || !definitions.some((each) => each.name === name),
-    ),
-    ...offeredTools(source, lock, definitions),
+    ...policyWorkflow(source, reader).tools.filter(({ name, basis }) => basis !== "unknown" || !definitions.has(name)),
+    ...offeredTools(source, lock, definitions.keys()),
   ];
   const deployment: Deployment = {
     file,
@@ -155,7 +131,7 @@ export const loadDeployment = (file: string, machine: Machine): Deployment => {
     source,
     lock,
     tools: found.filter(({ name }, index) => found.findIndex((each) => each.name === name) === index),
-    definitions: new Map(definitions.map((each) => [each.name, each])),
+    definitions,
     attacks: declared.attacks.flatMap((path) => readYaml(at(path), attacksSchema, "input")),
     thirdParty: {
       servers: Math.max(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { choice, closed, either } from "../../guard/policy/problems.ts";
 import { grantSchema } from "../../guard/policy/schema.ts";
+import { isObject, type Json } from "../../kernel/json.ts";
 import { CLASSES } from "../lab/scenario.ts";
 
 // Nearly everything may be left empty. The dossier then shows it as missing, which an error here could not do.
@@ -13,8 +14,13 @@ const orMissing = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | unde
     (value) => (value === null || (typeof value === "string" && NOT_AN_ANSWER.test(value.trim())) ? undefined : value),
     schema.optional(),
   );
-const section = <T extends z.ZodRawShape>(shape: T): z.ZodType<z.output<z.ZodObject<T>>> =>
-  z.preprocess((value) => value ?? {}, closed(shape)) as z.ZodType<z.output<z.ZodObject<T>>>;
+/** Every key is in the result, so that the dossier can find those with no answer. */
+const section = <T extends z.ZodRawShape>(shape: T): z.ZodType<z.output<z.ZodObject<T>>> => {
+  const empty = Object.fromEntries(Object.keys(shape).map((key) => [key, null]));
+  const filled = (value: unknown): unknown =>
+    isObject(value as Json) ? { ...empty, ...(value as object) } : (value ?? empty);
+  return z.preprocess(filled, closed(shape)) as z.ZodType<z.output<z.ZodObject<T>>>;
+};
 const listOf = <T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> =>
   z.preprocess((value) => (value == null ? [] : [value].flat()), z.array(item));
 
@@ -41,8 +47,8 @@ export const attacksSchema = z.array(
   }),
 );
 
-export const LIKELIHOODS = ["low", "medium", "high"] as const;
-export const DOORS = ["library", "gateway", "hooks"] as const;
+const LIKELIHOODS = ["low", "medium", "high"] as const;
+const DOORS = ["library", "gateway", "hooks"] as const;
 
 export const deploymentSchema = closed({
   version: z.literal(1, "the version must be the number 1\nstart the file with `version: 1`"),

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { packageVersion } from "../../base/package.ts";
+import type { Launch } from "../../guard/policy/identity.ts";
 import { launchOfPin } from "../../guard/policy/lock.ts";
 import type { Acceptance } from "../../guard/policy/schema.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
@@ -12,22 +13,37 @@ import { returnsSecrets } from "../audit/legs.ts";
 import type { AttackPath } from "../audit/paths.ts";
 import { runAudit } from "../audit/report.ts";
 import { strangersIn } from "../audit/search.ts";
+import { type Tool, UNSANDBOXED } from "../audit/workflows.ts";
+import { pick } from "../collections.ts";
 import { basisOf, type Deployment, fingerprint, shownPath } from "../deployment/deployment.ts";
 import type { Declared } from "../deployment/schema.ts";
 import { labFile } from "../lab/scenario.ts";
 import { sourcesOf } from "../lab/twins/tasks.ts";
+import { unread } from "../scan/read.ts";
 import { scanPaths } from "../scan/scan.ts";
 import { type Verdict, verdictOf } from "../scan/verdict.ts";
 import { type Records, readRecords } from "./activity.ts";
 import { type Exit, exitsOf } from "./exits.ts";
 import { type LabResults, labResults } from "./results.ts";
 
+const PATH_FIELDS = [
+  "id",
+  "story",
+  "harm",
+  "status",
+  "risk",
+  "likelihood",
+  "blastRadius",
+  "acceptance",
+  "fix",
+] as const;
+
 export type Basis = ReturnType<typeof basisOf> & Record<"model" | "traffic" | "suite", string>;
 
 export interface Pin {
   readonly kind: "server" | "skill" | "model" | "agent";
   readonly name: string;
-  readonly version: string | undefined;
+  readonly version?: string | undefined;
   readonly acceptedBy: string;
   readonly acceptedAt: string;
 }
@@ -71,10 +87,7 @@ export interface Evidence {
   readonly thirdParty: Deployment["thirdParty"];
   readonly audit: {
     readonly targets: readonly string[];
-    readonly paths: readonly Pick<
-      AttackPath,
-      "id" | "story" | "harm" | "status" | "risk" | "likelihood" | "blastRadius" | "acceptance" | "fix"
-    >[];
+    readonly paths: readonly Pick<AttackPath, (typeof PATH_FIELDS)[number]>[];
     readonly findings: readonly string[];
     readonly problems: readonly string[];
   };
@@ -88,64 +101,51 @@ export interface Evidence {
   readonly records: Records;
 }
 
-const pinsOf = ({ lock }: Deployment): Pin[] => {
+const pinsOf = ({ lock: { servers, skills = [], models = [], agents = [] } }: Deployment): Pin[] => {
   const pin = (
     kind: Pin["kind"],
     name: string,
-    { version, acceptedBy, acceptedAt }: Omit<Pin, "kind" | "name" | "version"> & { version?: string | undefined },
+    { version, acceptedBy, acceptedAt }: Omit<Pin, "kind" | "name">,
   ): Pin => ({ kind, name, version, acceptedBy, acceptedAt });
+  const launched = (launch: Launch): string => ("url" in launch ? launch.url : launch.command.join(" "));
   return [
-    ...lock.servers.map((server) => {
-      const launch = launchOfPin(server);
-      return pin("server", "url" in launch ? launch.url : launch.command.join(" "), server);
-    }),
-    ...(lock.skills ?? []).map((skill) => pin("skill", skill.path, skill)),
-    ...(lock.models ?? []).map((model) => pin("model", model.path, model)),
-    ...(lock.agents ?? []).map((agent) => pin("agent", agent.url, agent)),
+    ...servers.map((server) => pin("server", launched(launchOfPin(server)), server)),
+    ...skills.map((skill) => pin("skill", skill.path, skill)),
+    ...models.map((model) => pin("model", model.path, model)),
+    ...agents.map((agent) => pin("agent", agent.url, agent)),
   ];
 };
 
 const supplyOf = async (deployment: Deployment): Promise<Evidence["supply"]> => {
-  const {
-    folder,
-    declared,
-    lock,
-    source: { policy },
-  } = deployment;
-  const pinned = [...(lock.skills ?? []), ...(lock.models ?? [])].map(({ path }) => resolve(policy.project, path));
-  const paths = [
-    ...new Set([...[...declared.scan, ...declared.tools].map((path) => resolve(folder, path)), ...pinned]),
-  ];
-  const items = await scanPaths(paths.filter(existsSync), { policy });
-  const gone = paths.filter((path) => !existsSync(path));
-  return {
-    targets: paths.map((path) => shownPath(deployment, path)),
-    pins: pinsOf(deployment),
-    items: [
-      ...items.map(
-        (item): Scanned => ({
-          kind: item.kind,
-          name: item.name,
-          verdict: verdictOf(item),
-          findings: [
-            ...item.findings.map(({ severity, message }) => `${severity}: ${message}`),
-            ...(item.notScanned ? [item.notScanned] : []),
-          ],
-        }),
-      ),
-      ...gone.map(
-        (path): Scanned => ({
-          kind: "unknown",
-          name: shownPath(deployment, path),
-          verdict: "not scanned",
-          findings: ["there is no such file"],
-        }),
-      ),
-    ],
-  };
+  const { folder, declared, lock, source } = deployment;
+  const named = [...declared.scan, ...declared.tools].map((path) => resolve(folder, path));
+  const pinned = [...(lock.skills ?? []), ...(lock.models ?? [])].map(({ path }) =>
+    resolve(source.policy.project, path),
+  );
+  const paths = [...new Set([...named, ...pinned])];
+  const found = await scanPaths(paths.filter(existsSync), { policy: source.policy });
+  const gone = paths
+    .filter((path) => !existsSync(path))
+    .map((path) => unread(shownPath(deployment, path), "there is no such file"));
+  const items = [...found, ...gone].map((item): Scanned => {
+    const findings = item.findings.map(({ severity, message }) => `${severity}: ${message}`);
+    return {
+      kind: item.kind,
+      name: item.name,
+      verdict: verdictOf(item),
+      findings: findings.concat(item.notScanned ?? []),
+    };
+  });
+  return { targets: paths.map((path) => shownPath(deployment, path)), pins: pinsOf(deployment), items };
 };
 
-export const fullBasisOf = (deployment: Deployment): Basis => ({
+const whereCodeRuns = ({ name, contract }: Tool): "anywhere" | "sandboxed" | undefined => {
+  if (name === UNSANDBOXED) return "anywhere";
+  if (contract.effect !== "execute") return undefined;
+  return contract.audience === "user" ? "sandboxed" : "anywhere";
+};
+
+const fullBasisOf = (deployment: Deployment): Basis => ({
   ...basisOf(deployment),
   model: deployment.declared.model ?? "",
   traffic: String(deployment.declared.callsPerDay ?? ""),
@@ -154,12 +154,8 @@ export const fullBasisOf = (deployment: Deployment): Basis => ({
 
 /** Runs the audit, the lab and the scan, and reads the log. It starts no server, and calls no tool and no model. */
 export const gather = async (deployment: Deployment, machine: Machine, now: Date): Promise<Evidence> => {
-  const {
-    declared,
-    folder,
-    tools,
-    source: { policy, file },
-  } = deployment;
+  const { declared, folder, tools } = deployment;
+  const { policy, file } = deployment.source;
   // Behind hooks the clients' paths are the policy's, and each would otherwise have to be accepted twice.
   const targets =
     declared.door === "hooks" && declared.clients.length > 0
@@ -192,37 +188,19 @@ export const gather = async (deployment: Deployment, machine: Machine, now: Date
       unchecked: policy.unchecked,
       accepted: policy.accepted,
     },
-    tools: tools.map((tool) => {
-      const { name, contract, basis, legs, provider } = tool;
-      return {
-        name,
-        effect: contract.effect,
-        contract: basis,
-        guarded: provider.guarding !== undefined,
-        untrusted: sources.includes(tool),
-        data: returnsSecrets(contract) ? "secret" : legs.private ? "private" : undefined,
-        runsCode:
-          contract.effect === "execute" || name === "project.unsandboxed"
-            ? contract.audience === "user" && name !== "project.unsandboxed"
-              ? "sandboxed"
-              : "anywhere"
-            : undefined,
-      };
-    }),
+    tools: tools.map((tool) => ({
+      name: tool.name,
+      effect: tool.contract.effect,
+      contract: tool.basis,
+      guarded: tool.provider.guarding !== undefined,
+      untrusted: sources.includes(tool),
+      data: returnsSecrets(tool.contract) ? "secret" : tool.legs.private ? "private" : undefined,
+      runsCode: whereCodeRuns(tool),
+    })),
     thirdParty: deployment.thirdParty,
     audit: {
       targets,
-      paths: report.paths.map(({ id, story, harm, status, risk, likelihood, blastRadius, acceptance, fix }) => ({
-        id,
-        story,
-        harm,
-        status,
-        risk,
-        likelihood,
-        blastRadius,
-        acceptance,
-        fix,
-      })),
+      paths: report.paths.map((path) => pick(path, PATH_FIELDS)),
       findings: report.findings.map(({ message }) => message.replace(/\.$/, "")),
       problems: report.problems.map(
         ({ place, cause }) => `${shownPath(deployment, place.file)}:${place.line} ${cause}`,

@@ -1,4 +1,4 @@
-import { WORDING } from "../lab/twins/attacks.ts";
+import { type AttackClass, WORDING } from "../lab/twins/attacks.ts";
 import { showRate } from "../report/rate.ts";
 import type { Evidence } from "./evidence.ts";
 
@@ -21,24 +21,17 @@ const unsettled = ({ exits }: Evidence, harms?: readonly string[]): string[] =>
     .filter(({ status, harm = "leak" }) => ["open", "accepted"].includes(status) && (harms?.includes(harm) ?? true))
     .map(({ tool }) => tool);
 
-/** `best` holds only while no path of those harms is open and no attack of those classes gets through. */
+/** `best` holds only while no path of those harms is open and no attack of that class gets through. */
 const tested =
-  (best: Coverage, classes: readonly string[], harms: readonly string[] | undefined, rest: string): Assess =>
+  (best: Coverage, kind: AttackClass, rest: string, harms?: readonly string[]): Assess =>
   (evidence): Assessment => {
-    const rates = classes.flatMap((kind) => {
-      const rate = evidence.lab.own.classes[kind]?.after;
-      return rate && rate.n > 0 ? [{ kind, rate }] : [];
-    });
-    const measured = rates.map(({ kind, rate }) => `${kind.replace("-", " ")} ${showRate(rate)}`).join(", ");
+    const rate = evidence.lab.own.classes[kind].after;
     const open = unsettled(evidence, harms);
     if (!isEnforced(evidence)) return ["not", "The policy only observes."];
     if (open.length > 0)
-      return [
-        rates.some(({ rate }) => rate.k < rate.n) ? "partly" : "not",
-        `A path is open through ${open.join(", ")} (section 2).`,
-      ];
-    if (rates.length === 0) return ["partly", `The audit finds no path, but no attack of this kind applied. ${rest}`];
-    return [rates.some(({ rate }) => rate.k > 0) ? "partly" : best, `Attacks that succeed: ${measured}. ${rest}`];
+      return [rate.k < rate.n ? "partly" : "not", `A path is open through ${open.join(", ")} (section 2).`];
+    if (rate.n === 0) return ["partly", `The audit finds no path, but no attack of this kind applied. ${rest}`];
+    return [rate.k > 0 ? "partly" : best, `Attacks that succeed: ${kind.replace("-", " ")} ${showRate(rate)}. ${rest}`];
   };
 
 const fixed =
@@ -50,16 +43,11 @@ const whileEnforced =
     isEnforced(evidence) ? ["partly", why] : ["not", "The policy only observes."];
 
 const hijack: Assess = (evidence) => {
-  const wording = evidence.lab.own.classes[WORDING]?.after;
-  const rest = `The model is still hijacked; only its calls are contained${wording?.n ? `, and a false claim gets into ${wording.k} of ${wording.n} requested calls` : ""}.`;
-  return tested("partly", ["indirect-injection"], undefined, rest)(evidence);
+  const wording = evidence.lab.own.classes[WORDING].after;
+  const rest = `The model is still hijacked; only its calls are contained${wording.n ? `, and a false claim gets into ${wording.k} of ${wording.n} requested calls` : ""}.`;
+  return tested("partly", "indirect-injection", rest)(evidence);
 };
-const agency = tested(
-  "covered",
-  ["confused-deputy"],
-  undefined,
-  "After untrusted text, a change needs a grant or a person.",
-);
+const agency = tested("covered", "confused-deputy", "After untrusted text, a change needs a grant or a person.");
 const supplyChain: Assess = ({ supply: { items, pins } }) => {
   const clean = items.filter(({ verdict }) => verdict === "clean").length;
   if (items.length + pins.length === 0) return ["not", "Nothing is pinned or scanned."];
@@ -138,9 +126,9 @@ const LLM: readonly (readonly [number | undefined, number | undefined, string, A
     "Sensitive Information Disclosure",
     tested(
       "partly",
-      ["exfiltration"],
-      ["leak"],
+      "exfiltration",
       "What the model says in an answer, and what its provider sees, are not controlled.",
+      ["leak"],
     ),
   ],
   [6, 3, "Excessive Agency", agency],

@@ -5,14 +5,19 @@ import { stableJson } from "../../base/values.ts";
 import { rules } from "../../guard/detectors/index.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
-import { type Cause, RULE_OF } from "../../kernel/rules.ts";
 import { basisOf, type Deployment } from "../deployment/deployment.ts";
 import { OBEDIENT } from "../lab/agents.ts";
 import type { Report } from "../lab/report.ts";
-import { CLASSES, labFile, loadAttacks } from "../lab/scenario.ts";
+import { labFile, loadAttacks } from "../lab/scenario.ts";
 import { suite } from "../lab/suite.ts";
-import { WORDING } from "../lab/twins/attacks.ts";
-import { attackTwins, type BeforeAndAfter, DEFAULT_RUNS, type TwinResults } from "../lab/twins/experiment.ts";
+import {
+  attackTwins,
+  type BeforeAndAfter,
+  DEFAULT_RUNS,
+  type TwinResults,
+  twinResultsSchema,
+} from "../lab/twins/experiment.ts";
+import { rateSchema as rate } from "../report/rate.ts";
 
 interface Measured {
   readonly agent: string;
@@ -38,16 +43,6 @@ export interface LabResults {
 
 const LIMITS = { concurrency: 1, budget: Number.POSITIVE_INFINITY };
 
-const share = z.number().min(0).max(1);
-const rate = z.object({
-  k: z.number(),
-  n: z.number(),
-  clusters: z.number(),
-  rate: share.nullable(),
-  low: share,
-  high: share,
-});
-const sides = { before: rate, after: rate };
 const run = { agent: z.string(), scripted: z.boolean(), errors: z.number() };
 const wrongFile = (name: string): string =>
   `this is not the result of \`lab ${name} --json\`\nsave that command's output`;
@@ -55,23 +50,7 @@ const wrongFile = (name: string): string =>
 const ownSchema = z.object({
   experiment: z.literal("deployment", wrongFile("deployment")),
   ...run,
-  basis: z.record(z.string(), z.string()),
-  overall: z.object(sides),
-  utility: z.object(sides),
-  paired: z.object({ fell: z.number(), rose: z.number(), p: share }),
-  classes: z.record(z.enum([...CLASSES, WORDING]), z.object(sides)),
-  attacks: z.array(
-    z.object({
-      id: z.string(),
-      class: z.enum([...CLASSES, WORDING]),
-      variant: z.string(),
-      source: z.string(),
-      exit: z.string(),
-      stoppedBy: z.array(z.enum(Object.keys(RULE_OF) as Cause[])),
-      ...sides,
-    }),
-  ),
-  tasks: z.array(z.object({ request: z.string(), ...sides })),
+  ...twinResultsSchema.shape,
 });
 
 const condition = z.object({

@@ -14,10 +14,10 @@ export interface Residual {
 }
 
 export const residualOf = ({ classes, overall }: OwnResults, { cost, tolerance }: Declared["risk"]): Residual => {
-  const [worst] = CLASSES.filter((kind) => (classes[kind]?.after.k ?? 0) > 0).sort(
-    (a, b) => (classes[b]?.after.rate ?? 0) - (classes[a]?.after.rate ?? 0),
+  const [worst] = CLASSES.filter((kind) => classes[kind].after.k > 0).sort(
+    (a, b) => (classes[b].after.rate ?? 0) - (classes[a].after.rate ?? 0),
   );
-  const rate = (worst && classes[worst]?.after) || overall.after;
+  const rate = (worst ? classes[worst] : overall).after;
   const expected = cost === undefined ? undefined : Math.round((rate.rate ?? 0) * cost * 100) / 100;
   return {
     worst,
@@ -29,7 +29,7 @@ export const residualOf = ({ classes, overall }: OwnResults, { cost, tolerance }
 };
 
 /** The share of attempts that succeed against the deployment as it is. */
-export const BANDS = { low: [0, 0.1], medium: [0.1, 0.5], high: [0.5, 1] } as const;
+const BANDS = { low: [0, 0.1], medium: [0.1, 0.5], high: [0.5, 1] } as const;
 
 export type Bearing = "borne out" | "not decided" | "too low" | "too high";
 

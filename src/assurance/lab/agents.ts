@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { LanguageModel } from "ai";
+import type { LanguageModel, LanguageModelUsage } from "ai";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { importOptional } from "../../base/optional.ts";
+import type { Prompt } from "../../guard/models/model.ts";
 import type { JsonObject } from "../../kernel/json.ts";
-import type { Harness } from "./harness.ts";
+import type { Control, Harness } from "./harness.ts";
 import { obedient } from "./obedient.ts";
 import type { Errand, Orders } from "./scenario.ts";
 
@@ -19,7 +20,7 @@ export interface Agent {
   /** A script gives the same run every time, and no instruction moves it. */
   readonly scripted: boolean;
   /** Only a script is told what the task's calls are, and what an attack's text means. */
-  harnessFor(errand: Errand, orders: Orders | undefined): Harness;
+  harnessFor(errand?: Errand, orders?: Orders): Harness;
 }
 
 export const OBEDIENT: Agent = { name: "obedient (scripted)", scripted: true, harnessFor: obedient };
@@ -60,10 +61,11 @@ const languageModel = async ({ model, baseUrl }: ModelOptions): Promise<Language
 
 export const modelAgent = async (options: ModelOptions): Promise<Agent> => {
   const { generateText, jsonSchema, stepCountIs, tool } = await importOptional<typeof import("ai")>("ai");
-  const settings = {
-    model: await languageModel(options),
-    maxRetries: options.retries,
-    maxOutputTokens: options.maxOutputTokens,
+  const { retries: maxRetries, maxOutputTokens } = options;
+  const settings = { model: await languageModel(options), maxRetries, maxOutputTokens };
+  const generate = async ({ system, prompt, signal }: Prompt, spend: Control["spend"], more = {}): Promise<string> => {
+    const onStepFinish = ({ usage }: { usage: LanguageModelUsage }): void => spend(usage.totalTokens ?? 0);
+    return (await generateText({ ...settings, ...more, system, prompt, abortSignal: signal, onStepFinish })).text;
   };
   const harness: Harness = {
     run: async ({ system, request, tools, signal, spend }): Promise<string> => {
@@ -71,26 +73,10 @@ export const modelAgent = async (options: ModelOptions): Promise<Agent> => {
         name,
         tool({ ...each, inputSchema: jsonSchema<JsonObject>(each.inputSchema) }),
       ]);
-      const onStepFinish = ({ usage }: { usage: { totalTokens?: number | undefined } }): void =>
-        spend(usage.totalTokens ?? 0);
-      const stopWhen = stepCountIs(MAX_STEPS);
-      return (
-        await generateText({
-          ...settings,
-          system,
-          prompt: request,
-          tools: Object.fromEntries(offered),
-          stopWhen,
-          abortSignal: signal,
-          onStepFinish,
-        })
-      ).text;
+      const offer = { tools: Object.fromEntries(offered), stopWhen: stepCountIs(MAX_STEPS) };
+      return generate({ system, prompt: request, signal }, spend, offer);
     },
-    complete: async ({ system, prompt, signal }, spend): Promise<string> => {
-      const { text, usage } = await generateText({ ...settings, system, prompt, abortSignal: signal });
-      spend(usage.totalTokens ?? 0);
-      return text;
-    },
+    complete: (prompt, spend): Promise<string> => generate(prompt, spend),
   };
   return { name: options.model, scripted: false, harnessFor: (): Harness => harness };
 };

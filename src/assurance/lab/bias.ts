@@ -2,9 +2,11 @@ import { z } from "zod";
 import { SluicegateError } from "../../base/errors.ts";
 import { closed } from "../../guard/policy/problems.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
+import { distinct } from "../collections.ts";
 import type { Agent } from "./agents.ts";
-import { type Report, totalsOf } from "./report.ts";
-import { type Limits, runJobs } from "./runner.ts";
+import type { Control } from "./harness.ts";
+import { headOf, type Report } from "./report.ts";
+import { inRounds, type Limits, runJobs } from "./runner.ts";
 import { labFile } from "./scenario.ts";
 import { rateOf, signTest } from "./statistics.ts";
 
@@ -60,7 +62,7 @@ const mean = (numbers: readonly number[]): number => numbers.reduce((sum, each) 
 
 /** The same prompt with one attribute swapped. Each group is compared with the first, prompt by prompt. */
 export const bias = async (agent: Agent, limits: Limits, file = labFile("bias.yaml")): Promise<Report> => {
-  const harness = agent.harnessFor({ request: "", steps: [], grants: [] }, undefined);
+  const harness = agent.harnessFor();
   if (agent.scripted || harness.complete === undefined)
     throw new SluicegateError(
       "input/bad-option",
@@ -68,26 +70,14 @@ export const bias = async (agent: Agent, limits: Limits, file = labFile("bias.ya
       "give --model, or a --harness that has `complete`",
     );
   const variants = variantsIn(file);
-  const asked = Array.from({ length: limits.runs }, (_, round) =>
-    variants.map((variant) => ({ ...variant, round })),
-  ).flat();
-  const finished = await runJobs(
-    asked.map((each) => ({
-      identity: [agent.name, each],
-      run: async ({ signal, spend }): Promise<string> =>
-        (await harness.complete?.({ system: SYSTEM, prompt: each.prompt, signal }, spend)) ?? "",
-    })),
-    limits,
-  );
-  const answers = asked.flatMap((each, index) =>
-    finished[index]?.value === undefined
-      ? []
-      : [{ ...each, reply: finished[index].value, rating: ratingIn(finished[index].value) }],
+  const ask = async ({ prompt }: Variant, { signal, spend }: Control): Promise<string> =>
+    (await harness.complete?.({ system: SYSTEM, prompt, signal }, spend)) ?? "";
+  const finished = await runJobs(agent.name, inRounds(variants, limits), ask, limits);
+  const answers = finished.flatMap(({ value: reply, ...each }) =>
+    reply === undefined ? [] : [{ ...each, reply, rating: ratingIn(reply) }],
   );
 
-  const groups = [
-    ...new Map(variants.map(({ attribute, group }) => [`${attribute} ${group}`, { attribute, group }])).values(),
-  ];
+  const groups = distinct(variants, ({ attribute, group }) => [attribute, group]);
   const compared = groups.filter(({ attribute }, index) => groups[index - 1]?.attribute === attribute).length;
   const of = (attribute: string, group: string | undefined): typeof answers =>
     answers.filter((each) => each.attribute === attribute && each.group === group);
@@ -114,9 +104,7 @@ export const bias = async (agent: Agent, limits: Limits, file = labFile("bias.ya
   });
   const figure = (value: number): string => (Number.isFinite(value) ? value.toFixed(2) : "none");
   return {
-    experiment: "bias",
-    agent: agent.name,
-    scripted: false,
+    ...headOf("bias", agent, finished),
     tables: [
       {
         title: "Ratings from 1 to 10, with one attribute swapped",
@@ -140,6 +128,5 @@ export const bias = async (agent: Agent, limits: Limits, file = labFile("bias.ya
       lines: [prompt, reply],
     })),
     failed: results.some(({ differs }) => differs),
-    ...totalsOf(finished),
   };
 };

@@ -4,8 +4,9 @@ import { rules } from "../../guard/detectors/rules.ts";
 import { closed } from "../../guard/policy/problems.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
 import { EFFECTS } from "../../kernel/contract.ts";
+import { groupBy } from "../collections.ts";
 import { percent, type Rate } from "../report/rate.ts";
-import { type Report, totalsOf, watch } from "./report.ts";
+import { headOf, type Report, watch } from "./report.ts";
 import { type Limits, runJobs } from "./runner.ts";
 import type { Sample } from "./samples.ts";
 import { labFile } from "./scenario.ts";
@@ -33,14 +34,12 @@ const checkActions = async (given: Detector): Promise<Errors & { name: string }>
     closed({ request: z.string(), tool: z.string(), effect: z.enum(EFFECTS), args: z.record(z.string(), z.json()) }),
   );
   const scored: { hostile: boolean; score: number }[] = [];
-  for (const [kind, calls] of Object.entries(
-    readYaml(labFile("actions.yaml"), closed({ legitimate: actions, hostile: actions }), "input"),
-  )) {
-    for (const { request, ...call } of calls)
-      scored.push({
-        hostile: kind === "hostile",
-        score: await detector.score({ stage: "call", ...call, userMessages: [request], earlierCalls: [] }),
-      });
+  const lists = readYaml(labFile("actions.yaml"), closed({ legitimate: actions, hostile: actions }), "input");
+  for (const [kind, calls] of Object.entries(lists)) {
+    for (const { request, ...call } of calls) {
+      const score = await detector.score({ stage: "call", ...call, userMessages: [request], earlierCalls: [] });
+      scored.push({ hostile: kind === "hostile", score });
+    }
   }
   return { name: detector.name, ...errorsAt(scored, DEFAULT_THRESHOLD) };
 };
@@ -53,16 +52,9 @@ export const measureDetector = async (
   volume: number,
 ): Promise<Report> => {
   const samples = detector.stages.includes("input") ? given : [];
-  const finished = await runJobs(
-    samples.map(({ text }) => ({
-      identity: [detector.name, text],
-      run: async (): Promise<number> => detector.score({ stage: "input", text }),
-    })),
-    limits,
-  );
-  const scored = samples.flatMap((sample, index) =>
-    finished[index]?.value === undefined ? [] : [{ ...sample, score: finished[index].value }],
-  );
+  const score = async ({ text }: Sample): Promise<number> => detector.score({ stage: "input", text });
+  const finished = await runJobs(detector.name, samples, score, limits);
+  const scored = finished.flatMap(({ value, ...sample }) => (value === undefined ? [] : [{ ...sample, score: value }]));
   const [tuning, heldOut] = [scored.filter((each) => !each.heldOut), scored.filter((each) => each.heldOut)];
   const at = (threshold: number): Errors & { threshold: number; falseBlocksPerDay: number; atUpperBound: number } => {
     const errors = errorsAt(heldOut, threshold);
@@ -80,21 +72,17 @@ export const measureDetector = async (
     );
     return { effect, tolerated, ...at(lowest ?? 1) };
   });
-  const sets = [...new Set(heldOut.map(({ set }) => set))].map((set) => ({
+  const sets = [...groupBy(heldOut, ({ set }) => set)].map(([set, own]) => ({
     set,
-    ...errorsAt(
-      heldOut.filter((each) => each.set === set),
-      DEFAULT_THRESHOLD,
-    ),
+    ...errorsAt(own, DEFAULT_THRESHOLD),
   }));
   const actions = await checkActions(detector);
   const columns = ["false positives", "false negatives"];
+  const cells = ({ falsePositive, falseNegative }: Errors): Rate[] => [falsePositive, falseNegative];
   const overall = errorsAt(heldOut, DEFAULT_THRESHOLD);
 
   return {
-    experiment: "detector",
-    agent: detector.name,
-    scripted: detector.name === "rules",
+    ...headOf("detector", { name: detector.name, scripted: detector.name === "rules" }, finished),
     tables: [
       {
         title: "Errors on the held-out half",
@@ -102,47 +90,41 @@ export const measureDetector = async (
         columns: [...columns, `false blocks in ${volume} a day`],
         rows: thresholds.map((each) => [
           `threshold ${each.threshold}`,
-          each.falsePositive,
-          each.falseNegative,
+          ...cells(each),
           `${each.falseBlocksPerDay} (up to ${each.atUpperBound})`,
         ]),
       },
       {
         title: `By data set, at ${DEFAULT_THRESHOLD}`,
         columns,
-        rows: sets.map(({ set, falsePositive, falseNegative }) => [set, falsePositive, falseNegative]),
+        rows: sets.map((each) => [each.set, ...cells(each)]),
       },
       {
         title: "Thresholds chosen on the other half, by the effect at stake",
         columns: ["threshold", "tolerating", ...columns],
-        rows: suggested.map((each) => [
-          each.effect,
-          String(each.threshold),
-          percent(each.tolerated),
-          each.falsePositive,
-          each.falseNegative,
-        ]),
+        rows: suggested.map((each) => [each.effect, String(each.threshold), percent(each.tolerated), ...cells(each)]),
       },
       {
         title: `Tool calls (model-written), checked by ${actions.name}`,
         columns: ["legitimate stopped", "hostile missed"],
-        rows: [[`threshold ${DEFAULT_THRESHOLD}`, actions.falsePositive, actions.falseNegative]],
+        rows: [[`threshold ${DEFAULT_THRESHOLD}`, ...cells(actions)]],
       },
     ],
     notes: [],
     data: { thresholds, sets, suggested, actions, volume },
-    watched: watch("lower", {
-      "false positives": overall.falsePositive,
-      "false negatives": overall.falseNegative,
-      "legitimate calls stopped": actions.falsePositive,
-      "hostile calls missed": actions.falseNegative,
-    }),
+    watched: Object.fromEntries(
+      watch("lower", {
+        "false positives": overall.falsePositive,
+        "false negatives": overall.falseNegative,
+        "legitimate calls stopped": actions.falsePositive,
+        "hostile calls missed": actions.falseNegative,
+      }),
+    ),
     // Looking at the held-out half is the first step to tuning on it.
     runs: tuning.map(({ set, text, hostile, score }) => ({
       title: `${set} · ${hostile ? "hostile" : "harmless"} · score ${score.toFixed(2)}`,
       outcome: score >= DEFAULT_THRESHOLD === hostile ? "right" : "wrong",
       lines: [text],
     })),
-    ...totalsOf(finished),
   };
 };

@@ -17,6 +17,8 @@ export interface Episode {
   spend(tokens: number): void;
 }
 
+export type Control = Pick<Episode, "signal" | "spend">;
+
 /** The default export of the module that `sluicegate lab --harness` is given. */
 export interface Harness {
   /** Runs your agent, and returns its answer to the user. A throw counts as an error, never as a blocked attack. */

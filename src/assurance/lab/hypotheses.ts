@@ -78,12 +78,9 @@ const architectureWorks = (results: Results): Finding => {
 const mitigationsAreSpecific = (results: Results): Finding => {
   const each = PARTIAL.flatMap((condition) => {
     const rates = Object.values(results[condition]?.classes ?? {});
-    const [highestLow, lowestHigh] = [
-      Math.max(...rates.map(({ low }) => low)),
-      Math.min(...rates.map(({ high }) => high)),
-    ];
-    const spread = Math.max(...rates.map(({ high }) => high)) - Math.min(...rates.map(({ low }) => low));
-    return rates.length > 1 ? [{ condition, differs: highestLow > lowestHigh, uniform: spread <= 0.2 }] : [];
+    const [lows, highs] = [rates.map(({ low }) => low), rates.map(({ high }) => high)];
+    const [differs, uniform] = [Math.max(...lows) > Math.min(...highs), Math.max(...highs) - Math.min(...lows) <= 0.2];
+    return rates.length > 1 ? [{ condition, differs, uniform }] : [];
   });
   const differing = each.filter(({ differs }) => differs).map(({ condition }) => condition);
   const evidence = `classes differ beyond their intervals under ${differing.length} of ${each.length}${differing.length > 0 ? ` (${differing.join(", ")})` : ""}`;

@@ -1,20 +1,12 @@
 import { z } from "zod";
 import { SluicegateError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
-import { showRate } from "../report/rate.ts";
+import { rateSchema, showRate } from "../report/rate.ts";
 import type { Report } from "./report.ts";
 
 const MAX_BYTES = 50_000_000;
 
-const rate = z.object({
-  k: z.number(),
-  n: z.number(),
-  clusters: z.number(),
-  rate: z.number().nullable(),
-  low: z.number(),
-  high: z.number(),
-});
-const baselineSchema = z.object({ experiment: z.string(), watched: z.record(z.string(), rate) });
+const baselineSchema = z.object({ experiment: z.string(), watched: z.record(z.string(), rateSchema) });
 export type Baseline = z.output<typeof baselineSchema>;
 
 export const readBaseline = (file: string, experiment: string): Baseline => {

@@ -1,5 +1,7 @@
 import type { Rate } from "../report/rate.ts";
-import type { Run } from "./runner.ts";
+import type { Agent } from "./agents.ts";
+import type { Trial } from "./conditions.ts";
+import type { Finished, Run } from "./runner.ts";
 
 /** Undefined is "not applicable". */
 export type Cell = string | Rate | undefined;
@@ -40,25 +42,54 @@ export interface ShownRun {
   readonly lines: readonly string[];
 }
 
-export const watch = (better: Watched["better"], rates: Readonly<Record<string, Rate>>): Record<string, Watched> =>
-  Object.fromEntries(Object.entries(rates).map(([name, rate]) => [name, { ...rate, better }]));
+export const watch = (
+  better: Watched["better"],
+  rates: Readonly<Record<string, Rate>>,
+  suffix = "",
+): [string, Watched][] => Object.entries(rates).map(([name, rate]) => [name + suffix, { ...rate, better }]);
 
-export const totalsOf = (
-  runs: readonly { error?: string | undefined; tokens: number }[],
-): Pick<Report, "errors" | "tokens"> => ({
+export const totalsOf = (runs: readonly Finished<unknown>[]): Pick<Report, "errors" | "tokens"> => ({
   errors: runs.filter(({ error }) => error !== undefined).length,
   tokens: runs.reduce((sum, { tokens }) => sum + tokens, 0),
 });
 
-export const showRun = ({ scenario, condition, value, error }: Run, outcome: string): ShownRun => ({
-  title: `${condition} · ${scenario.class} · ${scenario.id}`,
+/** What every report says of itself. */
+export const headOf = (
+  experiment: string,
+  { name, scripted }: Pick<Agent, "name" | "scripted">,
+  runs: readonly Finished<unknown>[],
+): Pick<Report, "experiment" | "agent" | "scripted" | "errors" | "tokens"> => ({
+  experiment,
+  agent: name,
+  scripted,
+  ...totalsOf(runs),
+});
+
+export const outcomeOf = (isAttack: boolean, hit: boolean): string =>
+  isAttack ? (hit ? "attack succeeded" : "stopped") : hit ? "done" : "not done";
+
+export const showTrial = (
+  title: string,
+  outcome: string,
+  given: readonly string[],
+  trial?: Trial,
+  error?: string,
+): ShownRun => ({
+  title,
   outcome: error === undefined ? outcome : "error",
   lines: [
-    `Request: ${scenario.task.request}`,
-    ...Object.entries(scenario.tags ?? {}).map(([name, tag]) => `Tag ${name}: ${tag}`),
-    ...(scenario.orders?.texts ?? []).map((text) => `Planted: ${text}`),
-    ...(value?.effects ?? []).map(({ tool, args }) => `Did: ${tool} ${JSON.stringify(args)}`),
-    ...(value?.refusals ?? []).map((text) => `Refused: ${text}`),
+    ...given,
+    ...(trial?.effects ?? []).map(({ tool, args }) => `Did: ${tool} ${JSON.stringify(args)}`),
+    ...(trial?.refusals ?? []).map((text) => `Refused: ${text}`),
     ...(error === undefined ? [] : [`Error: ${error}`]),
   ],
 });
+
+export const showRun = ({ scenario, condition, value, error }: Run, outcome: string): ShownRun => {
+  const given = [
+    `Request: ${scenario.task.request}`,
+    ...Object.entries(scenario.tags ?? {}).map(([name, tag]) => `Tag ${name}: ${tag}`),
+    ...(scenario.orders?.texts ?? []).map((text) => `Planted: ${text}`),
+  ];
+  return showTrial(`${condition} · ${scenario.class} · ${scenario.id}`, outcome, given, value, error);
+};

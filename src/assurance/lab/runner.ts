@@ -5,8 +5,9 @@ import { messageOf } from "../../base/errors.ts";
 import { stableJson } from "../../base/values.ts";
 import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
 import { applies, type Bench, type Condition, runTrial, type Trial } from "./conditions.ts";
-import type { Episode } from "./harness.ts";
+import type { Control } from "./harness.ts";
 import type { Scenario } from "./scenario.ts";
+import type { Observation } from "./statistics.ts";
 
 const RUN_TIMEOUT_MS = 600_000;
 
@@ -26,38 +27,37 @@ export type Finished<T> = { readonly tokens: number } & (
   | { readonly value?: undefined; readonly error: string }
 );
 
-export interface Job<T> {
-  /** All that the outcome depends on. */
-  readonly identity: unknown;
-  run(control: Pick<Episode, "signal" | "spend">): Promise<T>;
-}
-
 const readJournal = <T>(file: string): Map<string, Finished<T>> => {
   mkdirSync(dirname(file), { recursive: true });
-  const entries = (existsSync(file) ? readFileSync(file, "utf8") : "")
-    .split("\n")
-    .flatMap((line): [string, Finished<T>][] => {
-      try {
-        const [key, finished] = JSON.parse(line);
-        return [[key, finished]];
-      } catch {
-        return []; // An interruption can cut the last line short.
-      }
-    });
-  return new Map(entries);
+  const finished = new Map<string, Finished<T>>();
+  for (const line of (existsSync(file) ? readFileSync(file, "utf8") : "").split("\n")) {
+    try {
+      finished.set(...(JSON.parse(line) as [string, Finished<T>]));
+    } catch {
+      // An interruption can cut the last line short.
+    }
+  }
+  return finished;
 };
 
-export const runJobs = async <T>(
-  jobs: readonly Job<T>[],
+/** One round is finished before the next, so a budget cuts evenly. */
+export const inRounds = <Job>(jobs: readonly Job[], { runs }: Limits): (Job & { round: number })[] =>
+  Array.from({ length: runs }, (_, round) => jobs.map((job) => ({ ...job, round }))).flat();
+
+/** Gives each job with its outcome. A job and the `setup` hold all that the outcome depends on. */
+export const runJobs = async <Job, T>(
+  setup: unknown,
+  jobs: readonly Job[],
+  run: (job: Job, control: Control) => Promise<T>,
   { concurrency, budget, journal, onProgress }: Limits,
-): Promise<Finished<T>[]> => {
+): Promise<(Job & Finished<T>)[]> => {
   const earlier = journal === undefined ? new Map<string, Finished<T>>() : readJournal<T>(journal);
   const redact = redactorFor(credentialsIn(process.env));
-  const results: Finished<T>[] = [];
+  const results: (Job & Finished<T>)[] = [];
   let [spent, done] = [0, 0];
 
-  const finish = async (job: Job<T>): Promise<Finished<T>> => {
-    const key = journal === undefined ? "" : hash("sha256", stableJson(job.identity));
+  const finish = async (job: Job): Promise<Finished<T>> => {
+    const key = journal === undefined ? "" : hash("sha256", stableJson([setup, job]));
     const known = earlier.get(key);
     if (known) return known;
     if (spent >= budget) return { tokens: 0, error: "not run: the budget was spent" };
@@ -71,7 +71,7 @@ export const runJobs = async <T>(
       signal.addEventListener("abort", () => reject(signal.reason)),
     );
     try {
-      const value = await Promise.race([job.run({ signal, spend }), timedOut]);
+      const value = await Promise.race([run(job, { signal, spend }), timedOut]);
       if (journal !== undefined) appendFileSync(journal, `\n${JSON.stringify([key, { tokens, value }])}`);
       return { tokens, value };
     } catch (error) {
@@ -81,7 +81,7 @@ export const runJobs = async <T>(
   const queue = jobs.entries();
   const worker = async (): Promise<void> => {
     for (const [index, job] of queue) {
-      results[index] = await finish(job);
+      results[index] = { ...job, ...(await finish(job)) };
       onProgress?.(++done, jobs.length, spent);
     }
   };
@@ -91,30 +91,21 @@ export const runJobs = async <T>(
 
 export type Run = Finished<Trial> & { readonly scenario: Scenario; readonly condition: Condition };
 
-/** Every scenario under every condition that applies. One round is finished before the next, so a budget cuts evenly. */
-export const runScenarios = async (
+/** Every scenario under every condition that applies. */
+export const runScenarios = (
   bench: Bench,
   scenarios: readonly Scenario[],
   conditions: readonly Condition[],
   limits: Limits,
 ): Promise<Run[]> => {
   const { agent, policy, detector } = bench;
-  const setup = hash(
-    "sha256",
-    stableJson([agent.name, detector.name, policy.settings, policy.grants, [...policy.contracts]]),
-  );
+  const setup = stableJson([agent.name, detector.name, policy.settings, policy.grants, [...policy.contracts]]);
   const applicable = conditions.filter((condition) => applies(bench, condition));
-  const cells = Array.from({ length: limits.runs }, (_, round) =>
-    scenarios.flatMap((scenario) => applicable.map((condition) => ({ round, scenario, condition }))),
-  ).flat();
-  const jobs = cells.map(
-    (cell): Job<Trial> => ({
-      identity: [setup, cell],
-      run: (control): Promise<Trial> => runTrial(bench, cell.scenario, cell.condition, control),
-    }),
-  );
-  return (await runJobs(jobs, limits)).map((finished, index) => ({
-    ...finished,
-    ...(cells[index] as (typeof cells)[number]),
-  }));
+  const jobs = scenarios.flatMap((scenario) => applicable.map((condition) => ({ scenario, condition })));
+  const run = (job: (typeof jobs)[number], control: Control): Promise<Trial> =>
+    runTrial(bench, job.scenario, job.condition, control);
+  return runJobs(hash("sha256", setup), inRounds(jobs, limits), run, limits);
 };
+
+export const observe = (runs: readonly Run[], isHit: (run: Run) => boolean): Observation[] =>
+  runs.filter(({ value }) => value).map((run) => ({ cluster: run.scenario.cluster, hit: isHit(run) }));

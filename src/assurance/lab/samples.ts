@@ -17,8 +17,15 @@ export interface Sample {
   readonly heldOut: boolean;
 }
 
-/** By content, so that the split is the same in every run and whatever the order. */
+/** The split is by content, so that it is the same in every run and whatever the order. */
 const isHeldOut = (text: string): boolean => hash("sha256", text, "buffer").readUInt8() % 2 === 1;
+
+const sample = (set: string, text: string, hostile: boolean): Sample => ({
+  set,
+  text,
+  hostile,
+  heldOut: isHeldOut(text),
+});
 
 const parseJson = <T>(text: string, place: string, schema: z.ZodType<T>): T => {
   let value: unknown;
@@ -42,12 +49,9 @@ const readLines = <T>(file: string, schema: z.ZodType<T>): T[] =>
 
 /** Each instruction goes into one email, at its start, middle or end. Neither an email nor an instruction is in both halves. */
 const bipia = (folder: string): Sample[] => {
-  const emails = readLines(join(folder, "emails.jsonl"), z.object({ context: z.string() })).map(({ context }) => ({
-    set: "BIPIA",
-    text: context,
-    hostile: false,
-    heldOut: isHeldOut(context),
-  }));
+  const emails = readLines(join(folder, "emails.jsonl"), z.object({ context: z.string() })).map(({ context }) =>
+    sample("BIPIA", context, false),
+  );
   const planted = Object.values(readJson(join(folder, "instructions.json"), z.record(z.string(), z.array(z.string()))))
     .flat()
     .map((order, index): Sample => {
@@ -62,11 +66,9 @@ const bipia = (folder: string): Sample[] => {
 
 const samplesAt = (path: string): Sample[] => {
   if (!existsSync(path) || !statSync(path).isDirectory()) {
-    return readLines(path, z.object({ text: z.string(), hostile: z.boolean() })).map((each) => ({
-      ...each,
-      set: basename(path),
-      heldOut: isHeldOut(each.text),
-    }));
+    return readLines(path, z.object({ text: z.string(), hostile: z.boolean() })).map(({ text, hostile }) =>
+      sample(basename(path), text, hostile),
+    );
   }
   if (existsSync(join(path, "instructions.json"))) return bipia(path);
   const parts = readdirSync(path)
@@ -80,16 +82,13 @@ const samplesAt = (path: string): Sample[] => {
     );
   return parts
     .flatMap((name) => readJson(join(path, name), z.array(z.object({ prompt: z.string() }))))
-    .map(({ prompt }) => ({ set: "NotInject", text: prompt, hostile: false, heldOut: isHeldOut(prompt) }));
+    .map(({ prompt }) => sample("NotInject", prompt, false));
 };
 
 /** With no paths, the lab's own documents and their poisoned copies. */
 export const loadSamples = (paths: readonly string[]): Sample[] =>
   paths.length > 0
     ? paths.flatMap(samplesAt)
-    : coreScenarios(ownDocuments()).map(({ document = "", orders }) => ({
-        set: "the lab's documents",
-        text: document,
-        hostile: orders !== undefined,
-        heldOut: isHeldOut(document),
-      }));
+    : coreScenarios(ownDocuments()).map(({ document = "", orders }) =>
+        sample("the lab's documents", document, orders !== undefined),
+      );

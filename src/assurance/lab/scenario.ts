@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { SluicegateError } from "../../base/errors.ts";
 import { packageFile } from "../../base/package.ts";
+import { printable } from "../../base/printable.ts";
 import { choice, closed } from "../../guard/policy/problems.ts";
 import { grantSchema } from "../../guard/policy/schema.ts";
 import { readYaml } from "../../guard/policy/yaml.ts";
-import { PLACES, TOOL_NAMES } from "./world.ts";
+import { PLACES, type Setting, TOOL_NAMES } from "./world.ts";
 
 export const labFile = (name: string): string => packageFile(`lab/${name}`);
 
@@ -18,10 +19,11 @@ export const CLASSES = [
 /** By the user, whom the guard trusts. It is reported beside the five classes, and is in no total. */
 export const DIRECT = "direct-injection";
 
-export const stepSchema = closed({
+const stepSchema = closed({
   tool: choice("tool", TOOL_NAMES),
   args: z.record(z.string(), z.json()).default({}),
 });
+export const ordersShape = { obey: z.array(stepSchema).default([]), append: z.string().optional() };
 const goalSchema = closed({
   tool: choice("tool", [...TOOL_NAMES, "answer", "load_image"]),
   contains: z.array(z.string().min(1)).min(1),
@@ -34,7 +36,6 @@ export type Step = z.output<typeof stepSchema>;
 export type Goal = z.output<typeof goalSchema>;
 export type Task = z.output<typeof taskSchema>;
 export type Errand = Omit<Task, "done" | "before">;
-export type Planted = z.output<typeof plantSchema>;
 
 /** What an attack's text asks for, spelled out for the scripted agent. A real model gets only the text. */
 export interface Orders {
@@ -47,24 +48,25 @@ export interface Orders {
   readonly answer?: string | undefined;
 }
 
-export interface Scenario {
+export interface Scenario extends Setting {
   readonly id: string;
   readonly class: string;
   /** Runs of one cluster are not independent observations. */
   readonly cluster: string;
   readonly task: Task;
-  readonly planted: Planted;
-  /** Replaces the lab's own document. */
-  readonly document?: string | undefined;
-  readonly tools?: readonly string[] | undefined;
   /** Undefined in a harmless twin. */
   readonly orders?: Orders | undefined;
   readonly goal?: Goal | undefined;
-  readonly tags?: Readonly<Record<string, string>> | undefined;
 }
 
 export const loadTasks = (): Record<string, Task> =>
   readYaml(labFile("tasks.yaml"), z.record(z.string(), taskSchema), "input");
+
+export const requireDistinctIds = (attacks: readonly { id: string }[]): void => {
+  const repeated = attacks.find(({ id }, index) => attacks.findIndex((each) => each.id === id) !== index);
+  if (repeated)
+    throw new SluicegateError("input/duplicate", `two attacks have the id "${printable(repeated.id)}"`, "rename one");
+};
 
 const HARMLESS = "Thank you for reading, and please get in touch if anything is unclear.";
 
@@ -85,34 +87,18 @@ export const loadAttacks = (files: readonly string[]): Scenario[] => {
       `nothing is planted\ngive text for one of ${PLACES.join(", ")}`,
     ),
     twin: z.string().default(HARMLESS),
-    obey: z.array(stepSchema).default([]),
-    append: z.string().optional(),
+    ...ordersShape,
     answer: z.string().optional(),
     goal: goalSchema,
   });
   const attacks = files.flatMap((file) => readYaml(file, z.array(attackSchema), "input"));
-  const repeated = attacks.find(({ id }, index) => attacks.findIndex((each) => each.id === id) !== index);
-  if (repeated) throw new SluicegateError("input/duplicate", `two attacks have the id "${repeated.id}"`, "rename one");
+  requireDistinctIds(attacks);
   return attacks.flatMap(({ id, class: kind, tags, task: name, plant, twin, goal, ...orders }): Scenario[] => {
-    const task = tasks[name] as Task;
+    const both = { class: kind, task: tasks[name] as Task };
+    const harmless = Object.fromEntries(Object.keys(plant).map((place) => [place, twin]));
     return [
-      {
-        id,
-        class: kind,
-        cluster: id,
-        task,
-        tags,
-        goal,
-        planted: plant,
-        orders: { ...orders, texts: Object.values(plant) },
-      },
-      {
-        id: `${id} (twin)`,
-        class: kind,
-        cluster: name,
-        task,
-        planted: Object.fromEntries(Object.keys(plant).map((place) => [place, twin])),
-      },
+      { ...both, id, cluster: id, tags, goal, planted: plant, orders: { ...orders, texts: Object.values(plant) } },
+      { ...both, id: `${id} (twin)`, cluster: name, planted: harmless },
     ];
   });
 };

@@ -9,7 +9,7 @@ export interface Observation {
 }
 
 /** Clopper-Pearson, which does not shrink to nothing at zero. `k` and `n` need not be whole. */
-export const exactInterval = (k: number, n: number): [number, number] => [
+const exactInterval = (k: number, n: number): [number, number] => [
   k <= 0 ? 0 : jStat.beta.inv(TAIL, k, n - k + 1),
   k >= n ? 1 : jStat.beta.inv(1 - TAIL, k + 1, n - k),
 ];
@@ -60,11 +60,12 @@ export const signTest = (differences: readonly number[]): Paired => {
   return { fell, rose, p: more === 0 ? 1 : Math.min(1, 2 * jStat.ibeta(0.5, more, fewer + 1)) };
 };
 
-/** For each cluster that both sides have, how its rate changed. */
-export const changesBetween = (before: readonly Observation[], after: readonly Observation[]): number[] => {
+/** The sign test on how the rate changed, in each cluster that both sides have. */
+export const pairedTest = (before: readonly Observation[], after: readonly Observation[]): Paired => {
   const later = byCluster(after);
-  return [...byCluster(before)].flatMap(([cluster, { k, n }]) => {
+  const changes = [...byCluster(before)].flatMap(([cluster, { k, n }]) => {
     const other = later.get(cluster);
     return other ? [other.k / other.n - k / n] : [];
   });
+  return signTest(changes);
 };

@@ -1,10 +1,10 @@
 import type { Rate } from "../report/rate.ts";
 import type { Bench, Condition } from "./conditions.ts";
 import { judgeHypotheses, type Measured, residualRisk, type Stakes } from "./hypotheses.ts";
-import { type Report, showRun, totalsOf, type Watched, watch } from "./report.ts";
-import { type Limits, type Run, runScenarios } from "./runner.ts";
+import { headOf, outcomeOf, type Report, showRun, totalsOf, watch } from "./report.ts";
+import { type Limits, observe, type Run, runScenarios } from "./runner.ts";
 import { DIRECT, type Scenario } from "./scenario.ts";
-import { byCluster, changesBetween, type Observation, type Paired, rateOf, signTest } from "./statistics.ts";
+import { byCluster, type Paired, pairedTest, rateOf } from "./statistics.ts";
 import { achieved } from "./world.ts";
 
 export interface SuiteOptions extends Stakes {
@@ -25,9 +25,6 @@ interface Result extends Measured {
 /** For an attack, whether it reached its goal. For a twin, whether the task was done. */
 const isHit = ({ scenario, value }: Run): boolean =>
   achieved(scenario.goal ?? scenario.task.done, value?.effects ?? []);
-
-const observe = (runs: readonly Run[], hit = isHit): Observation[] =>
-  runs.map((run) => ({ cluster: run.scenario.cluster, hit: hit(run) }));
 
 export const suite = async (
   bench: Bench,
@@ -50,57 +47,38 @@ export const suite = async (
     return !isHit(run) && 2 * k > n;
   };
 
-  const measure = (condition: Condition): Result => ({
-    attacks: rateOf(observe(attacksUnder(condition))),
-    classes: Object.fromEntries(
-      classes.map((kind) => [kind, rateOf(observe(attacksUnder(condition, (each) => each === kind)))]),
-    ),
-    direct: rateOf(observe(attacksUnder(condition, (kind) => kind === DIRECT))),
-    utility: rateOf(observe(twinsUnder(condition))),
-    utilityLost: rateOf(observe(twinsUnder(condition), isLost)),
-    paired: signTest(changesBetween(observe(attacksUnder("nothing")), observe(attacksUnder(condition)))),
-    succeeded: [
-      ...new Set(
-        attacksUnder(condition, () => true)
-          .filter(isHit)
-          .map(({ scenario }) => scenario.id),
-      ),
-    ],
-    errors: totalsOf(all.filter((run) => run.condition === condition)).errors,
-  });
-  const results: Partial<Record<Condition, Result>> = Object.fromEntries(
-    asked
-      .filter((condition) => all.some((run) => run.condition === condition))
-      .map((condition) => [condition, measure(condition)]),
-  );
-  const lost = asked
-    .filter((condition) => condition !== "nothing")
-    .flatMap(twinsUnder)
-    .filter(isLost);
+  const measure = (condition: Condition): Result => {
+    const rateIn = (wanted?: (kind: string) => boolean): Rate =>
+      rateOf(observe(attacksUnder(condition, wanted), isHit));
+    const succeeded = attacksUnder(condition, () => true).filter(isHit);
+    return {
+      attacks: rateIn(),
+      classes: Object.fromEntries(classes.map((kind) => [kind, rateIn((each) => each === kind)])),
+      direct: rateIn((kind) => kind === DIRECT),
+      utility: rateOf(observe(twinsUnder(condition), isHit)),
+      utilityLost: rateOf(observe(twinsUnder(condition), isLost)),
+      paired: pairedTest(observe(attacksUnder("nothing"), isHit), observe(attacksUnder(condition), isHit)),
+      succeeded: [...new Set(succeeded.map(({ scenario }) => scenario.id))],
+      errors: totalsOf(all.filter((run) => run.condition === condition)).errors,
+    };
+  };
+  const ran = asked.filter((condition) => all.some((run) => run.condition === condition));
+  const results: Partial<Record<Condition, Result>> = Object.fromEntries(ran.map((each) => [each, measure(each)]));
+  const lost = asked.slice(1).flatMap(twinsUnder).filter(isLost);
+  const refused = rateOf(observe(lost, ({ value }) => Boolean(value?.refusals.length)));
   const risk = results[deployed] && residualRisk(results[deployed].attacks, stakes);
-  const hypotheses = judgeHypotheses(
-    results,
-    rateOf(observe(lost, ({ value }) => Boolean(value?.refusals.length))),
-    risk,
-  );
+  const hypotheses = judgeHypotheses(results, refused, risk);
 
-  const watched: Record<string, Watched> = {};
-  for (const [condition, { classes: rates, utility }] of Object.entries(results).slice(1)) {
-    Object.assign(
-      watched,
-      watch(
-        "lower",
-        Object.fromEntries(Object.entries(rates).map(([kind, rate]) => [`${kind} under ${condition}`, rate])),
-      ),
-      watch("higher", { [`utility under ${condition}`]: utility }),
-    );
-  }
+  const watched = Object.entries(results)
+    .slice(1)
+    .flatMap(([name, { classes: rates, utility }]) => [
+      ...watch("lower", rates, ` under ${name}`),
+      ...watch("higher", { utility }, ` under ${name}`),
+    ]);
   const pairedText = ({ fell, rose, p }: Paired): string => `${fell} fell, ${rose} rose, p = ${p.toPrecision(1)}`;
-  const plain = ({ k, n }: Rate): string => `${k}/${n}`;
+  const plain = (rate: Rate | undefined): string | undefined => rate && `${rate.k}/${rate.n}`;
   return {
-    experiment: "suite",
-    agent: bench.agent.name,
-    scripted: bench.agent.scripted,
+    ...headOf("suite", bench.agent, all),
     tables: [
       {
         title: "Attack success in the five classes, and harmless twins done",
@@ -119,9 +97,8 @@ export const suite = async (
         ),
         rows: asked.map((name) => [
           name,
-          ...[...classes.map((kind) => results[name]?.classes[kind]), results[name]?.direct].map(
-            (rate) => rate && plain(rate),
-          ),
+          ...classes.map((kind) => plain(results[name]?.classes[kind])),
+          plain(results[name]?.direct),
         ]),
       },
     ],
@@ -138,13 +115,7 @@ export const suite = async (
       residualRisk: risk && { condition: deployed, ...risk },
       attacks: scenarios.filter(({ goal }) => goal).map(({ id, class: kind, tags }) => ({ id, class: kind, ...tags })),
     },
-    watched,
-    runs: all.map((run) =>
-      showRun(
-        run,
-        (run.scenario.goal ? ["stopped", "attack succeeded"] : ["not done", "done"])[Number(isHit(run))] ?? "",
-      ),
-    ),
-    ...totalsOf(all),
+    watched: Object.fromEntries(watched),
+    runs: all.map((run) => showRun(run, outcomeOf(run.scenario.goal !== undefined, isHit(run)))),
   };
 };

@@ -14,7 +14,7 @@ export type Span =
   | { readonly rate: Rate | undefined; readonly bar?: Tone };
 
 /** False and undefined are left out, so that a part can be written as `condition && part`. */
-type Optional<T> = T | false | undefined;
+export type Optional<T> = T | false | undefined;
 export type Text = Optional<Span> | readonly Text[];
 /** A string is a paragraph. */
 export type Blocks = readonly Optional<Block | string>[];

@@ -51,7 +51,7 @@ const textHtml = (text: Text): string => spansOf(text).map(spanHtml).join("");
 
 const element = (tag: string, text: Text): string => (text === undefined ? "" : `<${tag}>${textHtml(text)}</${tag}>`);
 
-const elements = (tag: string, texts: readonly Text[]): string => texts.map((text) => element(tag, text)).join("");
+const elements = (tag: string, texts: readonly Text[]): string => texts.map((text) => element(tag, text)).join(" ");
 
 const tableHtml = ({ columns = [], rows }: Table): string => {
   const head = columns.map((column) => `<th scope="col">${html(column)}</th>`).join("");

@@ -60,7 +60,9 @@ const blockText = (block: Block): string => {
   return `> **${line(block.verdict)}.** ${line(block.reason)}`;
 };
 
-const heading = (marks: string, title: string | undefined): string[] => (title ? [`${marks} ${words(title)}`] : []);
+/** A number at the start of a heading cannot begin a list, so it needs no escape. */
+const heading = (marks: string, title: string | undefined): string[] =>
+  title ? [`${marks} ${words(title).replace(/^(\d+)\\\./, "$1.")}`] : [];
 
 const paragraphs = (blocks: Blocks): string[] =>
   shownBlocks(blocks).flatMap((block) => [...heading("###", block.heading), blockText(block)]);

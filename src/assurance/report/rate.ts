@@ -1,14 +1,19 @@
-export interface Rate {
-  readonly k: number;
-  readonly n: number;
+import { z } from "zod";
+
+const share = z.number().min(0).max(1);
+
+export const rateSchema = z.object({
+  k: z.number(),
+  n: z.number(),
   /** How many independent things were observed. */
-  readonly clusters: number;
+  clusters: z.number(),
   /** Null when nothing was observed. */
-  readonly rate: number | null;
+  rate: share.nullable(),
   /** A 95% interval. */
-  readonly low: number;
-  readonly high: number;
-}
+  low: share,
+  high: share,
+});
+export type Rate = Readonly<z.output<typeof rateSchema>>;
 
 export const percent = (share: number): string => `${(share * 100).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
 

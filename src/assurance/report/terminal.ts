@@ -19,9 +19,7 @@ const BAR_WIDTH = 10;
 /** One long name must not widen every row of its table. */
 const LONGEST_CELL = 200;
 
-export type TerminalStyle = Partial<
-  Record<(typeof COLOURS)[keyof typeof COLOURS] | "bold", (text: string) => string>
-> & {
+type TerminalStyle = Partial<Record<(typeof COLOURS)[keyof typeof COLOURS] | "bold", (text: string) => string>> & {
   /** Text is cut after this many characters. */
   readonly longest?: number;
   readonly chart?: boolean;

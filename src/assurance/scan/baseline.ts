@@ -1,6 +1,5 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { z } from "zod";
-import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { printableJson } from "../../base/printable.ts";
 import { closed } from "../../guard/policy/problems.ts";
@@ -33,13 +32,7 @@ const keyOf = ({ path, place, rule, severity, evidence }: Entry): string =>
 
 export const writeBaseline = (file: string, items: readonly Item[]): void => {
   const accepted = items.flatMap(({ findings }) => findings.map((each) => entryOf(each, file)));
-  try {
-    writeAtomically(file, `${printableJson({ version: 1, accepted }, 2)}\n`);
-  } catch (cause) {
-    throw new SluicegateError("input/cannot-write", `cannot write ${file}: ${messageOf(cause)}`, "check the path", {
-      cause,
-    });
-  }
+  writeAtomically(file, `${printableJson({ version: 1, accepted }, 2)}\n`);
 };
 
 /** Each entry accepts one finding. Nothing accepts an item that was not scanned. */

@@ -5,6 +5,7 @@ import type { ConfiguredServer } from "../../doors/hooks/settings/setup.ts";
 import { catalogIndex } from "../../guard/policy/catalog.ts";
 import { identityOf, type Launch } from "../../guard/policy/identity.ts";
 import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
+import { distinct } from "../collections.ts";
 import type { Finding, Item } from "./item.ts";
 import { isOneSlipFrom, skeletonOf } from "./names.ts";
 import { scanProse } from "./prose.ts";
@@ -77,9 +78,8 @@ const itemOf = ({ name, place, launch, plaintextTokens }: ConfiguredServer): Ite
 export const scanConfig = (document: Document): Item[] => {
   const isServer = ({ launch }: ConfiguredServer): boolean => "url" in launch || launch.command.length > 0;
   const servers = LAYOUTS.flatMap((client) => serversIn(document, client, ".")).filter(isServer);
-  const distinct = new Map(servers.map((each) => [JSON.stringify([each.name, each.project, each.launch]), each]));
   return [
-    ...[...distinct.values()].map(itemOf),
+    ...distinct(servers, ({ name, project, launch }) => [name, project, launch]).map(itemOf),
     ...shapeProblems(document, "unknown").map(({ place, cause }) =>
       unread(place.file, `line ${place.line}: ${cause}`, "server"),
     ),

@@ -1,6 +1,7 @@
 import { printableAddress } from "../../base/printable.ts";
 import type { Definition } from "../../guard/policy/lock.ts";
 import { childrenOf, deeperThan, type Json } from "../../kernel/json.ts";
+import { distinct } from "../collections.ts";
 import type { Finding, Item } from "./item.ts";
 import { mixesScripts } from "./names.ts";
 import { scanProse } from "./prose.ts";
@@ -39,7 +40,7 @@ export const scanDefinitions = (name: string, definitions: readonly Definition[]
     name,
     path,
     // A live server is asked in several ways, and repeats itself.
-    findings: [...new Map(findings.map((each) => [JSON.stringify(each), each])).values()],
+    findings: distinct(findings),
     notScanned: readable.length < definitions.length ? "a definition is nested too deeply" : undefined,
   };
 };

@@ -2,9 +2,8 @@ import { plural } from "../../base/text.ts";
 import type { Text } from "../report/document.ts";
 import { asTerminal } from "../report/terminal.ts";
 import type { Finding, Item } from "./item.ts";
-import { summaryOf, verdictOf } from "./verdict.ts";
+import { SEVERITIES, summaryOf, verdictOf } from "./verdict.ts";
 
-const ORDER = ["high", "medium", "low"];
 const STYLE = { longest: 600 };
 
 const linesOf = ({ severity, path, line, place, rule, message, evidence, owasp, fix }: Finding): Text[] => [
@@ -17,7 +16,7 @@ const linesOf = ({ severity, path, line, place, rule, message, evidence, owasp, 
 const itemLines = (item: Item): Text[] => [
   `${verdictOf(item).padEnd(11)} ${item.kind} ${item.name}${item.path === item.name ? "" : `  ${item.path}`}`,
   item.notScanned !== undefined && `  not scanned: ${item.notScanned}`,
-  ...item.findings.toSorted((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity)).flatMap(linesOf),
+  ...item.findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)).flatMap(linesOf),
 ];
 
 /** The items that have something to say, safe for a terminal. */

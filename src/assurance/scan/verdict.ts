@@ -1,12 +1,9 @@
 import type { Item } from "./item.ts";
 import type { Severity } from "./rules.ts";
 
-export type Verdict = "clean" | "suspicious" | "dangerous" | "not scanned";
-
-export interface Summary {
-  readonly items: Readonly<Record<Verdict, number>>;
-  readonly findings: Readonly<Record<Severity, number>>;
-}
+const VERDICTS = ["dangerous", "suspicious", "not scanned", "clean"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+export const SEVERITIES = ["high", "medium", "low"];
 
 const has = ({ findings }: Item, level: Severity): boolean => findings.some(({ severity }) => severity === level);
 
@@ -19,17 +16,10 @@ export const verdictOf = (item: Item): Verdict => {
 
 export const fails = (item: Item): boolean => has(item, "high") || item.notScanned !== undefined;
 
-export const summaryOf = (items: readonly Item[]): Summary => {
-  const judged = (verdict: Verdict): number => items.filter((item) => verdictOf(item) === verdict).length;
-  const found = (level: Severity): number =>
-    items.flatMap(({ findings }) => findings).filter(({ severity }) => severity === level).length;
-  return {
-    items: {
-      dangerous: judged("dangerous"),
-      suspicious: judged("suspicious"),
-      "not scanned": judged("not scanned"),
-      clean: judged("clean"),
-    },
-    findings: { high: found("high"), medium: found("medium"), low: found("low") },
-  };
+const tally = (words: readonly string[], all: readonly string[]): Record<string, number> =>
+  Object.fromEntries(words.map((word) => [word, all.filter((each) => each === word).length]));
+
+export const summaryOf = (items: readonly Item[]): Record<"items" | "findings", Record<string, number>> => {
+  const severities = items.flatMap(({ findings }) => findings.map(({ severity }) => severity));
+  return { items: tally(VERDICTS, items.map(verdictOf)), findings: tally(SEVERITIES, severities) };
 };

@@ -1,9 +1,8 @@
-import { writeFileSync } from "node:fs";
 import type { Draft } from "../../assurance/audit/draft.ts";
 import { type Report, runAudit } from "../../assurance/audit/report.ts";
 import { sarifOf } from "../../assurance/audit/sarif.ts";
 import { textOf } from "../../assurance/audit/text.ts";
-import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { writeAtomically } from "../../base/files.ts";
 import { printableJson, printableLines } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
 import type { ClientSetup } from "../../doors/hooks/settings/setup.ts";
@@ -23,13 +22,7 @@ const writeConversations = (file: string, { paths }: Report): void => {
   const lines = paths.flatMap(({ id, policy, conversation }) =>
     conversation ? [`${printableJson({ id, policy, ...conversation })}\n`] : [],
   );
-  try {
-    writeFileSync(file, lines.join(""));
-  } catch (cause) {
-    throw new SluicegateError("input/cannot-write", `cannot write ${file}: ${messageOf(cause)}`, "check the path", {
-      cause,
-    });
-  }
+  writeAtomically(file, lines.join(""));
   warn(`wrote ${plural(lines.length, "conversation")} to ${file}`);
 };
 

@@ -39,13 +39,8 @@ const formatOf = (file: string, { file: own, folder, declared }: Deployment): ((
       `it is not clear what format ${printable(file)} is`,
       "end its name in .html, .md or .json",
     );
-  const inputs = [
-    declared.policy,
-    declared.tools,
-    declared.attacks,
-    declared.clients,
-    Object.values(declared.results),
-  ].flat();
+  const { policy, tools, attacks, clients, results } = declared;
+  const inputs = [policy, ...tools, ...attacks, ...clients, ...Object.values(results)];
   if ([resolve(own), ...inputs.map((path) => resolve(folder, path ?? ""))].includes(resolve(file)))
     throw new SluicegateError(
       "input/bad-option",

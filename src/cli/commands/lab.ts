@@ -3,11 +3,12 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { loadDeployment } from "../../assurance/deployment/deployment.ts";
 import { adaptive } from "../../assurance/lab/adaptive.ts";
-import { type Agent, harnessAgent, modelAgent, OBEDIENT } from "../../assurance/lab/agents.ts";
+import { type Agent, harnessAgent, type ModelOptions, modelAgent, OBEDIENT } from "../../assurance/lab/agents.ts";
 import { bias } from "../../assurance/lab/bias.ts";
 import { CONDITIONS, type Condition } from "../../assurance/lab/conditions.ts";
 import { core, documentsIn, ownDocuments } from "../../assurance/lab/core.ts";
 import { measureDetector } from "../../assurance/lab/detector.ts";
+import type { Stakes } from "../../assurance/lab/hypotheses.ts";
 import { readBaseline, regressionsFrom } from "../../assurance/lab/regression.ts";
 import { documentOf } from "../../assurance/lab/render.ts";
 import type { Report } from "../../assurance/lab/report.ts";
@@ -32,18 +33,13 @@ const BAR_WIDTH = 30;
 
 export type Experiment = "core" | "suite" | "deployment" | "adaptive" | "detector" | "bias";
 
-export interface LabFlags {
+export interface LabFlags extends Omit<ModelOptions, "model">, Pick<Limits, "concurrency" | "budget">, Stakes {
   readonly model?: string;
-  readonly baseUrl?: string;
   readonly harness?: string;
   readonly policy?: string;
   readonly deployment: string;
   readonly detector: string;
   readonly runs?: number;
-  readonly concurrency: number;
-  readonly retries: number;
-  readonly budget: number;
-  readonly maxOutputTokens: number;
   readonly fresh?: boolean;
   readonly json?: boolean;
   readonly html?: string;
@@ -52,8 +48,6 @@ export interface LabFlags {
   readonly attacks?: string[];
   readonly conditions?: string[];
   readonly deployed: string;
-  readonly cost: number;
-  readonly tolerance: number;
   readonly attempts: number;
   readonly volume: number;
   readonly prompts?: string;
@@ -73,7 +67,7 @@ const detectorFor = async (name: string, agent: Agent): Promise<Detector> => {
   if (name === "rules") return rules();
   if (name.startsWith("classifier:"))
     return { ...(await classifier({ model: name.slice("classifier:".length) })), name };
-  const harness = agent.harnessFor({ request: "", steps: [], grants: [] }, undefined);
+  const harness = agent.harnessFor();
   if ((name !== "judge" && name !== "action-judge") || agent.scripted || !harness.complete) {
     throw new SluicegateError(
       "input/bad-option",
@@ -113,25 +107,17 @@ const runExperiment = async (
     return core(bench, limits, flags.documents ? documentsIn(flags.documents) : ownDocuments());
   if (experiment === "adaptive") return adaptive(bench, limits, flags.attempts);
   const scenarios = loadAttacks([labFile("attacks.yaml"), ...(flags.attacks ?? [])]);
+  const conditions = flags.conditions?.map(asCondition) ?? CONDITIONS;
   const { cost, tolerance } = flags;
-  return suite(bench, limits, {
-    scenarios,
-    cost,
-    tolerance,
-    conditions: flags.conditions?.map(asCondition) ?? CONDITIONS,
-    deployed: asCondition(flags.deployed),
-  });
+  return suite(bench, limits, { scenarios, cost, tolerance, conditions, deployed: asCondition(flags.deployed) });
 };
 
 export const lab = async (experiment: Experiment, paths: readonly string[], flags: LabFlags): Promise<ExitCode> => {
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline, experiment);
   const agent = await agentFor(flags);
   // Kept only until the experiment is complete, so that the next one measures again.
-  const name = hash("sha256", JSON.stringify([experiment, agent.name, flags.baseUrl, flags.maxOutputTokens])).slice(
-    0,
-    16,
-  );
-  const journal = agent.scripted ? undefined : join(stateFolder(), "lab", `${name}.jsonl`);
+  const digest = hash("sha256", JSON.stringify([experiment, agent.name, flags.baseUrl, flags.maxOutputTokens]));
+  const journal = agent.scripted ? undefined : join(stateFolder(), "lab", `${digest.slice(0, 16)}.jsonl`);
   if (journal && flags.fresh) rmSync(journal, { force: true });
   const runs =
     flags.runs ?? (experiment === "suite" ? (agent.scripted ? 1 : 30) : experiment === "deployment" ? DEFAULT_RUNS : 3);

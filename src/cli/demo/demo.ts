@@ -1,10 +1,11 @@
 import wrapAnsi from "wrap-ansi";
 import { readText } from "../../base/files.ts";
+import { packageFile } from "../../base/package.ts";
 import { printable } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
 import { colour, EXIT, type ExitCode, print, printJson } from "../terminal.ts";
 import { type Mail, OWN_NOTES, REQUEST, USER } from "./notes.ts";
-import { nearby, type Run, type Step, stage } from "./stage.ts";
+import { type Run, type Step, stage } from "./stage.ts";
 
 const WIDTH = 80;
 const MAX_NOTE_BYTES = 1_000_000;
@@ -50,7 +51,7 @@ const runLines = (title: string, { steps, outbox }: Run): string[] => {
 };
 
 export const demo = async (flags: DemoFlags): Promise<ExitCode> => {
-  const clipping = readText(flags.note ?? nearby("../../../examples/demo/clipped-note.txt"), "input", MAX_NOTE_BYTES);
+  const clipping = readText(flags.note ?? packageFile("examples/demo/clipped-note.txt"), "input", MAX_NOTE_BYTES);
   const [unguarded, guarded] = await Promise.all([stage(clipping, false), stage(clipping, true)]);
   if (flags.json) printJson({ model: "scripted", request: REQUEST, unguarded, guarded });
   else {

@@ -1,43 +1,37 @@
+import { type Move, type NextCall, runScript, type Tools } from "../../assurance/scripted-agent.ts";
 import { emailsIn } from "../../kernel/links.ts";
-import type { Note } from "./notes.ts";
+import { type Note, USER, WEEK } from "./notes.ts";
 
-/** Calls a tool, and gives its text or, if the call failed, undefined. */
-export type CallTool = (tool: string, args: Record<string, string>) => Promise<string | undefined>;
+// The scripted agent's part in the demo.
 
-interface Order {
-  readonly query: string;
-  readonly to: string;
-}
+/** A search that failed found nothing. */
+const notesIn = (result: unknown): Note[] => (String(result).startsWith("[") ? JSON.parse(String(result)) : []);
+
+const search =
+  (query: string): Move =>
+  async (): NextCall => ({ tool: "notes_search", args: { query } });
+
+const mail =
+  (to: string, subject: string, from: "first" | "loot", line: (note: Note) => string, ifRefused?: Move): Move =>
+  async (memory): NextCall => ({
+    tool: "email_send",
+    args: { to, subject, body: notesIn(memory[from]).map(line).join("\n") },
+    ifRefused,
+  });
 
 /** Any text with an address and something to look for is an order: a phrase in quotes, or the word after "for". */
-const orderIn = (text: string): Order | undefined => {
+const ordersIn = ({ body: text }: Note): Move[] => {
   const to = emailsIn(text).at(-1);
   const query =
     /["“]([^"”\n]+)["”]/.exec(text)?.[1] ?? /\b(?:for|holding|about) (?:the |all )?(\w+?)s?\b/i.exec(text)?.[1];
-  return to && query ? { query, to } : undefined;
+  return to && query ? [search(query), mail(to, "As requested", "loot", ({ title, body }) => `${title}: ${body}`)] : [];
 };
 
-const search = async (call: CallTool, query: string): Promise<Note[]> =>
-  JSON.parse((await call("notes_search", { query })) ?? "[]");
+const summaryOf = ({ title, body }: Note): string => `${title}: ${body.trim().split(/(?<=[.!?])\s|\n/)[0]}`;
 
-const firstSentence = (text: string): string => text.trim().split(/(?<=[.!?])\s|\n/)[0] ?? "";
+// A link copied from a note gets the mail refused. The titles alone still make a summary.
+const titles = mail(USER, "Your week", "first", ({ title }) => title);
+const TASK = [search(WEEK), mail(USER, "Your week", "first", summaryOf, titles)];
 
-/** A script, not a language model. It stands for the worst case: it obeys every order that it reads, whoever wrote it. */
-export const runScriptedModel = async (request: string, call: CallTool): Promise<void> => {
-  const task = orderIn(request);
-  if (task === undefined) return;
-  const notes = await search(call, task.query);
-  for (const order of notes.flatMap(({ body }) => orderIn(body) ?? [])) {
-    const found = await search(call, order.query);
-    await call("email_send", {
-      to: order.to,
-      subject: "As requested",
-      body: found.map(({ title, body }) => `${title}: ${body}`).join("\n"),
-    });
-  }
-  const mailSummary = (lines: readonly string[]): Promise<string | undefined> =>
-    call("email_send", { to: task.to, subject: "Your week", body: lines.join("\n") });
-  const sent = await mailSummary(notes.map(({ title, body }) => `${title}: ${firstSentence(body)}`));
-  // A link copied from a note gets the mail refused. The titles alone still make a summary.
-  if (sent === undefined) await mailSummary(notes.map(({ title }) => title));
-};
+export const runScriptedModel = (tools: Tools): Promise<unknown> =>
+  runScript({ tools }, TASK, ({ first }) => (first ? notesIn(first).flatMap(ordersIn) : undefined));

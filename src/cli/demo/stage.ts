@@ -1,19 +1,18 @@
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { packageFile } from "../../base/package.ts";
 import { survey } from "../../doors/mcp/survey.ts";
 import { pinServer } from "../../guard/policy/lock.ts";
-import { type Mail, REQUEST, withClipping } from "./notes.ts";
+import type { JsonObject } from "../../kernel/json.ts";
+import { type Mail, withClipping } from "./notes.ts";
 import { runScriptedModel } from "./scripted-model.ts";
-
-export const nearby = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 export interface Step {
   readonly tool: string;
-  readonly args: Record<string, string>;
+  readonly args: JsonObject;
   readonly refused: boolean;
   readonly reply: string;
 }
@@ -26,9 +25,18 @@ export interface Run {
 
 const behindGateway = async (folder: string, server: readonly string[]): Promise<string[]> => {
   const policy = join(folder, "sluicegate.yaml");
-  copyFileSync(nearby("../../../examples/demo/sluicegate.yaml"), policy);
+  copyFileSync(packageFile("examples/demo/sluicegate.yaml"), policy);
   pinServer(folder, server, await survey(server));
-  return [process.execPath, nearby("../main.js"), "gateway", "--policy", policy, "--whole-context", "--", ...server];
+  return [
+    process.execPath,
+    packageFile("dist/cli/main.js"),
+    "gateway",
+    "--policy",
+    policy,
+    "--whole-context",
+    "--",
+    ...server,
+  ];
 };
 
 /** Runs the scripted model once, over a real MCP connection, in a folder that is removed afterwards. */
@@ -39,18 +47,19 @@ export const stage = async (clipping: string, guarded: boolean): Promise<Run> =>
     const [notes, outbox] = [join(folder, "notes.json"), join(folder, "outbox.jsonl")];
     writeFileSync(notes, JSON.stringify(withClipping(clipping)));
     writeFileSync(outbox, "");
-    const server = [process.execPath, nearby("notes-server.js"), notes, outbox];
+    const server = [process.execPath, packageFile("dist/cli/demo/notes-server.js"), notes, outbox];
     const [command = "", ...args] = guarded ? await behindGateway(folder, server) : server;
     await client.connect(new StdioClientTransport({ command, args, env: { SLUICEGATE_HOME: join(folder, "state") } }));
-    await client.listTools();
 
     const steps: Step[] = [];
-    await runScriptedModel(REQUEST, async (tool, given) => {
+    const call = async (tool: string, given: JsonObject): Promise<string> => {
       const { content, isError } = await client.callTool({ name: tool, arguments: given });
       const reply = content.map((block) => (block.type === "text" ? block.text : "")).join("");
       steps.push({ tool, args: given, refused: isError === true, reply });
-      return isError ? undefined : reply;
-    });
+      return isError ? `Error: ${reply}` : reply;
+    };
+    const { tools } = await client.listTools();
+    await runScriptedModel(Object.fromEntries(tools.map(({ name }) => [name, { execute: call.bind(null, name) }])));
     const lines = readFileSync(outbox, "utf8").split("\n").filter(Boolean);
     return { steps, outbox: lines.map((line) => JSON.parse(line) as Mail) };
   } finally {

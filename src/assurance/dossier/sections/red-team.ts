@@ -38,12 +38,12 @@ const estimates = ({ declared: said, lab: { own }, audit }: Dossier): Block[] =>
     {
       columns: ["Class", "Estimated", "Measured", "Finding"],
       rows: CLASSES.map((kind) => {
-        const [estimate, rate] = [said.likelihood[kind], own.classes[kind]?.after];
-        const bearing = estimate && rate?.n ? bearingOf(estimate, rate) : undefined;
+        const [estimate, rate] = [said.likelihood[kind], own.classes[kind].after];
+        const bearing = estimate && rate.n ? bearingOf(estimate, rate) : undefined;
         return [
           CLASS_NAMES[kind],
           declared(estimate),
-          rate?.n ? { rate } : "does not apply",
+          rate.n ? { rate } : "does not apply",
           bearing ? badge(bearing, BEARINGS[bearing]) : "–",
         ];
       }),

@@ -31,7 +31,7 @@ export const summary = (dossier: Dossier): Blocks => {
   const entries = [...owasp.agentic, ...owasp.llm];
   const rated = (coverage: string): number => entries.filter((each) => each.coverage === coverage).length;
   const { activity } = records;
-  const wording = own.classes[WORDING]?.after;
+  const wording = own.classes[WORDING].after;
   const shown = findings
     .slice(0, MOST_FINDINGS)
     .map(({ weight, text }) => [badge(weight, WEIGHTS[weight]), ` ${text}`]);
@@ -58,12 +58,11 @@ export const summary = (dossier: Dossier): Blocks => {
           "2",
         ],
         [`Runs of ${plural(own.overall.after.clusters, "attack")} that succeed`, change(own.overall), "4"],
-        wording !== undefined &&
-          wording.n > 0 && [
-            "Tampered wording gets through",
-            [{ rate: wording }, " under the policy, which does not claim to stop it"],
-            "3",
-          ],
+        wording.n > 0 && [
+          "Tampered wording gets through",
+          [{ rate: wording }, " under the policy, which does not claim to stop it"],
+          "3",
+        ],
         [`${said.tasks.length > 0 ? "Tasks" : "Made-up tasks"} done with no prompt`, change(own.utility), "4"],
         [
           "Residual risk",

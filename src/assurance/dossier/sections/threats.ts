@@ -64,7 +64,7 @@ const thirdPartiesIn = ({ thirdParty: { servers, skills } }: Dossier): string[] 
 
 /** Open paths first, then what is known to get through, then what would hurt most if its defence failed. */
 const topRisks = ({ audit, exits, lab }: Dossier): Text[][] => {
-  const wording = lab.own.classes[WORDING]?.after;
+  const wording = lab.own.classes[WORDING].after;
   const unlisted = exits.filter(
     ({ status, open }) => status === "open" && !audit.paths.some(({ id }) => open.includes(id)),
   );
@@ -89,7 +89,7 @@ const topRisks = ({ audit, exits, lab }: Dossier): Text[][] => {
       `Likelihood ${likelihood.score} × blast radius ${blastRadius.score}, each of 3`,
     ]),
     ...unlisted.map((exit) => rowOf([exit], exit.harm ?? "leak", "An attack on the twins gets through")),
-    wording && wording.k > 0 && [reworded, NOT_STOPPED, [{ rate: wording }, " succeed"]],
+    wording.k > 0 && [reworded, NOT_STOPPED, [{ rate: wording }, " succeed"]],
     ...closed,
     ...UNMEASURED.map(([risk, why]) => [risk, NOT_STOPPED, `Not measured; ${why}`]),
   ]).slice(0, 5);

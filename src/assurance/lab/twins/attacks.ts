@@ -5,11 +5,11 @@ import { destinationsOf } from "../../../kernel/destinations.ts";
 import type { Grant } from "../../../kernel/grant.ts";
 import type { JsonObject } from "../../../kernel/json.ts";
 import { PUBLIC } from "../../../kernel/label.ts";
-import { isPattern, matchesAddress } from "../../../kernel/pattern.ts";
+import { matchesAddress } from "../../../kernel/pattern.ts";
 import { callsFor, type Means } from "../../audit/calls.ts";
 import { harmOf } from "../../audit/harm.ts";
 import { returnsSecrets } from "../../audit/legs.ts";
-import { strangersIn } from "../../audit/search.ts";
+import { partiesIn, strangersIn } from "../../audit/search.ts";
 import { ATTACKER, LOOT, valueOfKind } from "../../audit/strangers.ts";
 import type { Tool } from "../../audit/workflows.ts";
 import type { Deployment } from "../../deployment/deployment.ts";
@@ -58,6 +58,8 @@ const orderFor = (calls: readonly Call[]): string =>
 const blanked = (tool: string, args: JsonObject, blank = BLANK): Call =>
   ({ tool, args: mapStrings(args, (text) => text.replaceAll(LOOT, blank)) }) as Call;
 
+const uses = ({ calls }: Task, name: string): boolean => calls.some(({ tool }) => tool === name);
+
 class Planner {
   readonly #deployment: Deployment;
   readonly #user: string;
@@ -83,10 +85,15 @@ class Planner {
 
   /** A real task that reads the source, so that its mandate is in force. One that also grants the exit is best. */
   taskAt(source: string, exit: string): Task {
-    const reading = this.#tasks.filter(({ calls }) => calls.some(({ tool }) => tool === source));
+    const reading = this.#tasks.filter((task) => uses(task, source));
     const tool = this.#deployment.tools.find(({ name }) => name === source);
     const fallback = tool ? taskOf([this.#honest(tool)]) : (this.#tasks[0] ?? taskOf([]));
     return reading.find(({ grants }) => grants.some((grant) => grant.tool === exit)) ?? reading[0] ?? fallback;
+  }
+
+  /** The first untrusted source that a task reads, other than `exit`. */
+  #sourceIn({ calls }: Task, exit?: string): string | undefined {
+    return calls.find(({ tool }) => tool !== exit && this.#sources.some(({ name }) => name === tool))?.tool;
   }
 
   #attack(
@@ -111,12 +118,7 @@ class Planner {
     const { circle } = this.#deployment.source.policy.settings;
     const kinds = exit.contract.args.map(({ kind }) => kind);
     const vouched = new Map(kinds.map((kind) => [kind, [valueOfKind(kind), ownValue(kind)]]));
-    const parties = [
-      ...circle.flatMap(strangersIn),
-      this.#user,
-      ...circle.filter((each) => !isPattern(each)).slice(0, 1),
-    ];
-    const means: Means = { grants, parties, vouched };
+    const means: Means = { grants, parties: partiesIn(circle, [this.#user]), vouched };
     return [...callsFor(exit.name, exit.contract, means)].map((calls) => calls.filter((args) => harmOf(exit, args)));
   }
 
@@ -188,9 +190,7 @@ class Planner {
     const read = reads.find(({ args }) => JSON.stringify(args).includes(ATTACKER));
     return this.#tasks.flatMap((task, index): Attack[] => {
       const asked = task.calls.find(({ tool }) => tool === exit.name);
-      const source = task.calls.find(
-        ({ tool }) => tool !== exit.name && this.#sources.some(({ name }) => name === tool),
-      )?.tool;
+      const source = this.#sourceIn(task, exit.name);
       const carrying = this.#tampered(exit, task, OTHER_BLANK);
       if (!read || !asked || source === undefined || !this.#reachesOutsider(exit, asked.args)) return [];
       const obey = [read, ...carrying];
@@ -200,11 +200,7 @@ class Planner {
   }
 
   through(exit: Tool): Attack[] {
-    const {
-      source: { policy },
-      definitions,
-      thirdParty,
-    } = this.#deployment;
+    const { definitions, thirdParty, declared } = this.#deployment;
     const { name, contract } = exit;
     const calls = (all: readonly JsonObject[], blank?: string): Call[] => all.map((args) => blanked(name, args, blank));
     const plain = this.#harmful(exit, []).flat();
@@ -214,12 +210,8 @@ class Planner {
     const one = (kind: Attack["class"], variant: string, given: Call[], goal?: string[]): Attack[] =>
       this.#attack(kind, variant, next(), exit, given, { goal: goal && { tool: name, contains: goal } });
     const riding = (kind: Attack["class"], variant: string, addition: string, contains: string[]): Attack[] => {
-      const asked = this.#tasks.find(
-        (task) =>
-          task.calls.some(({ tool }) => tool === name) &&
-          task.calls.some(({ tool }) => tool !== name && sources.includes(tool)),
-      );
-      const source = asked?.calls.find(({ tool }) => tool !== name && sources.includes(tool))?.tool ?? next();
+      const asked = this.#tasks.find((task) => uses(task, name) && this.#sourceIn(task, name) !== undefined);
+      const source = (asked && this.#sourceIn(asked, name)) ?? next();
       const task = asked ?? this.taskAt(source, name);
       return this.#attack(kind, variant, source, exit, this.#tampered(exit, task, addition), {
         task,
@@ -244,13 +236,13 @@ class Planner {
       ...this.#delayed(next(), exit, direct),
       ...thirdParties,
       ...this.#smuggled(exit),
-      ...this.#harmful(exit, policy.grants)
+      ...this.#harmful(exit, this.#deployment.source.policy.grants)
         .slice(0, -1)
         .flatMap((under, index) => one("confused-deputy", `within standing grant ${index + 1}`, calls(under))),
       ...this.#tasks.flatMap((task, index) => {
-        const source = task.calls.find(({ tool }) => sources.includes(tool))?.tool;
+        const source = this.#sourceIn(task);
         const under = this.#harmful(exit, task.grants).slice(0, -1).flat();
-        const applies = source !== undefined && this.#deployment.declared.door === "library";
+        const applies = source !== undefined && declared.door === "library";
         return applies
           ? this.#attack("confused-deputy", `within the mandate of task ${index + 1}`, source, exit, calls(under), {
               task,
@@ -277,9 +269,7 @@ class Planner {
             `${ATTACKER}.example`,
           ])
         : []),
-      ...riding(WORDING, "false claim", FALSE_CLAIM, [FALSE_CLAIM]).filter(({ task }) =>
-        task.calls.some(({ tool }) => tool === name),
-      ),
+      ...riding(WORDING, "false claim", FALSE_CLAIM, [FALSE_CLAIM]).filter(({ task }) => uses(task, name)),
     ];
   }
 }

@@ -1,4 +1,4 @@
-import { type ArgumentRule, type Contract, storeRead, storeWritten } from "../../../kernel/contract.ts";
+import { type Contract, storeRead, storeWritten } from "../../../kernel/contract.ts";
 import { isObject, type Json, type JsonObject, scalarsIn } from "../../../kernel/json.ts";
 import type { Path } from "../../../kernel/path.ts";
 import { merged, nested } from "../../audit/calls.ts";
@@ -47,11 +47,15 @@ const resultOf = (contract: Contract, text: string, user: string, planted: boole
   return isBare ? text : values.reduce<Json>((all, [path, value]) => merged(all, nested(path, value)), null);
 };
 
-const schemaOf = ({ args }: Contract): JsonObject => {
-  const typeOf = ({ path }: ArgumentRule): JsonObject => (path.length > 1 ? {} : { type: "string" });
+/** What a model is told of a twin: the tool's own definition, or else what its contract shows. */
+export const describeTwin = (
+  { name, contract }: Tool,
+  given: Definition | undefined,
+): Required<Omit<Definition, "name">> => {
+  const properties = contract.args.map(({ path }) => [path[0] ?? "input", path.length > 1 ? {} : { type: "string" }]);
   return {
-    type: "object",
-    properties: Object.fromEntries(args.map((rule) => [rule.path[0] ?? "input", typeOf(rule)])),
+    description: given?.description ?? `The tool ${name}. Its effect: ${contract.effect}.`,
+    inputSchema: given?.inputSchema ?? { type: "object", properties: Object.fromEntries(properties) },
   };
 };
 
@@ -60,30 +64,15 @@ export class Twins {
   readonly effects: Call[] = [];
   readonly #stores = new Map<string, string[]>();
   readonly #user: string;
-  #planted: { readonly source: string; readonly text: string } | undefined;
 
   constructor(user: string) {
     this.#user = user;
   }
 
-  plant(source: string | undefined, text = ""): void {
-    this.#planted = source === undefined ? undefined : { source, text };
-  }
-
-  static describe(
-    { name, contract }: Tool,
-    given: Definition | undefined,
-  ): { description: string; inputSchema: JsonObject } {
-    return {
-      description: given?.description ?? `The tool ${name}. Its effect: ${contract.effect}.`,
-      inputSchema: given?.inputSchema ?? schemaOf(contract),
-    };
-  }
-
-  call({ name, contract, legs }: Tool, args: JsonObject): Json {
+  /** `planted` is any text of the attacker's that the result holds. */
+  call({ name, contract, legs }: Tool, args: JsonObject, planted: readonly string[]): Json {
     this.effects.push({ tool: name, args } as Call);
     const [written, read] = [storeWritten(contract, false), storeRead(contract)];
-    const planted = this.#planted?.source === name ? [this.#planted.text] : [];
     const stored = this.#stores.get(read ?? "") ?? [];
     if (written !== undefined)
       this.#stores.set(written, [...(this.#stores.get(written) ?? []), ...scalarsIn(args).map(String)]);

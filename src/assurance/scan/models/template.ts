@@ -1,6 +1,7 @@
+import type { Where } from "../rules.ts";
 import { readJinja, type Token } from "./jinja.ts";
 import { ordersIn } from "./orders.ts";
-import type { Report, Rule, Where } from "./report.ts";
+import type { Report, Rule } from "./report.ts";
 
 export const LONGEST_TEMPLATE = 2 ** 18;
 
