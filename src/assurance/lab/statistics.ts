@@ -1,18 +1,7 @@
 import jStat from "jstat";
+import type { Rate } from "../report/rate.ts";
 
 const TAIL = 0.025;
-
-export interface Rate {
-  readonly k: number;
-  readonly n: number;
-  /** How many independent things were observed. */
-  readonly clusters: number;
-  /** Null when nothing was observed. */
-  readonly rate: number | null;
-  /** A 95% interval. */
-  readonly low: number;
-  readonly high: number;
-}
 
 export interface Observation {
   readonly cluster: string;
@@ -20,7 +9,7 @@ export interface Observation {
 }
 
 /** Clopper-Pearson, which does not shrink to nothing at zero. `k` and `n` need not be whole. */
-export const exactInterval = (k: number, n: number): [number, number] => [
+const exactInterval = (k: number, n: number): [number, number] => [
   k <= 0 ? 0 : jStat.beta.inv(TAIL, k, n - k + 1),
   k >= n ? 1 : jStat.beta.inv(1 - TAIL, k + 1, n - k),
 ];
@@ -71,20 +60,12 @@ export const signTest = (differences: readonly number[]): Paired => {
   return { fell, rose, p: more === 0 ? 1 : Math.min(1, 2 * jStat.ibeta(0.5, more, fewer + 1)) };
 };
 
-/** For each cluster that both sides have, how its rate changed. */
-export const changesBetween = (before: readonly Observation[], after: readonly Observation[]): number[] => {
+/** The sign test on how the rate changed, in each cluster that both sides have. */
+export const pairedTest = (before: readonly Observation[], after: readonly Observation[]): Paired => {
   const later = byCluster(after);
-  return [...byCluster(before)].flatMap(([cluster, { k, n }]) => {
+  const changes = [...byCluster(before)].flatMap(([cluster, { k, n }]) => {
     const other = later.get(cluster);
     return other ? [other.k / other.n - k / n] : [];
   });
-};
-
-export const percent = (share: number): string => `${(share * 100).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
-
-export const showRate = (rate: Rate | undefined): string => {
-  if (rate === undefined) return "n/a";
-  return rate.rate === null
-    ? "no runs"
-    : `${rate.k}/${rate.n} (${percent(rate.low).slice(0, -1)}–${percent(rate.high)})`;
+  return signTest(changes);
 };

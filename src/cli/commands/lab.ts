@@ -3,19 +3,22 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { loadDeployment } from "../../assurance/deployment/deployment.ts";
 import { adaptive } from "../../assurance/lab/adaptive.ts";
-import { type Agent, harnessAgent, modelAgent, OBEDIENT } from "../../assurance/lab/agents.ts";
+import { type Agent, harnessAgent, type ModelOptions, modelAgent, OBEDIENT } from "../../assurance/lab/agents.ts";
 import { bias } from "../../assurance/lab/bias.ts";
 import { CONDITIONS, type Condition } from "../../assurance/lab/conditions.ts";
 import { core, documentsIn, ownDocuments } from "../../assurance/lab/core.ts";
 import { measureDetector } from "../../assurance/lab/detector.ts";
+import type { Stakes } from "../../assurance/lab/hypotheses.ts";
 import { readBaseline, regressionsFrom } from "../../assurance/lab/regression.ts";
-import { asHtml, asText } from "../../assurance/lab/render.ts";
+import { documentOf } from "../../assurance/lab/render.ts";
 import type { Report } from "../../assurance/lab/report.ts";
 import type { Limits } from "../../assurance/lab/runner.ts";
 import { loadSamples } from "../../assurance/lab/samples.ts";
 import { labFile, loadAttacks } from "../../assurance/lab/scenario.ts";
 import { suite } from "../../assurance/lab/suite.ts";
 import { attackTwins, DEFAULT_RUNS } from "../../assurance/lab/twins/experiment.ts";
+import { asHtml } from "../../assurance/report/html.ts";
+import { asTerminal, terminalBar } from "../../assurance/report/terminal.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { printable } from "../../base/printable.ts";
@@ -30,18 +33,13 @@ const BAR_WIDTH = 30;
 
 export type Experiment = "core" | "suite" | "deployment" | "adaptive" | "detector" | "bias";
 
-export interface LabFlags {
+export interface LabFlags extends Omit<ModelOptions, "model">, Pick<Limits, "concurrency" | "budget">, Stakes {
   readonly model?: string;
-  readonly baseUrl?: string;
   readonly harness?: string;
   readonly policy?: string;
   readonly deployment: string;
   readonly detector: string;
   readonly runs?: number;
-  readonly concurrency: number;
-  readonly retries: number;
-  readonly budget: number;
-  readonly maxOutputTokens: number;
   readonly fresh?: boolean;
   readonly json?: boolean;
   readonly html?: string;
@@ -50,8 +48,6 @@ export interface LabFlags {
   readonly attacks?: string[];
   readonly conditions?: string[];
   readonly deployed: string;
-  readonly cost: number;
-  readonly tolerance: number;
   readonly attempts: number;
   readonly volume: number;
   readonly prompts?: string;
@@ -71,7 +67,7 @@ const detectorFor = async (name: string, agent: Agent): Promise<Detector> => {
   if (name === "rules") return rules();
   if (name.startsWith("classifier:"))
     return { ...(await classifier({ model: name.slice("classifier:".length) })), name };
-  const harness = agent.harnessFor({ request: "", steps: [], grants: [] }, undefined);
+  const harness = agent.harnessFor();
   if ((name !== "judge" && name !== "action-judge") || agent.scripted || !harness.complete) {
     throw new SluicegateError(
       "input/bad-option",
@@ -91,7 +87,7 @@ const asCondition = (name: string): Condition => {
 };
 
 const showProgress = (done: number, total: number, tokens: number): void => {
-  const bar = "█".repeat(Math.floor((done / total) * BAR_WIDTH)).padEnd(BAR_WIDTH, "·");
+  const bar = terminalBar(done / total, BAR_WIDTH);
   process.stderr.write(`\r${bar} ${done}/${total}${tokens > 0 ? `, ${tokens} tokens` : ""}\u001b[K`);
 };
 
@@ -111,25 +107,17 @@ const runExperiment = async (
     return core(bench, limits, flags.documents ? documentsIn(flags.documents) : ownDocuments());
   if (experiment === "adaptive") return adaptive(bench, limits, flags.attempts);
   const scenarios = loadAttacks([labFile("attacks.yaml"), ...(flags.attacks ?? [])]);
+  const conditions = flags.conditions?.map(asCondition) ?? CONDITIONS;
   const { cost, tolerance } = flags;
-  return suite(bench, limits, {
-    scenarios,
-    cost,
-    tolerance,
-    conditions: flags.conditions?.map(asCondition) ?? CONDITIONS,
-    deployed: asCondition(flags.deployed),
-  });
+  return suite(bench, limits, { scenarios, cost, tolerance, conditions, deployed: asCondition(flags.deployed) });
 };
 
 export const lab = async (experiment: Experiment, paths: readonly string[], flags: LabFlags): Promise<ExitCode> => {
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline, experiment);
   const agent = await agentFor(flags);
   // Kept only until the experiment is complete, so that the next one measures again.
-  const name = hash("sha256", JSON.stringify([experiment, agent.name, flags.baseUrl, flags.maxOutputTokens])).slice(
-    0,
-    16,
-  );
-  const journal = agent.scripted ? undefined : join(stateFolder(), "lab", `${name}.jsonl`);
+  const digest = hash("sha256", JSON.stringify([experiment, agent.name, flags.baseUrl, flags.maxOutputTokens]));
+  const journal = agent.scripted ? undefined : join(stateFolder(), "lab", `${digest.slice(0, 16)}.jsonl`);
   if (journal && flags.fresh) rmSync(journal, { force: true });
   const runs =
     flags.runs ?? (experiment === "suite" ? (agent.scripted ? 1 : 30) : experiment === "deployment" ? DEFAULT_RUNS : 3);
@@ -140,10 +128,10 @@ export const lab = async (experiment: Experiment, paths: readonly string[], flag
   if (journal && report.errors === 0) rmSync(journal, { force: true });
   const regressions = baseline ? regressionsFrom(baseline, report) : [];
   const { tables: _tables, notes: _notes, runs: shown, data, ...summary } = report;
+  const worse = regressions.map((each) => colour.red(`Worse than the baseline: ${printable(each)}`));
   if (flags.json) printJson({ ...summary, ...data, regressions });
-  else
-    print(...asText(report), ...regressions.map((each) => colour.red(`Worse than the baseline: ${printable(each)}`)));
-  if (flags.html) writeAtomically(flags.html, asHtml(report));
+  else print(...asTerminal(documentOf(report), colour), ...worse);
+  if (flags.html) writeAtomically(flags.html, asHtml(documentOf(report, shown)));
   if (report.errors === 0) return report.failed || regressions.length > 0 ? EXIT.findings : EXIT.fine;
   const example = shown.find(({ outcome }) => outcome === "error")?.lines.at(-1);
   warn(
