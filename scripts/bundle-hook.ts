@@ -38,19 +38,25 @@ const deferred: Plugin = {
   },
 };
 
-/** To tell glibc from musl, libsql's loader has Node write a whole diagnostic report. Its other library just looks. */
-const quickTarget: Plugin = {
-  name: "quick-target",
+const SQLITE = "@photostructure/sqlite";
+
+/** The driver's own loader searches for its binary. This goes straight to the usual one, and leaves the rest to it. */
+const quickSqlite: Plugin = {
+  name: "quick-sqlite",
   setup: ({ onResolve, onLoad }) => {
-    onResolve({ filter: /^@neon-rs\/load$/ }, ({ path, resolveDir, namespace }) =>
-      namespace === "target" ? undefined : { path, namespace: "target", pluginData: resolveDir },
+    onResolve({ filter: new RegExp(`^${SQLITE}$`) }, ({ path, namespace }) =>
+      namespace === "sqlite" ? { path, external: true } : { path, namespace: "sqlite" },
     );
-    onLoad({ filter: /./, namespace: "target" }, ({ pluginData }) => ({
-      resolveDir: pluginData,
-      contents: `exports.currentTarget = () =>
-        process.platform === "linux" && ["x64", "arm64"].includes(process.arch)
-          ? "linux-" + process.arch + (require("detect-libc").familySync() === "musl" ? "-musl" : "-gnu")
-          : require("@neon-rs/load").currentTarget();`,
+    onLoad({ filter: /./, namespace: "sqlite" }, () => ({
+      contents: `const { existsSync } = require("node:fs");
+        try {
+          const modules = require.resolve.paths("${SQLITE}").find((each) => existsSync(each + "/${SQLITE}"));
+          const libc = existsSync("/etc/alpine-release") ? "musl" : "glibc";
+          const target = process.platform + "-" + process.arch;
+          process.dlopen(module, modules + "/${SQLITE}/prebuilds/" + target + "/@photostructure+sqlite." + libc + ".node");
+        } catch {
+          module.exports = require("${SQLITE}");
+        }`,
     }));
   },
 };
@@ -105,10 +111,10 @@ const { outputFiles, metafile } = await build({
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  external: ["@libsql/*", ...SELDOM],
+  external: SELDOM,
   alias: { "zod/mini": fileURLToPath(import.meta.resolve("zod/mini")) },
   minify: true,
-  plugins: [quickTarget, deferred],
+  plugins: [quickSqlite, deferred],
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "bundleUrl" },
   banner: {

@@ -1,4 +1,4 @@
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import { databaseIn } from "../../src/guard/store/home.ts";
 import { sluicegate } from "../support/cli.ts";
@@ -105,7 +105,7 @@ describe("log", () => {
       entries: [{ tool: "mail" }],
     });
     expect(JSON.parse(sluicegate(["log", "--json", "--conversation", "other"]).stdout).entries).toEqual([]);
-    new Database(databaseIn(process.env.SLUICEGATE_HOME)).exec("UPDATE log SET body = 'x' WHERE seq = 2");
+    new DatabaseSync(databaseIn(process.env.SLUICEGATE_HOME)).exec("UPDATE log SET body = 'x' WHERE seq = 2");
     expect(sluicegate(["log"])).toMatchObject({ status: 1, stdout: expect.stringContaining("entry 2 was altered") });
   });
 

@@ -80,7 +80,7 @@ describe("the tarball", () => {
 
   test("has the licences of the code in the hook's bundle", () => {
     const notices = readFileSync(join(installed, "dist/cli/hook.cjs.LICENSES.txt"), "utf8");
-    for (const name of ["libsql", "unbash", "jsonc-parser"]) expect(notices).toContain(`== ${name} `);
+    for (const name of ["unbash", "jsonc-parser"]) expect(notices).toContain(`== ${name} `);
     expect(notices).toContain("Permission is hereby granted");
   });
 
@@ -202,7 +202,15 @@ describe("dependencies", () => {
 
   test("`--help` and the library load only what they always need", async () => {
     expect(await loadedBy(`${installed}/dist/cli/start.cjs --help`)).toEqual(["commander", "picocolors"]);
-    const always = ["canonicalize", "env-paths", "libsql", "lru-cache", "micromark-util-decode-string", "tlds", "yaml"];
+    const always = [
+      "@photostructure/sqlite",
+      "canonicalize",
+      "env-paths",
+      "lru-cache",
+      "micromark-util-decode-string",
+      "tlds",
+      "yaml",
+    ];
     const library = await loadedBy(`--input-type=module -e 'import "sluicegate"'`);
     expect(library.filter((name) => !always.includes(name))).toEqual(["zod"]);
   });

@@ -22,7 +22,8 @@ const copyOf = (home) => {
 const inJournal = folder();
 const token = script("history", inJournal).stdout;
 const settled = copyOf(inJournal);
-const checkpoint = 'new (require("libsql"))(process.argv[1]).exec("PRAGMA wal_checkpoint(TRUNCATE)")';
+const checkpoint =
+  'new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]).exec("PRAGMA wal_checkpoint(TRUNCATE)")';
 execFileSync(process.execPath, ["-e", checkpoint, join(settled, "sluicegate.db")], { cwd: repo("") });
 
 /** In another process, which must outlive them all. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { onTestFinished, vi } from "vitest";
 import { unpack } from "../../src/guard/records/entries.ts";
 import { databaseIn, openHome } from "../../src/guard/store/home.ts";
@@ -20,7 +20,7 @@ export const sql = (text: string): void => {
     );
     return;
   }
-  const db = new Database(databaseIn(process.env.SLUICEGATE_HOME));
+  const db = new DatabaseSync(databaseIn(process.env.SLUICEGATE_HOME), { timeout: 10_000 });
   db.exec(text);
   db.close();
 };

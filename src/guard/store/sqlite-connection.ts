@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "libsql";
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { closedStore, tooNew } from "./store.ts";
 
@@ -7,23 +7,23 @@ const BUSY_TIMEOUT_MS = 10_000;
 /** A new process reads the whole journal, so one that is soon gone, as a hook is, keeps it short. One that stays need not. */
 const JOURNAL_PAGES = { brief: 100, lasting: 1000, lastingAfterCommits: 20 };
 
-type Handle = InstanceType<typeof Database>;
-type Statement = ReturnType<Handle["prepare"]>;
-/** libsql aborts the process if it is given a boolean. */
 type Bound = string | number | null;
 
 export type Migration = string | ((connection: Connection) => void);
 
-/** It also aborts if a text that it reads is not UTF-8, as in a damaged file. So every stored text is read as bytes. */
+/** The driver cuts a text short at a NUL, which a name may hold. So names travel as bytes. */
 export const bytesOf = (...columns: readonly string[]): string =>
   columns.map((name) => `CAST(${name} AS BLOB)`).join(", ");
 
-/** Damage can turn a number into such a text. */
-export const integersOf = (...columns: readonly string[]): string =>
-  columns.map((name) => `CAST(${name} AS INTEGER)`).join(", ");
+const holdsNul = (value: unknown): value is string => typeof value === "string" && value.includes("\0");
+const decoded = (cell: unknown): unknown => (cell instanceof Uint8Array ? Buffer.from(cell).toString() : cell);
 
-const decoded = (cell: unknown): unknown =>
-  typeof cell === "object" && cell !== null ? Buffer.from(cell as ArrayBuffer).toString() : cell;
+const castingBytes = (text: string, values: Bound[]): string => {
+  let count = 0;
+  return text.replace(/\?(\d*)/g, (mark, place) =>
+    holdsNul(values[(Number(place) || ++count) - 1]) ? `CAST(${mark} AS TEXT)` : mark,
+  );
+};
 
 const failure = (file: string, cause: unknown): SluicegateError => {
   if (cause instanceof SluicegateError) return cause;
@@ -36,45 +36,46 @@ const failure = (file: string, cause: unknown): SluicegateError => {
 
 /** One SQLite file, with its statements prepared once, and its errors in our words. */
 export class Connection {
-  readonly #db: Handle;
+  readonly #db: DatabaseSyncInstance;
   readonly #file: string;
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements = new Map<string, StatementSyncInstance>();
   #commits = 0;
 
-  constructor(db: Handle, file: string) {
-    this.#db = db;
+  constructor(file: string) {
+    this.#db = new DatabaseSync(file, { returnArrays: true, timeout: BUSY_TIMEOUT_MS });
     this.#file = file;
   }
 
   attempt<T>(work: () => T): T {
     try {
-      if (!this.#db.open) throw closedStore();
+      if (!this.#db.isOpen) throw closedStore();
       return work();
     } catch (cause) {
       throw failure(this.#file, cause);
     }
   }
 
-  #prepared(text: string, reads: boolean): Statement {
-    let statement = this.#statements.get(text);
-    if (statement === undefined) {
-      statement = reads ? this.#db.prepare(text).raw(true) : this.#db.prepare(text);
-      this.#statements.set(text, statement);
-    }
-    return statement;
+  #execute(how: "get" | "all" | "run", query: string, values: Bound[]): unknown {
+    const text = values.some(holdsNul) ? castingBytes(query, values) : query;
+    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
+    this.#statements.set(text, statement);
+    return statement[how](...values.map((value) => (holdsNul(value) ? Buffer.from(value) : value)));
   }
 
-  one<Row extends unknown[]>(text: string, ...values: Bound[]): Row | undefined {
-    return (this.#prepared(text, true).get(values) as unknown[] | undefined)?.map(decoded) as Row | undefined;
+  one<Row>(text: string, ...values: Bound[]): Row | undefined {
+    return this.#execute("get", text, values) as Row | undefined;
+  }
+
+  number(text: string): number {
+    return this.one<[number]>(text)?.[0] ?? 0;
   }
 
   all<Row extends unknown[]>(text: string, ...values: Bound[]): Row[] {
-    return (this.#prepared(text, true).all(values) as unknown[][]).map((row) => row.map(decoded) as Row);
+    return this.attempt(() => this.#execute("all", text, values) as Row[]).map((row) => row.map(decoded) as Row);
   }
 
-  /** Gives the number of rows that it changed. */
-  run(text: string, ...values: Bound[]): number {
-    return this.#prepared(text, false).run(values).changes;
+  run(text: string, ...values: Bound[]): void {
+    this.#execute("run", text, values);
   }
 
   exec(script: string): void {
@@ -84,34 +85,33 @@ export class Connection {
   inTransaction<T>(work: () => T): T {
     if (++this.#commits === JOURNAL_PAGES.lastingAfterCommits)
       this.exec(`PRAGMA wal_autocheckpoint = ${JOURNAL_PAGES.lasting}`);
-    this.exec("BEGIN IMMEDIATE");
+    this.run("BEGIN IMMEDIATE");
     try {
       const result = work();
-      this.exec("COMMIT");
+      this.run("COMMIT");
       return result;
     } catch (error) {
       // After a full disk SQLite has already rolled back.
-      if (this.#db.inTransaction) this.exec("ROLLBACK");
+      if (this.#db.isTransaction) this.exec("ROLLBACK");
       throw error;
     }
   }
 
   close(): void {
-    if (this.#db.open) this.#db.close();
+    if (this.#db.isOpen) this.#db.close();
   }
 }
 
-const migrate = (connection: Connection, file: string, migrations: readonly Migration[]): void => {
-  const version = (): number => connection.one<[number]>("PRAGMA user_version")?.[0] ?? 0;
-  if (version() === migrations.length) return;
-  connection.inTransaction(() => {
-    const from = version();
+const migrate = (db: Connection, file: string, migrations: readonly Migration[]): void => {
+  if (db.number("PRAGMA user_version") === migrations.length) return;
+  db.inTransaction(() => {
+    const from = db.number("PRAGMA user_version");
     if (from > migrations.length) throw tooNew(file, from);
     for (const step of migrations.slice(from)) {
-      if (typeof step === "string") connection.exec(step);
-      else step(connection);
+      if (typeof step === "string") db.exec(step);
+      else step(db);
     }
-    connection.exec(`PRAGMA user_version = ${migrations.length}`);
+    db.exec(`PRAGMA user_version = ${migrations.length}`);
   });
 };
 
@@ -120,10 +120,10 @@ export const connect = async (file: string, migrations: readonly Migration[]): P
   for (;;) {
     let connection: Connection | undefined;
     try {
-      connection = new Connection(new Database(file), file);
+      connection = new Connection(file);
       connection.exec(
-        `PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-         PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = ${JOURNAL_PAGES.brief}`,
+        `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
+         PRAGMA wal_autocheckpoint = ${JOURNAL_PAGES.brief}`,
       );
       migrate(connection, file, migrations);
       return connection;

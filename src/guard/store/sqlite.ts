@@ -1,7 +1,7 @@
 import { chain, GENESIS, type Head } from "./chain.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { checksum, isWitnessed, witnessOf } from "./sqlite-checks.ts";
-import { bytesOf, type Connection, connect, integersOf, type Migration } from "./sqlite-connection.ts";
+import { bytesOf, type Connection, connect, type Migration } from "./sqlite-connection.ts";
 import { DatabaseFiles } from "./sqlite-files.ts";
 import {
   type Commit,
@@ -18,24 +18,22 @@ import {
 const MOST_REMEMBERED = 2000;
 const LONGEST_REMEMBERED = 8192;
 
-const ONE_ROW = `SELECT ${bytesOf("value")}, ${integersOf("version", "checksum")} FROM state WHERE scope = ? AND key = ?`;
-const WHICH_EXIST =
-  "SELECT json_group_array(asked.key) FROM json_each(?2) AS asked CROSS JOIN state ON scope = ?1 AND state.key = asked.value";
+const ONE_ROW = "SELECT value, version, checksum FROM state WHERE scope = ? AND key = ?";
 const INSERT = "INSERT INTO state VALUES (?, ?, ?, 1, ?) ON CONFLICT DO";
 const INSERT_IF_NEW = `${INSERT} NOTHING`;
 const UPSERT = `${INSERT} UPDATE SET value = excluded.value, checksum = excluded.checksum, version = version + 1`;
-const LAST_SEQ = `SELECT ${integersOf("seq")} FROM sqlite_sequence WHERE name = 'log'`;
-// Numbering goes on from the highest number ever given, so a later entry cannot cover up a tail that was cut off.
-const HEAD = `SELECT (${LAST_SEQ}), (SELECT ${bytesOf("hash")} FROM log ORDER BY seq DESC LIMIT 1)`;
+const APPEND = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+// Damage can turn the number into a text, which must count as a loss.
+const LAST_SEQ = "SELECT CAST(seq AS INTEGER) FROM sqlite_sequence WHERE name = 'log'";
+const LAST_HASH = "SELECT hash FROM log ORDER BY seq DESC LIMIT 1";
 
+type StateRow = Parameters<typeof checked>;
 type EntryRow = [number, string, string, string, string, string | null, string, string];
 
 const checked = (scope: string, key: string, value: string, version: number, sum: number): Row => {
   if (sum !== checksum(scope, key, value)) throw new Error("a row does not match its checksum");
   return { value, version };
 };
-
-const lastSeqIn = (db: Connection): number => db.one<[number]>(LAST_SEQ)?.[0] ?? 0;
 
 /** It remembers the rows that it has read or written, for as long as SQLite says that no one else has written. */
 class SqliteStore implements Store {
@@ -57,8 +55,8 @@ class SqliteStore implements Store {
   }
 
   #catchUp(): void {
-    const [version] = this.#db.one<[number]>("PRAGMA data_version") ?? [];
-    if (version === undefined || version !== this.#dataVersion) this.#forget();
+    const version = this.#db.number("PRAGMA data_version");
+    if (version !== this.#dataVersion) this.#forget();
     this.#dataVersion = version;
   }
 
@@ -85,20 +83,9 @@ class SqliteStore implements Store {
     return row;
   }
 
-  /** Most keys that a decision asks for do not exist, and one query can say so for all. */
-  #ruleOutAbsent(scope: string, keys: readonly string[]): void {
-    const unknown = keys.filter((key) => !this.#remembered.has(`${scope}\0${key}`) && !isWitnessed(scope, key));
-    if (unknown.length < 2 || unknown.length > MOST_REMEMBERED / 2) return;
-    const existing = new Set<number>(
-      JSON.parse(this.#db.one<[string]>(WHICH_EXIST, scope, JSON.stringify(unknown))?.[0] ?? ""),
-    );
-    for (const [index, key] of unknown.entries()) if (!existing.has(index)) this.#remember(`${scope}\0${key}`, null);
-  }
-
   async read(scope: string, keys: readonly string[], continuing = false): Promise<Map<string, Row>> {
     return this.#db.attempt(() => {
       if (!continuing) this.#catchUp();
-      if (keys.length > 1) this.#ruleOutAbsent(scope, keys);
       const rows = new Map<string, Row>();
       for (const key of keys) {
         const row = this.#row(scope, key);
@@ -110,16 +97,12 @@ class SqliteStore implements Store {
 
   async *scan({ scope, prefix = "" }: RowQuery = {}): AsyncIterable<PlacedRow> {
     const after = scope === undefined ? "(scope, key) > (?1, ?2)" : "scope = ?1 AND key > ?2";
-    const text = `SELECT ${bytesOf("scope", "key", "value")}, ${integersOf("version", "checksum")} FROM state
+    const text = `SELECT ${bytesOf("scope", "key")}, value, version, checksum FROM state
                   WHERE ${after} AND substr(key, 1, length(?3)) = ?3 ORDER BY scope, key LIMIT ${PAGE}`;
-    let last: PlacedRow | undefined;
+    let last: StateRow | undefined;
     do {
-      const rows = this.#db.attempt(() =>
-        this.#db
-          .all<Parameters<typeof checked>>(text, last?.scope ?? scope ?? "", last?.key ?? "", prefix)
-          .map((row): PlacedRow => ({ scope: row[0], key: row[1], ...checked(...row) })),
-      );
-      yield* rows;
+      const rows: StateRow[] = this.#db.all(text, last?.[0] ?? scope ?? "", last?.[1] ?? "", prefix);
+      yield* this.#db.attempt(() => rows.map((row) => ({ scope: row[0], key: row[1], ...checked(...row) })));
       last = rows[PAGE - 1];
     } while (last);
   }
@@ -140,41 +123,21 @@ class SqliteStore implements Store {
   }
 
   #append(entries: Commit["entries"]): void {
-    const [lastSeq, lastHash] = this.#head ? [] : (this.#db.one<[number | null, string | null]>(HEAD) ?? []);
-    this.#head ??= { seq: lastSeq ?? GENESIS.seq, hash: lastHash ?? GENESIS.hash };
+    // Numbering goes on from the highest number ever given, so a later entry cannot cover up a tail that was cut off.
+    this.#head ??= { seq: this.#db.number(LAST_SEQ), hash: this.#db.one<[string]>(LAST_HASH)?.[0] ?? GENESIS.hash };
     for (const entry of entries) {
       const { seq, time, type, conversation, body, detail, detailHash, hash } = chain(this.#head, entry);
-      this.#db.run(
-        "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        seq,
-        time,
-        type,
-        conversation,
-        body,
-        detail,
-        detailHash,
-        hash,
-      );
+      this.#db.run(APPEND, seq, time, type, conversation, body, detail, detailHash, hash);
       this.#head = { seq, hash };
     }
   }
 
-  async commit({
-    writes,
-    entries,
-    erase = [],
-    blankThrough = 0,
-    dropThrough = 0,
-    routine = false,
-  }: Commit): Promise<boolean> {
+  async commit(commit: Commit): Promise<boolean> {
+    const { writes, entries, erase = [], blankThrough = 0, dropThrough = 0, routine = false } = commit;
     const apply = (): boolean => {
       this.#catchUp();
-      if (
-        writes.some(
-          ({ scope, key, version }) => version !== undefined && version !== (this.#row(scope, key)?.version ?? 0),
-        )
-      )
-        return false;
+      for (const { scope, key, version } of writes)
+        if (version !== undefined && version !== (this.#row(scope, key)?.version ?? 0)) return false;
       for (const write of writes) this.#write(write);
       for (const seq of erase) this.#db.run("UPDATE log SET detail = NULL WHERE seq = ?", seq);
       if (blankThrough > 0)
@@ -202,13 +165,9 @@ class SqliteStore implements Store {
     const before = `SELECT seq FROM log WHERE ${wanted} ORDER BY seq DESC LIMIT 1 OFFSET ?2`;
     const page = `SELECT seq, ${bytesOf("time", "type", "conversation", "body", "detail", "detail_hash", "hash")}
                   FROM log WHERE ${wanted} AND seq > ?2 ORDER BY seq LIMIT ${PAGE}`;
-    const filter = conversation ?? null;
-    const [start = after] =
-      (last !== undefined && this.#db.attempt(() => this.#db.one<[number]>(before, filter, last))) || [];
-    let from: number | undefined = Math.max(start, after);
-    while (from !== undefined) {
-      const next: number = from;
-      const rows = this.#db.attempt(() => this.#db.all<EntryRow>(page, filter, next));
+    const start = last === undefined ? undefined : this.#db.all<[number]>(before, conversation ?? null, last)[0]?.[0];
+    for (let from: number | undefined = Math.max(start ?? after, after); from !== undefined; ) {
+      const rows: EntryRow[] = this.#db.all(page, conversation ?? null, from);
       for (const [seq, time, type, its, body, detail, detailHash, hash] of rows)
         yield { seq, time, type, conversation: its, body, detail, detailHash, hash };
       from = rows[PAGE - 1]?.[0];
@@ -218,15 +177,15 @@ class SqliteStore implements Store {
   async lastSeq(): Promise<number> {
     return this.#db.attempt(() => {
       this.#files?.requireInPlace();
-      return lastSeqIn(this.#db);
+      return this.#db.number(LAST_SEQ);
     });
   }
 
   async purge(depth: "routine" | "thorough"): Promise<void> {
     this.#db.attempt(() => {
       if (depth === "thorough") this.#db.exec("VACUUM");
-      const [busy] = this.#db.one<[number]>("PRAGMA wal_checkpoint(TRUNCATE)") ?? [];
-      if (busy) throw new Error("another process keeps reading it, so old pages are still in its journal");
+      if (this.#db.number("PRAGMA wal_checkpoint(TRUNCATE)") > 0)
+        throw new Error("another process keeps reading it, so old pages are still in its journal");
     });
   }
 
@@ -239,7 +198,8 @@ class SqliteStore implements Store {
 export const openSqlite = async (file: string, migrations: readonly Migration[] = MIGRATIONS): Promise<Store> => {
   const db = await connect(file, migrations);
   try {
-    const files = file === ":memory:" ? undefined : db.attempt(() => new DatabaseFiles(file, () => lastSeqIn(db)));
+    const files =
+      file === ":memory:" ? undefined : db.attempt(() => new DatabaseFiles(file, () => db.number(LAST_SEQ)));
     return new SqliteStore(db, files);
   } catch (error) {
     db.close();
