@@ -3,20 +3,19 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
-import { connect as connectPlain } from "node:net";
+import { connect as connectPlain, createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { connect } from "node:tls";
+import { connect, TLSSocket } from "node:tls";
 import { promisify } from "node:util";
-import { generateCa } from "@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-ca.js";
-import { mintLeafCert } from "@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-leaf.js";
-import { expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
+import { createAuthority } from "../../src/doors/egress/authority.ts";
 import { cleanEnv, file, folder } from "../support/files.ts";
 import { answerTo, KEY, world } from "./world.ts";
 
-const issuer = { ...generateCa(), leafCerts: new Map() };
-const leaf = mintLeafCert(issuer, "api.test");
-const tls = { cert: leaf.certPem, key: leaf.keyPem };
-const trusting = () => ({ NODE_EXTRA_CA_CERTS: file("ca.pem", issuer.certPem) });
+const issuer = await createAuthority();
+afterAll(issuer.dispose);
+const tls = { SNICallback: (_name, use) => use(null, issuer.contextFor("api.test")) };
+const trusting = () => ({ NODE_EXTRA_CA_CERTS: issuer.file });
 const API = { host: "api.test", methods: ["GET"], paths: ["/v1/*"], credential: { env: "API_KEY" } };
 
 const tunnel = async ({ port }, path) => {
@@ -48,7 +47,7 @@ test("inside a tunnel, methods, paths, names and credentials are all enforced", 
   expect([await send({}), seen[0].headers.authorization]).toEqual([200, `Bearer ${KEY}`]);
 
   // An opaque tunnel would have carried this to whichever site shares the server.
-  const direct = connect({ host: "127.0.0.1", port, servername: "api.test", ca: issuer.certPem });
+  const direct = connect({ host: "127.0.0.1", port, servername: "api.test", ca: readFileSync(issuer.file) });
   expect((await over(direct, "/admin", { host: "evil.test" }, "DELETE")).status).toBe(200);
 
   const kept = readdirSync(dirname(proxy.caFile)).map((name) =>
@@ -66,8 +65,20 @@ test.each([
   const { via, signed, seen, port } = await world([{ ...API, host }], { tls, env: env() });
   const { status, text } = await via(`https://${host}/v1/me`, { headers: signed });
   expect([status, text, seen]).toEqual([502, expect.stringContaining("could not verify"), []]);
-  await over(connect({ host: "127.0.0.1", port, rejectUnauthorized: false }), "/v1/me", { host });
+  await over(connect({ host: "127.0.0.1", port, servername: host, rejectUnauthorized: false }), "/v1/me", { host });
   expect(seen).toHaveLength(1);
+});
+
+test.each(["192.0.2.1", "2001:db8::1"])("a certificate can name the address %s", async (address) => {
+  const secureContext = issuer.contextFor(address);
+  const server = createServer((socket) => new TLSSocket(socket, { isServer: true, secureContext }).resume());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const checkServerIdentity = () => undefined;
+  const client = connect(server.address().port, "127.0.0.1", { ca: readFileSync(issuer.file), checkServerIdentity });
+  await once(client, "secureConnect");
+  expect(client.getPeerX509Certificate().checkIP(address)).toBe(address);
+  client.end();
+  server.close();
 });
 
 test("a tunnel to a plain host is read too, and junk harms no later request", async () => {

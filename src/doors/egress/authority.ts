@@ -1,6 +1,12 @@
-import type { SecureContext } from "node:tls";
-
-const VALID_DAYS = 30;
+import { randomBytes } from "node:crypto";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { isIP } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createSecureContext, type SecureContext } from "node:tls";
+import { LRUCache } from "lru-cache";
+import forge from "node-forge";
+import { generateCa } from "../sandbox/runtime.ts";
 
 const TRUST_VARIABLES = [
   "NODE_EXTRA_CA_CERTS",
@@ -23,17 +29,30 @@ export interface Authority {
 }
 
 export const createAuthority = async (): Promise<Authority> => {
-  const { createMitmCA, disposeMitmCA, generateCa } = await import(
-    "@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-ca.js"
-  );
-  const { secureContextFor } = await import("@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-leaf.js");
-  // Left to make its own key, the runtime would write it beside the certificate.
-  const { certPem, keyPem } = generateCa({ cn: "Sluicegate egress proxy", validityDays: VALID_DAYS });
-  const ca = createMitmCA({ caCertPem: certPem, caKeyPem: keyPem });
+  const { pki, md } = forge;
+  const ca = generateCa({ cn: "Sluicegate egress proxy", validityDays: 30 });
+  const { publicKey, privateKey } = pki.rsa.generateKeyPair(2048);
+  const issue = (host: string): SecureContext => {
+    const serialNumber = `01${randomBytes(15).toString("hex")}`;
+    const cert = Object.assign(pki.createCertificate(), { publicKey, serialNumber, validity: ca.cert.validity });
+    cert.setSubject([{ name: "commonName", value: host }]);
+    cert.setIssuer(ca.cert.subject.attributes);
+    cert.setExtensions([
+      { name: "extKeyUsage", serverAuth: true },
+      { name: "subjectAltName", altNames: [isIP(host) ? { type: 7, ip: host } : { type: 2, value: host }] },
+      { name: "authorityKeyIdentifier", keyIdentifier: ca.cert.generateSubjectKeyIdentifier().getBytes() },
+    ]);
+    cert.sign(ca.key, md.sha256.create());
+    return createSecureContext({ cert: pki.certificateToPem(cert), key: pki.privateKeyToPem(privateKey) });
+  };
+  const contexts = new LRUCache<string, SecureContext>({ max: 256, memoMethod: issue });
+  const folder = await mkdtemp(join(tmpdir(), "sluicegate-"));
+  const file = join(folder, "ca.pem");
+  await writeFile(file, ca.certPem);
   return {
-    file: ca.trustBundlePath,
-    environment: Object.fromEntries(TRUST_VARIABLES.map((name) => [name, ca.trustBundlePath])),
-    contextFor: (hostname): SecureContext => secureContextFor(ca, hostname),
-    dispose: (): Promise<void> => disposeMitmCA(ca),
+    file,
+    environment: Object.fromEntries(TRUST_VARIABLES.map((name) => [name, file])),
+    contextFor: (hostname): SecureContext => contexts.memo(hostname),
+    dispose: (): Promise<void> => rm(folder, { recursive: true, force: true }),
   };
 };

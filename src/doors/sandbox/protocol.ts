@@ -1,4 +1,4 @@
-/** The runtime's two listeners on the sandbox's own loopback. It means the second for SOCKS; here it is the hook relay. */
+/** On the sandbox's own loopback. The supervisor opens them, and hands them to `run`. */
 export const PROXY_PORT = 3128;
 export const RELAY_PORT = 1080;
 

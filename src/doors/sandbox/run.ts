@@ -1,7 +1,7 @@
-import { once } from "node:events";
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { connect, createServer, type Server, type Socket } from "node:net";
+import { connect, createServer, type Server } from "node:net";
 import { basename, join } from "node:path";
+import { pipeline } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { openGuard } from "../../guard/guard.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
@@ -15,9 +15,9 @@ import { holds, layoutFor } from "./layout.ts";
 import { neededFor } from "./needs.ts";
 import { trustOnlyOutsidePrograms, trustOnlyThisRepository, watchForReplacement } from "./outside.ts";
 import { holdPlaces, reservedFilesIn } from "./placeholders.ts";
-import type { Ending } from "./protocol.ts";
+import { type Ending, PROXY_PORT, RELAY_PORT } from "./protocol.ts";
 import { createRelay } from "./relay.ts";
-import { cleanUpRuntime, requireSandbox, wrap } from "./runtime.ts";
+import { cleanupAfterCommand, requireSandbox, wrap } from "./runtime.ts";
 
 const SUPERVISOR = fileURLToPath(new URL("./supervisor.js", import.meta.url));
 
@@ -28,23 +28,15 @@ export interface RunOptions {
   readonly warn: (text: string) => void;
 }
 
-type Undo = () => unknown;
-
 const bridgeTo = (port: number): Server =>
   createServer({ allowHalfOpen: true }, (inner) => {
-    const outer = connect({ port, host: "127.0.0.1", allowHalfOpen: true });
-    inner.on("error", () => outer.destroy()).on("close", () => outer.destroy());
-    outer.on("error", () => inner.destroy());
-    inner.pipe(outer).pipe(inner);
+    pipeline(inner, connect({ port, host: "127.0.0.1", allowHalfOpen: true }), inner, () => undefined);
   });
 
-const serve = async (server: Server, path: string): Promise<Undo> => {
-  server.on("connection", (socket: Socket) => socket.unref());
-  await once(server.listen(path), "listening");
-  return () => server.close();
-};
-
-const start = async ({ command, warn, ...options }: RunOptions, later: (undo: Undo) => void): Promise<Ending> => {
+const start = async (
+  { command, warn, ...options }: RunOptions,
+  later: (undo: () => unknown) => void,
+): Promise<Ending> => {
   const policy = loadPolicy(options.policy);
   const root = policy.project;
   const policyFile = join(root, basename(options.policy));
@@ -62,12 +54,9 @@ const start = async ({ command, warn, ...options }: RunOptions, later: (undo: Un
   const egress = await startEgress({ guard, conversation, env });
   later(() => egress.close());
 
-  // Not under TMPDIR, which may be writable from inside, or too long for a socket's address.
+  // Not under TMPDIR, which may be writable from inside.
   const folder = realpathSync(mkdtempSync("/tmp/sluicegate-"));
   later(() => rmSync(folder, { recursive: true, force: true }));
-  const ways = { folder, proxy: join(folder, "proxy"), relay: join(folder, "relay") };
-  later(await serve(bridgeTo(egress.port), ways.proxy));
-  later(await serve(createRelay({ policy: policyFile, machine, containedIn: conversation.id, warn }), ways.relay));
 
   const placeholders = holdPlaces(root, layout.reserved);
   later(placeholders.release);
@@ -77,24 +66,23 @@ const start = async ({ command, warn, ...options }: RunOptions, later: (undo: Un
 
   const certificates = egress.caFile === undefined ? [] : [egress.caFile];
   const readOnly = [...layout.readOnly, ...certificates, ...hooksFolderOf(root).filter(existsSync)];
-  const line = await wrap(
-    [process.execPath, SUPERVISOR],
-    { ...layout, readable: [...layout.readable, ...certificates], readOnly },
-    ways,
-  );
-  later(prepareSweep(root, { ...layout, readOnly }, warn));
-  later(cleanUpRuntime);
+  const mounts = { ...layout, readable: [...layout.readable, ...certificates, folder], readOnly };
+  const line = await wrap([process.execPath, SUPERVISOR], mounts, folder);
+  later(prepareSweep(root, mounts, warn));
+  later(cleanupAfterCommand);
   const inside = {
     ...environmentFor(policy, env),
     ...gitIgnoring(root, [...masked, ...placeholders.paths], folder),
     ...egress.environment,
   };
-  return runWrapped(line, { command, cwd: process.cwd(), env: inside }, watch.signal);
+  const relay = createRelay({ policy: policyFile, machine, containedIn: conversation.id, warn });
+  const servers = { [PROXY_PORT]: bridgeTo(egress.port), [RELAY_PORT]: relay };
+  return runWrapped(line, { command, cwd: process.cwd(), env: inside }, servers, watch.signal);
 };
 
 /** Runs a command in the sandbox, on this process's stdio. It changes this process's environment, so call it once. */
 export const runSandboxed = async (options: RunOptions): Promise<Ending> => {
-  const undoing: Undo[] = [];
+  const undoing: (() => unknown)[] = [];
   try {
     return await start(options, (undo) => undoing.unshift(undo));
   } finally {

@@ -1,20 +1,10 @@
-// The runtime's manager is passed over for its Linux layer: it would start proxies of its own, make shared folders
-// writable, drop paths that look like patterns, and carry on with no filter for Unix sockets.
-import {
-  checkLinuxDependencies,
-  cleanupBwrapMountPoints,
-  wrapCommandWithSandboxLinux,
-} from "@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js";
-import { quote } from "@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js";
+// The manager is never initialized. That would open the relay to every user on the host's loopback, and lift the
+// sandbox's mounts at the first SIGINT.
+import { generateCa, getDefaultWritePaths, SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
-import type { Layout } from "./layout.ts";
+import { holds, type Layout } from "./layout.ts";
 
-export interface Ways {
-  /** Private, and not writable from inside. */
-  readonly folder: string;
-  readonly proxy: string;
-  readonly relay: string;
-}
+export { generateCa };
 
 export const cannotStart = (why: string): SluicegateError =>
   new SluicegateError(
@@ -25,24 +15,41 @@ export const cannotStart = (why: string): SluicegateError =>
 
 export const requireSandbox = (): void => {
   if (process.platform !== "linux") throw cannotStart("it needs Linux");
-  const { errors, warnings } = checkLinuxDependencies();
-  if (errors.length + warnings.length > 0) throw cannotStart([...errors, ...warnings].join("; "));
+  // With no filter for Unix sockets, the runtime only warns.
+  const { errors, warnings } = SandboxManager.checkDependencies();
+  const why = [...errors, ...warnings].join("; ");
+  if (why) throw cannotStart(why);
 };
 
-/** A line for `sh` that runs `command` in the sandbox. */
-export const wrap = async (command: string[], layout: Layout, { folder, proxy, relay }: Ways): Promise<string> => {
+/** The runtime makes these writable, unless they are hidden as credentials. */
+const sharedFolders = (writable: readonly string[]): string[] => {
+  const shared = getDefaultWritePaths().filter((path) => !["/dev", ...writable].some((each) => holds(each, path)));
+  const needed = shared.find((path) => writable.some((each) => holds(path, each)));
+  if (needed === undefined) return shared;
+  const help = "work elsewhere, or list it under `sandbox.write`";
+  throw new SluicegateError("policy/unsafe-setup", `the sandbox could write to all of ${needed}`, help);
+};
+
+/** Otherwise `apps/[id]` would be a pattern. */
+const literal = (path: string): { path: string; literal: true } => ({ path, literal: true });
+
+/** A line for `sh` that runs `command` in the sandbox. `folder` must not be writable there. */
+export const wrap = async (command: string[], layout: Layout, folder: string): Promise<string> => {
+  const files = sharedFolders(layout.writable).map((path) => ({ path, mode: "deny" as const }));
+  const words = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
   const cwd = process.cwd();
   // The runtime puts device files at a list of names in the working folder, and `git add` fails on those.
   process.chdir(folder);
   try {
-    return await wrapCommandWithSandboxLinux({
-      command: `exec ${quote(command)}`,
-      binShell: "sh",
-      needsNetworkRestriction: true,
-      httpSocketPath: proxy,
-      socksSocketPath: relay,
-      readConfig: { denyOnly: [...layout.hidden], allowWithinDeny: [...layout.readable, folder] },
-      writeConfig: { allowOnly: [...layout.writable], denyWithinAllow: [...layout.readOnly] },
+    return await SandboxManager.wrapWithSandbox(`exec ${words.join(" ")}`, "sh", {
+      network: { allowedDomains: [], deniedDomains: [] },
+      credentials: { files },
+      filesystem: {
+        denyRead: layout.hidden.map(literal),
+        allowRead: layout.readable.map(literal),
+        allowWrite: layout.writable.map(literal),
+        denyWrite: layout.readOnly.map(literal),
+      },
     });
   } catch (error) {
     throw cannotStart(messageOf(error));
@@ -51,4 +58,4 @@ export const wrap = async (command: string[], layout: Layout, { folder, proxy, r
   }
 };
 
-export const cleanUpRuntime = (): void => cleanupBwrapMountPoints({ force: true });
+export const { cleanupAfterCommand } = SandboxManager;
