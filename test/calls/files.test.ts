@@ -1,0 +1,176 @@
+import { linkSync, mkdirSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { fileAt, isPath } from "../../src/guard/calls/files.ts";
+import { Workspace } from "../../src/guard/workspace/workspace.ts";
+import { untrusted } from "../../src/kernel/label.ts";
+import { file, folder } from "../support/files.ts";
+import { attempt, BOB, ME, TOOLS, taint } from "../support/office.ts";
+import { opened } from "./support.ts";
+
+const project = () => {
+  const home = folder();
+  const root = join(home, "shop");
+  for (const name of ["rules.yaml", "id_rsa", "docs/guide.md", "docs/deep/page.md", "lib/pkg/.npmrc", "server.js"]) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    file(name, "", root);
+  }
+  const links = {
+    policy: "rules.yaml",
+    key: "id_rsa",
+    deep: "docs/deep",
+    loop: "loop",
+    "CLAUDE.md": "docs/guide.md",
+    ci: ".github/ci.yml",
+  };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(root, name));
+  linkSync(join(root, "rules.yaml"), join(root, "twin"));
+  const options = { root, policyFile: join(root, "rules.yaml"), stateFolder: join(home, "state") };
+  return { home, root, workspace: new Workspace({ ...options, serverCommands: () => ["node", "server.js"] }) };
+};
+
+const factsOf = ({ part: _part, throughLink, ...facts }) =>
+  [...Object.keys(facts).filter((name) => facts[name]), ...(facts.runsLater && throughLink ? ["hidden"] : [])].join(
+    " ",
+  );
+
+test.each([
+  [{ kind: "path", argument: "a" }, "x", true],
+  [{ kind: "path", argument: "a" }, "", false],
+  [{ kind: "path", argument: "a" }, 5, false],
+  ...["path", "paths", "filePath", "file_path", "filename", "source", "destination"].map((argument) => [
+    { argument },
+    "x",
+    true,
+  ]),
+  ...["xpath", "pathway", "a"].map((argument) => [{ argument }, "file:///x", false]),
+  [{ kind: "route", argument: "path" }, "x", false],
+  [{ kind: "url", argument: "a" }, " FILE:///x", true],
+  [{ argument: "uri" }, "file:///x", true],
+  [{ argument: "uri" }, "https://a.test/?file:", false],
+])("%j with %j is a path: %s", (part, value, expected) => expect(isPath({ ...part, value })).toBe(expected));
+
+describe("on this machine", () => {
+  const GUARDS = "guardsOwn runsLater";
+  test.each([
+    ["notes.md", "write", ""],
+    ["docs/deep", "write", ""],
+    ...[
+      "rules.yaml",
+      "RULES.YAML",
+      "./a/../rules.yaml",
+      " rules.yaml",
+      "rules.yaml\0.txt",
+      "%72ules.yaml",
+      ".\\rules.yaml",
+      "file://localhostROOT/rules.yaml?x",
+      `${"./".repeat(3000)}rules.yaml`,
+    ].map((path) => [path, "write", GUARDS]),
+    ["policy", "write", `${GUARDS} hidden`],
+    ["deep/../../rules.yaml", "write", `${GUARDS} hidden`],
+    ["twin", "write", "guardsOwn"],
+    ["rules.yaml", "read", ""],
+    ["../state/key", "read", "guardsOwn"],
+    [".", "write", "runsLater"],
+    [".", "irreversible", GUARDS],
+    ["docs/deep", "irreversible", ""],
+    ...[".github/x", "a/HEAD", "docs/guide.md", "docs", "lib", "server.js", "gateway.yaml"].map((path) => [
+      path,
+      "write",
+      "runsLater",
+    ]),
+    ["ci", "write", "runsLater hidden"],
+    ["id_rsa", "read", "secret"],
+    ["key", "read", "secret"],
+    ["~/.ssh/config", "read", "secret"],
+    ["/proc/self/environ", "read", "secret"],
+    ["lib/pkg/.npmrc", "read", ""],
+    ["loop", "read", `${GUARDS} secret hidden`],
+  ])("%j under a %s: %s", (path, effect, expected) => {
+    const { root, workspace } = project();
+    const part = { value: path.replace("ROOT", root), role: "target" };
+    expect(factsOf(fileAt(part, { effect }, workspace, root))).toBe(expected);
+  });
+
+  test("a relative path is tried from the tool's folder and from the project's", () => {
+    const { home, workspace } = project();
+    for (const value of ["shop/rules.yaml", "rules.yaml"])
+      expect(fileAt({ value }, { effect: "write" }, workspace, home).guardsOwn).toBe(true);
+  });
+
+  test("only a message's content is sure to stay unchanged", () => {
+    const { root, workspace } = project();
+    const isStopped = ([effect, role]) => fileAt({ value: "rules.yaml", role }, { effect }, workspace, root).guardsOwn;
+    expect(
+      [
+        ["send", "content"],
+        ["send", "target"],
+        ["write", "content"],
+      ].map(isStopped),
+    ).toEqual([false, true, true]);
+  });
+});
+
+test.each([
+  ["notes.md", "write", ""],
+  [".github/ci.yml", "write", "runsLater"],
+  [".github/ci.yml", "read", ""],
+  ["%2Eenv", "write", "runsLater secret"],
+  ["sluicegate.yaml", "write", "runsLater"],
+])("on another machine, %s under a %s: %s", (value, effect, expected) =>
+  expect(factsOf(fileAt({ value }, { effect }, undefined, null))).toBe(expected),
+);
+
+describe("in a call", () => {
+  const two = { a: { role: "target", kind: "path" }, b: { role: "target", kind: "path" } };
+  test.each([
+    ["only replaces it", TOOLS.save, { path: ".env" }, false],
+    ["only deletes it", { ...TOOLS.save, effect: "irreversible" }, { path: ".env" }, false],
+    ["reads it", { effect: "read", returns: { trust: "trusted" } }, { path: ".env" }, true],
+    ["may quote it", { ...TOOLS.save, returns: {} }, { path: ".env" }, true],
+    ["tells others", { ...TOOLS.save, audience: [ME] }, { path: ".env" }, true],
+    ["may copy it", { ...TOOLS.save, args: two }, { a: ".env", b: "copy" }, true],
+    ["copies another file", { ...TOOLS.save, args: two }, { a: "notes", b: "copy" }, false],
+  ])("a tool that %s: the result is secret is %4$s", async (_name, tool, args, isSecret) => {
+    const { door } = await opened({ tools: { tool } });
+    const { permit } = await door.replay({ tool: "tool", args, toolFolder: null });
+    expect(permit.unseen.secret).toEqual(isSecret ? { name: "tool (a secret file)", step: 1 } : null);
+  });
+
+  test("a secret file's path keeps the label that it had", async () => {
+    const { door } = await opened();
+    const tracked = new Map([["path", untrusted({ name: "page", step: 1 })]]);
+    const { permit } = await door.replay({ tool: "notes", args: { path: ".env" }, tracked, toolFolder: null });
+    expect(permit.unseen).toMatchObject({ sources: [{ name: "page" }], secret: { step: 1 } });
+  });
+
+  test("a file that runs later needs a grant for that very file, or a tool that is meant for it", async () => {
+    const grants = [
+      { tool: "save", args: { path: ["*", "AGENTS.md"] } },
+      { tool: "configure", args: { path: "*" } },
+    ];
+    const { conversation, door } = await opened({ grants, tools: { configure: { ...TOOLS.save, configures: true } } });
+    const causes = async (tool, path, toolFolder = null) =>
+      (await door.decide({ tool, args: { path }, toolFolder }, "deny")).decision.objections;
+    expect(await causes("save", "CLAUDE.md")).toEqual([]);
+    await taint(conversation);
+    const blame = { name: "notes", step: 2 };
+    expect(await causes("save", "CLAUDE.md")).toEqual([
+      { rule: "integrity", cause: "runs-later", argument: "path", blame },
+    ]);
+    for (const call of [
+      ["save", "AGENTS.md"],
+      ["save", BOB],
+      ["configure", "CLAUDE.md"],
+    ])
+      expect(await causes(...call)).toEqual([]);
+  });
+
+  test("a pin does not cover what its link leads to, and the working folder is the default", async () => {
+    const path = join(project().root, "ci");
+    const { conversation } = await opened({ grants: [{ tool: "save", args: { path } }] });
+    await taint(conversation);
+    expect(await attempt(conversation, "save", { path })).toBe("runs-later");
+    expect(await attempt(conversation, "save", { path: "sluicegate.lock" })).toBe("guards-own");
+  });
+});
