@@ -1,6 +1,11 @@
-// The tests that reach the decision in their own process. As one file, they load the product once for each mutant.
-import "../kernel/vectors.test.ts";
+// The tests that reach the decision in their own process, the quickest first.
 import "../kernel/parts.test.ts";
 import "../calls/life.test.ts";
 import "../calls/files.test.ts";
+import "../kernel/vectors.test.ts";
 import "../kernel/label.test.ts";
+import fc from "fast-check";
+
+fc.configureGlobal({ seed: 20270101, numRuns: 100 });
+
+export { tests } from "vitest";
