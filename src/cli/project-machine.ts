@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { SluicegateError } from "../base/errors.ts";
-import type { Machine } from "../guard/workspace/client-files.ts";
-import { thisMachine } from "../guard/workspace/client-files.ts";
+import { type Machine, thisMachine } from "../guard/workspace/client-files.ts";
 
 /** This machine, seen from a policy's folder. The policy itself need not exist. */
 export const machineAround = (policy: string): Machine => {

@@ -4,12 +4,7 @@ import { printableJson } from "../base/printable.ts";
 import type { Evidence } from "../guard/records/evidence.ts";
 import type { Wanted } from "../guard/records/subject.ts";
 
-export interface SubjectFlags {
-  readonly user?: string;
-  readonly conversation?: string;
-}
-
-export const wantedBy = ({ user, conversation }: SubjectFlags): Wanted => {
+export const wantedBy = ({ user, conversation }: { user?: string; conversation?: string }): Wanted => {
   if (user !== undefined) return { user };
   if (conversation !== undefined) return { conversation };
   throw new SluicegateError("input/bad-option", "no one is named", "give --user or --conversation");
@@ -20,13 +15,7 @@ export const writeEvidence = (file: string, evidence: Evidence): void => {
   try {
     writeFileSync(file, `${printableJson(evidence, 2)}\n`, { flag: "wx", mode: 0o600 });
   } catch (cause) {
-    throw new SluicegateError(
-      "input/cannot-write",
-      `cannot write the export: ${messageOf(cause)}`,
-      "give the path of a new file",
-      {
-        cause,
-      },
-    );
+    const problem = `cannot write the export: ${messageOf(cause)}`;
+    throw new SluicegateError("input/cannot-write", problem, "give the path of a new file", { cause });
   }
 };

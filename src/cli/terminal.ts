@@ -15,6 +15,12 @@ export const print = (...lines: readonly string[]): void => void process.stdout.
 
 export const printJson = (value: unknown): void => print(printableJson(value));
 
+/** Prints a command's result: the value under --json, and otherwise the lines. */
+export const report = ({ json }: { json?: boolean }, value: unknown, lines: string[], isFine = true): ExitCode => {
+  print(...(json ? [printableJson(value)] : lines));
+  return isFine ? EXIT.fine : EXIT.findings;
+};
+
 export const warn = (text: string): void => void process.stderr.write(`sluicegate: ${printableLines(text)}\n`);
 
 const VERDICT_COLOURS = { allow: colour.green, ask: colour.yellow, deny: colour.red };

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Command } from "commander";
 import { vi } from "vitest";
-import { addInstall } from "../../src/cli/install-options.ts";
+import { programFor } from "../../src/cli/table.ts";
 import { folder } from "../support/files.ts";
 
 /** A whole machine in a temporary folder. Paths start with home/, project/ or root/. */
@@ -24,6 +23,7 @@ export const machineWith = (files = {}, base = folder()) => {
 
   /** Runs a command in this process, with nothing of the real environment. */
   const run = async (...args) => {
+    const program = await programFor(args);
     const outer = { ...process.env };
     const become = (values) => {
       for (const name of Object.keys(process.env)) delete process.env[name];
@@ -38,8 +38,6 @@ export const machineWith = (files = {}, base = folder()) => {
     );
     become(env);
     try {
-      const program = new Command().exitOverride();
-      addInstall(program);
       await program.parseAsync([args[0], "--policy", policy, ...args.slice(1)], { from: "user" });
       return { status: process.exitCode, output };
     } finally {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { pin } from "../../src/cli/commands/pin.ts";
+import { action as pin } from "../../src/cli/commands/pin.ts";
 import { reviewArtifact } from "../../src/cli/commands/pin-artifact.ts";
 import { survey } from "../../src/doors/mcp/survey.ts";
 import { pinServer, readLock, recordAgent } from "../../src/guard/policy/lock.ts";

@@ -1,8 +1,8 @@
 import { appendFileSync, chmodSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { pin } from "../../src/cli/commands/pin.ts";
-import { sign } from "../../src/cli/commands/sign.ts";
+import { action as pin } from "../../src/cli/commands/pin.ts";
+import { action as sign } from "../../src/cli/commands/sign.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { provenanceOf } from "../../src/guard/supply/provenance.ts";
 import { put } from "../sandbox/support.ts";

@@ -1,17 +1,19 @@
 import { printable } from "../../base/printable.ts";
 import { notWaiting, type Scope, type Waiting } from "../../guard/approvals/questions.ts";
 import { canEndorse, describeHidden, HANDLE_ID, unknownHandle } from "../../guard/handles/rows.ts";
-import type { Operator } from "../../guard/operator.ts";
-import { asOperator } from "../../guard/operator.ts";
+import { asOperator, type Operator } from "../../guard/operator.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
 import { isTrusted } from "../../kernel/label.ts";
-import { colour, confirm, EXIT, type ExitCode, print, printJson, prompt, requireTerminal } from "../terminal.ts";
+import { AS_JSON, type Flags, POLICY } from "../options.ts";
+import { colour, confirm, EXIT, type ExitCode, print, prompt, report, requireTerminal } from "../terminal.ts";
 
-export interface ApproveFlags {
-  readonly policy: string;
-  readonly store?: string;
-  readonly json?: boolean;
-}
+export const examples = ["", "3f9a1c07be"];
+export const options = {
+  "[id]": "the id from the refusal, or a handle to read and endorse",
+  "--store <name>": "lower the label of a store whose contents you have checked",
+  ...POLICY,
+  ...AS_JSON,
+};
 
 const CHOICES: Record<Scope, { keys: string[]; text: string }> = {
   once: { keys: ["y", "yes", "once"], text: "yes, this call once" },
@@ -19,25 +21,17 @@ const CHOICES: Record<Scope, { keys: string[]; text: string }> = {
   project: { keys: ["p", "project"], text: "yes, and this destination for the project" },
 };
 
-const list = (waiting: readonly Waiting[], json: boolean): ExitCode => {
-  if (json) printJson({ waiting: waiting.map(({ id, conversation, tool }) => ({ id, conversation, tool })) });
-  else if (waiting.length === 0) print("No call is waiting.");
-  else
-    print(
-      ...waiting.map(
-        ({ id, conversation, tool }) => `${id}  ${printable(tool)}  ${colour.dim(printable(conversation))}`,
-      ),
-    );
-  return EXIT.fine;
+const list = (all: readonly Waiting[], flags: Flags<typeof options>): ExitCode => {
+  const waiting = all.map(({ id, conversation, tool }) => ({ id, conversation, tool }));
+  const lines = waiting.map(
+    (each) => `${each.id}  ${printable(each.tool)}  ${colour.dim(printable(each.conversation))}`,
+  );
+  return report(flags, { waiting }, lines.length > 0 ? lines : ["No call is waiting."]);
 };
 
 const answer = async (operator: Operator, { id, text, scopes }: Waiting): Promise<ExitCode> => {
-  print(
-    text,
-    "",
-    ...scopes.map((scope) => `  ${colour.bold(CHOICES[scope].keys[0])}  ${CHOICES[scope].text}`),
-    `  ${colour.bold("n")}  no`,
-  );
+  const choices = scopes.map((scope) => `  ${colour.bold(CHOICES[scope].keys[0])}  ${CHOICES[scope].text}`);
+  print(text, "", ...choices, `  ${colour.bold("n")}  no`);
   const typed = await prompt("Allow it? [n] ");
   const scope = scopes.find((each) => CHOICES[each].keys.includes(typed));
   await operator.answerParked(id, scope ?? false);
@@ -77,7 +71,7 @@ const reviewHandle = async (operator: Operator, id: string): Promise<ExitCode> =
   return accepted ? EXIT.fine : EXIT.findings;
 };
 
-export const approve = (id: string | undefined, flags: ApproveFlags): Promise<ExitCode> => {
+export const action = (id: string | undefined, flags: Flags<typeof options>): Promise<ExitCode> => {
   if (id !== undefined || flags.store !== undefined)
     requireTerminal("approve", "run it yourself, in a terminal of your own");
   return asOperator(async (operator) => {
@@ -85,7 +79,7 @@ export const approve = (id: string | undefined, flags: ApproveFlags): Promise<Ex
     const handle = HANDLE_ID.exec(id ?? "")?.[0];
     if (handle !== undefined) return reviewHandle(operator, handle);
     const waiting = await operator.waitingQuestions();
-    if (id === undefined) return list(waiting, flags.json === true);
+    if (id === undefined) return list(waiting, flags);
     const found = waiting.find((each) => each.id === id);
     if (found === undefined) throw notWaiting();
     return answer(operator, found);

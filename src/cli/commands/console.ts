@@ -1,20 +1,24 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
+import type { Command } from "commander";
 import { LINK_MINUTES } from "../../console/access.ts";
 import { startConsole } from "../../console/server.ts";
 import { asOperator } from "../../guard/operator.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
+import { type Flags, POLICY } from "../options.ts";
 import { colour, EXIT, type ExitCode, print, requireTerminal } from "../terminal.ts";
 
-export interface ConsoleFlags {
-  readonly policy: string;
-  readonly port?: number;
-}
+export const examples = ["", "--policy team.yaml --port 7300"];
+export const options = {
+  ...POLICY,
+  "--port <n>": { help: "the port on 127.0.0.1 (default: any free one)", max: 65_535 },
+};
 
-export const openConsole = (flags: ConsoleFlags, policyWasGiven: boolean): Promise<ExitCode> => {
+export const action = (flags: Flags<typeof options>, command: Command): Promise<ExitCode> => {
   requireTerminal("console", "its link can approve any call, so run it yourself, in a terminal of your own");
-  const policy = policyWasGiven || existsSync(flags.policy) ? flags.policy : undefined;
+  const wasGiven = command.getOptionValueSource("policy") !== "default";
+  const policy = wasGiven || existsSync(flags.policy) ? flags.policy : undefined;
   if (policy !== undefined) loadPolicy(policy);
   return asOperator(async (operator) => {
     const running = await startConsole(operator, { policy, port: flags.port });

@@ -3,13 +3,14 @@ import { stateFolder } from "../../base/state-folder.ts";
 import { setupOf } from "../../doors/hooks/settings/read.ts";
 import { type Checkup, checkup, type Finding } from "../../install/checkup.ts";
 import { discover } from "../../install/discover.ts";
+import { AS_JSON, type Flags, POLICY } from "../options.ts";
 import { machineAround } from "../project-machine.ts";
-import { colour, EXIT, type ExitCode, print, printJson } from "../terminal.ts";
+import { colour, type ExitCode, report } from "../terminal.ts";
 
-export interface DoctorFlags {
-  readonly policy: string;
-  readonly json?: boolean;
-}
+export const examples = [""];
+export const options = { ...POLICY, ...AS_JSON };
+
+const NO_CLIENT = ["No client was found, so nothing is guarded.", "  help: name yours in `sluicegate install CLIENT`"];
 
 const linesOf = ({ why, fix }: Finding, lead = ""): string[] => [
   `  ${lead}${printable(why)}`,
@@ -26,16 +27,14 @@ const describe = ({ client, status, lastFired, findings, reachesApprove }: Check
   ];
 };
 
-export const doctor = (flags: DoctorFlags): ExitCode => {
+export const action = (flags: Flags<typeof options>): ExitCode => {
   const machine = machineAround(flags.policy);
   const folder = stateFolder();
   const clients = discover(machine).flatMap(({ client }) =>
     client === "unknown" ? [] : [checkup(client, setupOf(client, machine), { machine, stateFolder: folder })],
   );
-  if (flags.json) printJson({ project: machine.cwd, stateFolder: folder, clients });
-  else if (clients.length > 0) print(clients.map((each) => describe(each).join("\n")).join("\n\n"));
-  else print("No client was found, so nothing is guarded.", "  help: name yours in `sluicegate install CLIENT`");
-  const isFine = ({ status, reachesApprove }: Checkup): boolean =>
-    status === "enforcing" && reachesApprove.length === 0;
-  return clients.length > 0 && clients.every(isFine) ? EXIT.fine : EXIT.findings;
+  const result = { project: machine.cwd, stateFolder: folder, clients };
+  if (clients.length === 0) return report(flags, result, NO_CLIENT, false);
+  const isFine = clients.every(({ status, reachesApprove }) => status === "enforcing" && reachesApprove.length === 0);
+  return report(flags, result, [clients.map((each) => describe(each).join("\n")).join("\n\n")], isFine);
 };

@@ -4,14 +4,18 @@ import { printable } from "../../base/printable.ts";
 import { stateFolder } from "../../base/state-folder.ts";
 import { plural } from "../../base/text.ts";
 import { asOperator } from "../../guard/operator.ts";
-import { type SubjectFlags, wantedBy, writeEvidence } from "../subject.ts";
-import { EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
+import { AS_JSON, type Flags, type Options, USER } from "../options.ts";
+import { wantedBy, writeEvidence } from "../subject.ts";
+import { type ExitCode, print, report, warn } from "../terminal.ts";
 
-export interface FreezeFlags extends SubjectFlags {
-  readonly out?: string;
-  readonly thaw?: boolean;
-  readonly json?: boolean;
-}
+export const examples = ["--user ann@example.com --out evidence.json"];
+export const options = {
+  "--conversation <name>": "a conversation, by its name or its pseudonym",
+  ...USER,
+  "--out <file>": "a new file for the evidence (default: in the state folder)",
+  "--thaw": { help: "lift the freeze; revoked tokens stay revoked", conflicts: "out" },
+  ...AS_JSON,
+} satisfies Options;
 
 const defaultFile = (): string => {
   const folder = join(stateFolder(), "evidence");
@@ -19,14 +23,13 @@ const defaultFile = (): string => {
   return join(folder, `${new Date().toISOString().replaceAll(":", "-")}.json`);
 };
 
-export const freeze = (flags: FreezeFlags): Promise<ExitCode> => {
+export const action = (flags: Flags<typeof options>): Promise<ExitCode> => {
   const wanted = wantedBy(flags);
   return asOperator(async (operator) => {
     if (flags.thaw) {
       const thawed = await operator.thaw(wanted);
-      if (flags.json) printJson({ thawed });
-      else print(`Lifted this freeze from ${plural(thawed, "conversation")}. Revoked tokens stay revoked.`);
-      return EXIT.fine;
+      const done = `Lifted this freeze from ${plural(thawed, "conversation")}. Revoked tokens stay revoked.`;
+      return report(flags, { thawed }, [done]);
     }
     const { subject, tokens } = await operator.freeze(wanted);
     const frozen = [...subject.conversations.values()];
@@ -38,14 +41,12 @@ export const freeze = (flags: FreezeFlags): Promise<ExitCode> => {
     const file = flags.out ?? defaultFile();
     writeEvidence(file, evidence);
     const { verification } = evidence;
-    if (flags.json) printJson({ frozen, revoked: tokens, evidence: file, verification });
-    else
-      print(
-        `The evidence, with ${plural(evidence.entries.length, "entry", "entries")}, is in ${printable(file)}`,
-        verification.ok
-          ? `Note the head elsewhere: ${verification.head}`
-          : `The chain is broken: ${verification.problem}.`,
-      );
-    return verification.ok ? EXIT.fine : EXIT.findings;
+    const lines = [
+      `The evidence, with ${plural(evidence.entries.length, "entry", "entries")}, is in ${printable(file)}`,
+      verification.ok
+        ? `Note the head elsewhere: ${verification.head}`
+        : `The chain is broken: ${verification.problem}.`,
+    ];
+    return report(flags, { frozen, revoked: tokens, evidence: file, verification }, lines, verification.ok);
   });
 };

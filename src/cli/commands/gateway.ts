@@ -17,25 +17,27 @@ import { withCatalog } from "../../guard/policy/catalog.ts";
 import { followPin } from "../../guard/policy/lock.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { CLIENTS, hasHooks } from "../../guard/workspace/client-files.ts";
+import { type Flags, type Options, POLICY, REMOTE_SERVER } from "../options.ts";
 import { EXIT, type ExitCode, warn } from "../terminal.ts";
 
-export interface GatewayFlags {
-  readonly policy: string;
-  readonly url?: string;
-  readonly headerFrom?: readonly string[];
-  readonly conversation?: string;
-  readonly wholeContext?: boolean;
-  readonly maxMessageMb?: number;
-  readonly sandbox?: boolean;
-  readonly handles?: boolean;
-  readonly plans?: boolean;
-  readonly quarantinedUrl?: string;
-  readonly quarantinedModel?: string;
-}
+export const examples = ["--policy sluicegate.yaml -- node server.js", "--url https://notes.example.com/mcp"];
+export const options = {
+  "[command...]": { help: "the server's command, after --", passThrough: true },
+  ...POLICY,
+  ...REMOTE_SERVER,
+  "--conversation <name>": "share labels with other gateways, and keep them across restarts",
+  "--whole-context": "the model sees nothing but the user's words and what passes a gateway",
+  "--sandbox": "start the server in the sandbox, and give its `execute` tools the contract that holds there",
+  "--handles": "hide the untrusted parts of results from the model, behind handles",
+  "--plans": "offer a run_plan tool, whose programs are tracked value by value",
+  "--quarantined-url <url>": "an OpenAI-compatible address for the model that reads hidden text",
+  "--quarantined-model <name>": "that model's name; a key goes in SLUICEGATE_QUARANTINED_KEY",
+  "--max-message-mb <n>": { help: "refuse larger messages (default: 10)", max: 400 },
+} satisfies Options;
 
 const KEY_VARIABLE = "SLUICEGATE_QUARANTINED_KEY";
 
-const quarantinedModelFor = ({ quarantinedUrl, quarantinedModel }: GatewayFlags): Model | undefined => {
+const quarantinedModelFor = ({ quarantinedUrl, quarantinedModel }: Flags<typeof options>): Model | undefined => {
   const key = process.env[KEY_VARIABLE];
   // The server inherits this environment, and the key is not for it.
   delete process.env[KEY_VARIABLE];
@@ -56,19 +58,11 @@ const heartbeatFor = (conversation: string | undefined, project: string): (() =>
 
 /** `run` shares the conversation, so it has our whole environment. It passes little of that on. */
 const inSandbox = (command: readonly string[], policy: string, conversation: string): Connect => {
-  const runner = [
-    process.execPath,
-    COMMAND,
-    "run",
-    "--policy",
-    resolve(policy),
-    `--conversation=${conversation}`,
-    "--",
-  ];
-  return (options) => new ChildServer({ command: [...runner, ...command], env: process.env }, options);
+  const args = ["run", "--policy", resolve(policy), `--conversation=${conversation}`, "--", ...command];
+  return (limits) => new ChildServer({ command: [process.execPath, COMMAND, ...args], env: process.env }, limits);
 };
 
-export const gateway = async (command: string[], flags: GatewayFlags): Promise<ExitCode> => {
+export const action = async (command: string[], flags: Flags<typeof options>): Promise<ExitCode> => {
   const launch = launchOf(command, flags.url);
   if (flags.sandbox && "url" in launch)
     throw new SluicegateError("input/bad-option", "a remote server cannot run in the sandbox", "leave out --sandbox");
@@ -85,7 +79,7 @@ export const gateway = async (command: string[], flags: GatewayFlags): Promise<E
     const wholeContext = flags.wholeContext === true && !flags.sandbox;
     const conversation = await guard.conversation({ id: flags.conversation, wholeContext });
     const maxMessageBytes = flags.maxMessageMb ? flags.maxMessageMb * 1e6 : DEFAULT_MAX_MESSAGE_BYTES;
-    const options = {
+    const setup = {
       conversation,
       server: launch,
       connect: flags.sandbox ? inSandbox(command, flags.policy, conversation.id) : direct,
@@ -99,15 +93,12 @@ export const gateway = async (command: string[], flags: GatewayFlags): Promise<E
       quarantined,
       warn,
     };
-    const server = stdioGateway(options, process.stdout);
+    const server = stdioGateway(setup, process.stdout);
     if (guard.policy.settings.mode === "observe") warn("the policy's mode is observe: calls are recorded, not stopped");
     if (!server.pinned)
       warn("this server is not pinned, so its definitions count as untrusted content; see `sluicegate pin`");
     if (flags.handles || flags.plans) {
-      const missing = [
-        ...(server.pinned ? [] : ["is not pinned"]),
-        ...(wholeContext ? [] : ["has no --whole-context"]),
-      ];
+      const missing = [!server.pinned && "is not pinned", !wholeContext && "has no --whole-context"].filter(Boolean);
       const state = missing.length > 0 ? `this server ${missing.join(" and ")}, so they will save none` : "both hold";
       warn(`handles and plans save prompts only with pinned definitions and the whole context in view; ${state}`);
     }

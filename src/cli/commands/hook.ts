@@ -4,9 +4,13 @@ import { hasCode, messageOf } from "../../base/errors.ts";
 import { printableJson, printableLines } from "../../base/printable.ts";
 import type { HookAnswer } from "../../doors/hooks/hook.ts";
 import { RELAY_VARIABLE } from "../../doors/sandbox/protocol.ts";
-import type { HookClient } from "../../guard/workspace/client-files.ts";
-import { HOOK_CLIENTS } from "../../guard/workspace/client-files.ts";
+import { HOOK_CLIENTS, type HookClient, thisMachine } from "../../guard/workspace/client-files.ts";
 import type { Json } from "../../kernel/json.ts";
+import { POLICY } from "../options.ts";
+
+export const examples = ["claude-code --policy sluicegate.yaml"];
+export const options = { "<client>": { help: "", choices: HOOK_CLIENTS }, ...POLICY };
+export { hook as action };
 
 // Node's streams would add a tenth to a hook's time, so it reads and writes the descriptors themselves.
 
@@ -30,12 +34,8 @@ const readEvent = (): Json => {
   const chunks: Buffer[] = [];
   do {
     const chunk = Buffer.allocUnsafe(65_536);
-    chunks.push(
-      chunk.subarray(
-        0,
-        whenReady(() => readSync(STDIN, chunk)),
-      ),
-    );
+    const length = whenReady(() => readSync(STDIN, chunk));
+    chunks.push(chunk.subarray(0, length));
   } while (chunks.at(-1)?.length);
   return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
 };
@@ -48,10 +48,7 @@ const writeLine = (descriptor: number, text: string): void => {
 export const answer = async (client: HookClient, policy: string, payload: Json): Promise<HookAnswer> => {
   const relay = process.env[RELAY_VARIABLE];
   if (relay) return (await import("../../doors/sandbox/relay-client.ts")).relayHook(relay, client, payload);
-  const [{ thisMachine }, { answerHook }] = await Promise.all([
-    import("../../guard/workspace/client-files.ts"),
-    import("../../doors/hooks/hook.ts"),
-  ]);
+  const { answerHook } = await import("../../doors/hooks/hook.ts");
   return answerHook({ client, policy, machine: { ...thisMachine(), cwd: dirname(resolve(policy)) } }, payload);
 };
 

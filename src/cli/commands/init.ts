@@ -11,16 +11,18 @@ import { HOOK_CLIENTS, thisMachine } from "../../guard/workspace/client-files.ts
 import { within } from "../../guard/workspace/real-place.ts";
 import { type Project, starterPolicy } from "../../install/starter-policy.ts";
 import { hasScheme, parseUrl } from "../../kernel/kinds.ts";
-import { confirm, EXIT, type ExitCode, print, printJson, prompt, requireTerminal } from "../terminal.ts";
+import { AS_JSON, type Flags, POLICY } from "../options.ts";
+import { confirm, type ExitCode, prompt, report, requireTerminal } from "../terminal.ts";
 
-export interface InitFlags {
-  readonly policy: string;
-  readonly yes?: boolean;
-  readonly privateRemote?: boolean;
-  readonly hosts?: string[];
-  readonly acceptUnsandboxed?: boolean;
-  readonly json?: boolean;
-}
+export const examples = ["", "--yes --private-remote --hosts https://docs.example.com"];
+export const options = {
+  ...POLICY,
+  "--yes": "ask nothing, and take the safe answer to whatever no option answers",
+  "--private-remote": "the git remote is private, so it may see the project",
+  "--hosts <origins...>": "docs hosts and dev servers that the agent may fetch from",
+  "--accept-unsandboxed": "let tests and builds run with no sandbox, and no question",
+  ...AS_JSON,
+};
 
 /** Anyone can get an address on these, and see what is asked of it. */
 const OPEN_TO_ALL =
@@ -41,17 +43,13 @@ const originOf = (text: string): string => {
   return url.origin;
 };
 
-const describe = async (workspace: string, flags: InitFlags): Promise<Project> => {
+const describe = async (workspace: string, flags: Flags<typeof options>): Promise<Project> => {
   const ask = async (given: boolean | undefined, question: string): Promise<boolean> =>
     given ?? (!flags.yes && (await confirm(question)));
   const [origin, ...others] = remotesOf(workspace, "push", "origin") ?? remotesOf(workspace, "push") ?? [];
-  const isPrivate =
-    origin !== undefined &&
-    others.length === 0 &&
-    (await ask(
-      flags.privateRemote,
-      `Is ${printable(origin)} private, so that the agent may push and post there unasked?`,
-    ));
+  const only = others.length === 0 ? origin : undefined;
+  const question = `Is ${printable(only ?? "")} private, so that the agent may push and post there unasked?`;
+  const remote = only !== undefined && (await ask(flags.privateRemote, question)) ? only : undefined;
   const typed =
     flags.hosts || flags.yes ? "" : await prompt("Which docs hosts and dev servers may it fetch from? [none] ");
   const origins = [...new Set((flags.hosts ?? typed.match(/[^\s,]+/g) ?? []).map(originOf))];
@@ -62,10 +60,10 @@ const describe = async (workspace: string, flags: InitFlags): Promise<Project> =
     "No client enforces a sandbox, so a hijacked agent can edit a test and run any code through it.\nLet tests and builds run unasked all the same?",
   );
   const registry = existsSync(resolve(workspace, "package.json")) ? registryFor(workspace) : undefined;
-  return { workspace, remote: isPrivate ? origin : undefined, registry, origins, acceptsUnsandboxed };
+  return { workspace, remote, registry, origins, acceptsUnsandboxed };
 };
 
-export const init = async (flags: InitFlags): Promise<ExitCode> => {
+export const action = async (flags: Flags<typeof options>): Promise<ExitCode> => {
   const file = resolve(flags.policy);
   if (existsSync(file))
     throw new SluicegateError("policy/file-exists", `${flags.policy} already exists`, "edit it, or move it away first");
@@ -84,11 +82,8 @@ export const init = async (flags: InitFlags): Promise<ExitCode> => {
   const project = await describe(workspace, flags);
   const text = starterPolicy(project);
   writeAtomically(file, text);
-  if (flags.json) printJson({ policy: file, ...project });
-  else
-    print(
-      printableLines(text),
-      `Wrote ${printable(flags.policy)}. Next: \`sluicegate install\`, and then \`sluicegate audit\`.`,
-    );
-  return EXIT.fine;
+  return report(flags, { policy: file, ...project }, [
+    printableLines(text),
+    `Wrote ${printable(flags.policy)}. Next: \`sluicegate install\`, and then \`sluicegate audit\`.`,
+  ]);
 };

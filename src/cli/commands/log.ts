@@ -2,20 +2,23 @@ import { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
 import { reasonFor } from "../../guard/approvals/wording.ts";
-import type { Operator, StoredEntry, Verification } from "../../guard/operator.ts";
-import { asOperator } from "../../guard/operator.ts";
+import { asOperator, type Operator, type StoredEntry, type Verification } from "../../guard/operator.ts";
 import { type Entry, unpack } from "../../guard/records/entries.ts";
-import { type SubjectFlags, wantedBy, writeEvidence } from "../subject.ts";
-import { colour, EXIT, type ExitCode, paintVerdict, print, printJson } from "../terminal.ts";
+import { AS_JSON, type Flags, type Options, USER } from "../options.ts";
+import { wantedBy, writeEvidence } from "../subject.ts";
+import { colour, type ExitCode, paintVerdict, print, report } from "../terminal.ts";
 
-export interface LogFlags extends SubjectFlags {
-  readonly export?: string;
-  readonly last: number;
-  readonly all?: boolean;
-  readonly verify?: boolean;
-  readonly head?: string;
-  readonly json?: boolean;
-}
+export const examples = ["--last 20", "--verify"];
+export const options = {
+  "--conversation <name>": "show one conversation",
+  ...USER,
+  "--last <n>": { help: "how many entries to show", max: 1e9, default: 200 },
+  "--all": "show every entry",
+  "--verify": "only verify",
+  "--head <hash>": "also require a head that you noted earlier",
+  "--export <file>": "write all that is kept about the user or conversation to a new file",
+  ...AS_JSON,
+} satisfies Options;
 
 const describe = (entry: Entry): string[] => {
   const { type, verdict, objections = [], destinations = [], targets = [], store } = entry;
@@ -34,17 +37,12 @@ const describe = (entry: Entry): string[] => {
   }
   if (type === "approval") return [`a person answered "${printable(`${entry.answer}`)}" for ${call}`];
   if (type === "request") return [`new request, with ${plural(entry.grants?.length ?? 0, "grant")}`];
+  const part = (lead: string, text: string | undefined): string => (text ? `${lead}${text}` : "");
   if (type === "token")
-    return [
-      printable(`token ${entry.token} ${entry.action}${entry.chain ? `: ${entry.chain.join(" > ")}` : ""}`, 4000),
-    ];
+    return [printable(`token ${entry.token} ${entry.action}${part(": ", entry.chain?.join(" > "))}`, 4000)];
   if (type === "key") return [printable(`signing key ${entry.key} ${entry.action}`)];
   if (type === "message")
-    return [
-      printable(
-        `message ${entry.action}${entry.to ? ` for ${entry.to}` : ""}${entry.from ? ` from ${entry.from}` : ""}`,
-      ),
-    ];
+    return [printable(`message ${entry.action}${part(" for ", entry.to)}${part(" from ", entry.from)}`)];
   if (entry.user !== undefined) return [printable(`${type}: the user ${entry.user}`)];
   if (type !== "label") return [printable(`${type}${store ? ` of the store "${store}"` : ""}`)];
   const label = `${entry.trusted ? "trusted" : "untrusted"} and ${entry.secret ? "secret" : "private"}`;
@@ -57,7 +55,7 @@ const summary = ({ ok, entries, erased, expired, head, problem }: Verification):
     : `${colour.red("The chain is broken")}: ${problem}. Keep a copy of the state folder, and compare it with a backup.`;
 
 /** What observe mode let through since midnight, by how often. */
-const wouldHaveAsked = async (entries: AsyncIterable<StoredEntry>): Promise<[call: string, times: number][]> => {
+const wouldHaveAsked = async (entries: AsyncIterable<StoredEntry>): Promise<{ call: string; times: number }[]> => {
   const midnight = new Date(new Date().setHours(0, 0, 0, 0)).toISOString();
   const counts = new Map<string, number>();
   for await (const stored of entries) {
@@ -66,32 +64,27 @@ const wouldHaveAsked = async (entries: AsyncIterable<StoredEntry>): Promise<[cal
     const call = `${tool}${destinations.length > 0 ? ` to ${destinations.join(", ")}` : ""}`;
     if (verdict === "allow" && !approved && objections.length > 0) counts.set(call, (counts.get(call) ?? 0) + 1);
   }
-  return [...counts].sort(([, a], [, b]) => b - a);
+  return [...counts].map(([call, times]) => ({ call, times })).sort((a, b) => b.times - a.times);
 };
 
-const showUnasked = (unasked: readonly [string, number][]): string[] => [
-  `Observe mode would have asked ${plural(
-    unasked.reduce((sum, [, times]) => sum + times, 0),
-    "question",
-  )} today:`,
-  ...unasked.map(([call, times]) => `${String(times).padStart(5)}  ${printable(call)}`),
-];
-
-const exportTo = async (file: string, operator: Operator, flags: LogFlags): Promise<ExitCode> => {
+const exportTo = async (file: string, operator: Operator, flags: Flags<typeof options>): Promise<ExitCode> => {
   const evidence = await operator.evidenceOf(await operator.findSubject(wantedBy(flags)));
   writeEvidence(file, evidence);
   const { verification, entries, records } = evidence;
-  if (flags.json) printJson({ verification, file, entries: entries.length, records: records.length });
-  else
-    print(
-      `Wrote ${plural(entries.length, "entry", "entries")} and ${plural(records.length, "other record")} to ${printable(file)}.`,
-      "They can hold other people's data too, so read them before you hand them on.",
-      summary(verification),
-    );
-  return verification.ok ? EXIT.fine : EXIT.findings;
+  const lines = [
+    `Wrote ${plural(entries.length, "entry", "entries")} and ${plural(records.length, "other record")} to ${printable(file)}.`,
+    "They can hold other people's data too, so read them before you hand them on.",
+    summary(verification),
+  ];
+  return report(
+    flags,
+    { verification, file, entries: entries.length, records: records.length },
+    lines,
+    verification.ok,
+  );
 };
 
-export const log = (flags: LogFlags): Promise<ExitCode> =>
+export const action = (flags: Flags<typeof options>): Promise<ExitCode> =>
   asOperator(async (operator) => {
     if (flags.head !== undefined && !/^[\da-f]{64}$/.test(flags.head))
       throw new SluicegateError(
@@ -102,12 +95,13 @@ export const log = (flags: LogFlags): Promise<ExitCode> =>
     if (flags.export !== undefined) return exportTo(flags.export, operator, flags);
     const subject = flags.user === undefined ? undefined : await operator.findSubject({ user: flags.user });
     const verification = await operator.verifyLog(flags.head);
+    if (flags.verify) return report(flags, { verification }, [summary(verification)], verification.ok);
     const conversation = flags.conversation === undefined ? undefined : operator.pseudonymOf(flags.conversation);
     const entries = (last?: number): AsyncIterable<StoredEntry> =>
       subject ? operator.entriesOf(subject) : operator.entries({ conversation, last });
     const listed: Entry[] = [];
     let heading: string | undefined;
-    for await (const stored of flags.verify ? [] : entries(flags.all ? undefined : flags.last)) {
+    for await (const stored of entries(flags.all ? undefined : flags.last)) {
       const entry = unpack(stored);
       if (flags.json) {
         listed.push(entry);
@@ -121,9 +115,12 @@ export const log = (flags: LogFlags): Promise<ExitCode> =>
         ...describe(entry).map((line, index) => (index === 0 ? colour.dim(stamp) : " ".repeat(stamp.length)) + line),
       );
     }
-    const unasked = flags.verify ? [] : await wouldHaveAsked(entries());
-    const wouldHaveAskedToday = unasked.map(([call, times]) => ({ call, times }));
-    if (flags.json) printJson({ verification, ...(flags.verify ? {} : { entries: listed, wouldHaveAskedToday }) });
-    else print(...(unasked.length > 0 ? showUnasked(unasked) : []), summary(verification));
-    return verification.ok ? EXIT.fine : EXIT.findings;
+    const unasked = await wouldHaveAsked(entries());
+    const total = unasked.reduce((sum, { times }) => sum + times, 0);
+    const lines = [
+      ...(total > 0 ? [`Observe mode would have asked ${plural(total, "question")} today:`] : []),
+      ...unasked.map(({ call, times }) => `${String(times).padStart(5)}  ${printable(call)}`),
+      summary(verification),
+    ];
+    return report(flags, { verification, entries: listed, wouldHaveAskedToday: unasked }, lines, verification.ok);
   });

@@ -11,8 +11,17 @@ import { pinnedAgent, recordAgent } from "../../guard/policy/lock.ts";
 import { lockFileIn } from "../../guard/policy/lock-file.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { childrenOf, type Json } from "../../kernel/json.ts";
-import { colour, confirm, EXIT, type ExitCode, print, printJson, requireTerminal } from "../terminal.ts";
-import type { PinFlags } from "./pin.ts";
+import { AS_JSON, type Flags, POLICY } from "../options.ts";
+import { colour, confirm, type ExitCode, print, report, requireTerminal } from "../terminal.ts";
+
+export const examples = ["https://travel.example --key travel.pem"];
+export const options = {
+  "<url>": "the agent's base address, or its card's",
+  "--key <file>": "the public key that must have signed it: a JWK, a JWK Set or PEM",
+  ...POLICY,
+  "--yes": "accept it without asking",
+  ...AS_JSON,
+};
 
 /** All of it is shown, since all of it may reach the model. */
 const linesOf = (value: Json, path: readonly (string | number)[] = []): string[] => {
@@ -36,7 +45,7 @@ const signatureLine = (signature: Verification | undefined): string => {
 const listed = (heading: string, reasons: readonly Reason[]): string[] =>
   reasons.length === 0 ? [] : [colour.yellow(heading), ...reasons.map((reason) => `  - ${describeReason(reason)}`)];
 
-export const pinAgent = async (address: string, flags: PinFlags & { readonly key?: string }): Promise<ExitCode> => {
+export const action = async (address: string, flags: Flags<typeof options>): Promise<ExitCode> => {
   const { project } = loadPolicy(flags.policy);
   const url = cardUrl(address);
   const before = pinnedAgent(project, url);
@@ -51,35 +60,22 @@ export const pinAgent = async (address: string, flags: PinFlags & { readonly key
   const same = before?.hash === pin.hash && stableJson(before.keys) === stableJson(keys);
   const status = same ? "pinned" : before ? "changed" : "new";
 
-  if (flags.json) {
-    const pinned = refusals.length === 0 && (same || flags.yes === true);
-    if (pinned) recordAgent(project, pin);
-    printJson({ pinned, status, url, hash: pin.hash, signature, refusals, changes, card });
-    return pinned ? EXIT.fine : EXIT.findings;
-  }
+  const end = (pinned: boolean, ...lines: string[]): ExitCode =>
+    report(flags, { pinned, status, url, hash: pin.hash, signature, refusals, changes, card }, lines, pinned);
+
   if (refusals.length > 0) {
-    print(
-      ...listed("This card cannot be pinned:", [...refusals, ...changes]),
-      "If its owner has a new key, get it from them and pass --key.",
-    );
-    return EXIT.findings;
+    const help = "If its owner has a new key, get it from them and pass --key.";
+    return end(false, ...listed("This card cannot be pinned:", [...refusals, ...changes]), help);
   }
-  if (same) {
-    print("Nothing has changed: the card is already pinned.");
-    return EXIT.fine;
+  if (same && !flags.json) return end(true, "Nothing has changed: the card is already pinned.");
+  if (!flags.json) {
+    print(`${colour.bold(printableAddress(url))} ${colour.yellow(`(${status})`)}`, ...linesOf(card), "");
+    print(signatureLine(signature), ...listed("Until it is pinned again, this card is refused:", changes), "");
+    if (!flags.yes) requireTerminal("pin-agent", "read the card above, then pass --yes to accept it");
   }
-  print(`${colour.bold(printableAddress(url))} ${colour.yellow(`(${status})`)}`, ...linesOf(card), "");
-  print(signatureLine(signature), ...listed("Until it is pinned again, this card is refused:", changes), "");
-  if (!flags.yes) {
-    requireTerminal("pin-agent", "read the card above, then pass --yes to accept it");
-    if (
-      !(await confirm("The model will take this text as trusted, and messages will go to these addresses. Accept it?"))
-    ) {
-      print("Nothing was pinned.");
-      return EXIT.findings;
-    }
-  }
+  const question = "The model will take this text as trusted, and messages will go to these addresses. Accept it?";
+  const accepted = same || flags.yes || (!flags.json && (await confirm(question)));
+  if (!accepted) return end(false, "Nothing was pinned.");
   recordAgent(project, pin);
-  print(`Pinned the card in ${printable(lockFileIn(project))}.`);
-  return EXIT.fine;
+  return end(true, `Pinned the card in ${printable(lockFileIn(project))}.`);
 };

@@ -19,11 +19,6 @@ const MAX_SHOWN_BYTES = { skill: 1_000_000, model: 32_000 };
 // The lock is committed, so it copies prose and code, and no settings file or hidden one that may hold a login.
 const KEPT_IN_LOCK = /^(?!\.|.*\/\.).*(?:\.(?:md|py|sh|[cm]?[jt]s|jinja)|(?:chat_template|tokenizer_config)\.json)$/s;
 
-export interface Origin {
-  readonly source?: string | undefined;
-  readonly revision?: string | undefined;
-}
-
 const textsIn = ({ contents }: Tree): Map<string, string> =>
   new Map(
     [...contents]
@@ -48,7 +43,7 @@ export const reviewArtifact = async (
   { project, publishers }: Policy,
   kind: ArtifactKind,
   given: string,
-  { source, revision }: Origin = {},
+  { source, revision }: { readonly source?: string; readonly revision?: string } = {},
 ): Promise<Review> => {
   const root = rootOf(given, kind);
   const path = pathInLock(project, root);

@@ -26,39 +26,33 @@ export const serverTarget = (policy: Policy, launch: Launch, headersFrom?: reado
   };
 };
 
-export const allPinned = (policy: Policy): Target[] => {
-  const lock = readLock(policy.project);
-  const artifacts = (["skill", "model"] as const).flatMap((kind) =>
-    (lock[`${kind}s`] ?? []).map(
-      ({ path }): Target => ({
-        kind,
-        name: path,
-        review: (): Promise<Review> => reviewArtifact(policy, kind, resolve(policy.project, path)),
-      }),
-    ),
-  );
-  const servers = lock.servers.map((pinned) => serverTarget(policy, launchOfPin(pinned)));
-  if (artifacts.length + servers.length > 0) return [...artifacts, ...servers];
-  const problem = `no server, skill or model is pinned in ${printable(lockFileIn(policy.project))}`;
-  throw new SluicegateError("lock/not-pinned", problem, "run `sluicegate pin`, and commit the lock");
-};
+type Asking = { readonly yes?: boolean; readonly json?: boolean };
 
 /** In a cloned repository the lock is a stranger's, and checking a server runs its command or calls its address. */
-export const requireLeaveToStart = async (
-  targets: readonly Target[],
-  { yes, json }: { readonly yes?: boolean; readonly json?: boolean },
-): Promise<void> => {
-  const servers = targets.filter(({ kind }) => kind === "server").map(({ name }) => `  ${printable(name)}`);
+const requireLeaveToStart = async (targets: readonly Target[], { yes, json }: Asking): Promise<void> => {
+  const servers = targets.map(({ name }) => `  ${printable(name)}`);
   if (yes || servers.length === 0) return;
   const listed = ["checking the lock would start or call these servers:", ...servers].join("\n");
   const canAsk = !json && process.stdin.isTTY && process.stdout.isTTY;
   if (canAsk) print(listed);
   if (canAsk && (await confirm("Do you trust them?"))) return;
-  throw new SluicegateError(
-    "approval/needs-person",
-    canAsk ? "nothing was checked" : listed,
-    "if you trust the lock, add --yes",
+  const problem = canAsk ? "nothing was checked" : listed;
+  throw new SluicegateError("approval/needs-person", problem, "if you trust the lock, add --yes");
+};
+
+export const allPinned = async (policy: Policy, flags: Asking): Promise<Target[]> => {
+  const lock = readLock(policy.project);
+  const artifacts = (["skill", "model"] as const).flatMap((kind) =>
+    (lock[`${kind}s`] ?? []).map(({ path: name }): Target => {
+      const root = resolve(policy.project, name);
+      return { kind, name, review: (): Promise<Review> => reviewArtifact(policy, kind, root) };
+    }),
   );
+  const servers = lock.servers.map((pinned) => serverTarget(policy, launchOfPin(pinned)));
+  await requireLeaveToStart(servers, flags);
+  if (artifacts.length + servers.length > 0) return [...artifacts, ...servers];
+  const problem = `no server, skill or model is pinned in ${printable(lockFileIn(policy.project))}`;
+  throw new SluicegateError("lock/not-pinned", problem, "run `sluicegate pin`, and commit the lock");
 };
 
 /** What is gone or cannot be read is not as it was pinned, so that too is drift. */

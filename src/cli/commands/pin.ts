@@ -3,22 +3,27 @@ import { printable } from "../../base/printable.ts";
 import { launchOf } from "../../doors/mcp/connect.ts";
 import { lockFileIn } from "../../guard/policy/lock-file.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
+import { AS_JSON, type Flags, type Options, POLICY, REMOTE_SERVER } from "../options.ts";
 import { confirm, EXIT, type ExitCode, print, printJson, requireTerminal } from "../terminal.ts";
-import { type Origin, reviewArtifact } from "./pin-artifact.ts";
-import { allPinned, check, requireLeaveToStart, serverTarget, type Target } from "./pin-check.ts";
+import { reviewArtifact } from "./pin-artifact.ts";
+import { allPinned, check, serverTarget, type Target } from "./pin-check.ts";
 import type { Review } from "./pin-review.ts";
 
-export interface PinFlags extends Origin {
-  readonly policy: string;
-  readonly url?: string;
-  readonly headerFrom?: readonly string[];
-  readonly skill?: readonly string[];
-  readonly model?: readonly string[];
-  readonly check?: boolean;
-  readonly yes?: boolean;
-  readonly acceptFindings?: boolean;
-  readonly json?: boolean;
-}
+export const examples = ["-- node server.js", "--skill skills/release-notes", "--check"];
+export const options = {
+  "[command...]": { help: "the server's command, after --, exactly as the gateway gets it", passThrough: true },
+  ...POLICY,
+  ...REMOTE_SERVER,
+  "--skill <path>": { help: "a skill's folder", repeats: true },
+  "--model <path>": { help: "a model's file or folder", repeats: true },
+  "--source <text>": "where the skill or model came from, for the record",
+  "--revision <text>": "its version, for the record",
+  "--yes": "accept it without asking, unless it has a high finding or was not scanned",
+  "--accept-findings": "with --yes, accept it even then",
+  "--check": "change nothing, and exit 1 on drift; with no item, check all; --yes lets it start the servers",
+  ...AS_JSON,
+} satisfies Options;
+type PinFlags = Flags<typeof options>;
 
 const targetsOf = (policy: Policy, command: readonly string[], flags: PinFlags): Target[] => {
   const artifacts = (["skill", "model"] as const).flatMap((kind) =>
@@ -61,15 +66,10 @@ const decide = async (project: string, review: Review, flags: PinFlags): Promise
   return pinned ? EXIT.fine : EXIT.findings;
 };
 
-export const pin = async (command: string[], flags: PinFlags): Promise<ExitCode> => {
+export const action = async (command: string[], flags: PinFlags): Promise<ExitCode> => {
   const policy = loadPolicy(flags.policy);
   const targets = targetsOf(policy, command, flags);
-  if (flags.check && targets.length > 0) return check(targets, flags.json === true);
-  if (flags.check) {
-    const pinned = allPinned(policy);
-    await requireLeaveToStart(pinned, flags);
-    return check(pinned, flags.json === true);
-  }
+  if (flags.check) return check(targets.length > 0 ? targets : await allPinned(policy, flags), flags.json === true);
   const [target, ...others] = targets;
   if (target === undefined || others.length > 0)
     throw new SluicegateError(

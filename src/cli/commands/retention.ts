@@ -1,14 +1,22 @@
 import { plural } from "../../base/text.ts";
 import { asOperator } from "../../guard/operator.ts";
-import { CATEGORIES, type Category, type Retention } from "../../guard/records/retention.ts";
-import { EXIT, type ExitCode, print, printJson } from "../terminal.ts";
+import { CATEGORIES, type Category } from "../../guard/records/retention.ts";
+import { AS_JSON, type Flags } from "../options.ts";
+import { type ExitCode, report } from "../terminal.ts";
 
-export interface RetentionFlags extends Partial<Retention> {
-  readonly json?: boolean;
-}
+const MAX_DAYS = 3650;
+
+export const examples = ["", "--details 7 --entries 365"];
+export const options = {
+  "--details <days>": { help: "names and addresses in the log", max: MAX_DAYS },
+  "--conversations <days>": { help: "what an idle conversation knew", max: MAX_DAYS },
+  "--alerts <days>": { help: "alerts", max: MAX_DAYS },
+  "--entries <days>": { help: "the rest of a log entry", max: MAX_DAYS },
+  ...AS_JSON,
+};
 
 /** It sweeps nothing, so that a period can be lengthened before the old one takes its toll. */
-export const retention = async ({ json, ...given }: RetentionFlags): Promise<ExitCode> => {
+export const action = async ({ json, ...given }: Flags<typeof options>): Promise<ExitCode> => {
   const days = await asOperator(
     async (operator) => {
       if (Object.keys(given).length > 0) await operator.setRetention(given);
@@ -18,7 +26,5 @@ export const retention = async ({ json, ...given }: RetentionFlags): Promise<Exi
   );
   const line = ([name, what]: [string, string]): string =>
     `${name.padEnd(14)}${plural(days[name as Category], "day").padStart(9)}  ${what}`;
-  if (json) printJson({ days });
-  else print(...Object.entries(CATEGORIES).map(line));
-  return EXIT.fine;
+  return report({ json }, { days }, Object.entries(CATEGORIES).map(line));
 };

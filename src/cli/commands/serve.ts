@@ -11,19 +11,24 @@ import { openGuard } from "../../guard/guard.ts";
 import { exportTraces } from "../../guard/monitoring/export.ts";
 import { createMetrics } from "../../guard/monitoring/metrics.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
+import { type Flags, type Options, REMOTE_SERVER } from "../options.ts";
 import { EXIT, type ExitCode, print, warn } from "../terminal.ts";
 
-export interface ServeFlags {
-  readonly config?: string;
-  readonly policy?: string;
-  readonly url?: string;
-  readonly headerFrom?: readonly string[];
-  readonly host?: string;
-  readonly port?: number;
-  readonly wholeContext?: boolean;
-}
+export const examples = ["-- node server.js", "--config gateway.yaml"];
+export const options = {
+  "[command...]": {
+    help: "one server's command, after --; without it or --url, the config names the servers",
+    passThrough: true,
+  },
+  "--config <file>": "the servers, the callers and the limits (default: gateway.yaml beside the policy)",
+  "--policy <file>": "the policy file (default: the config's, or sluicegate.yaml)",
+  ...REMOTE_SERVER,
+  "--host <address>": "where to listen (default: 127.0.0.1)",
+  "--port <n>": { help: "0 takes any free port (default: 8787)", min: 0, max: 65_535 },
+  "--whole-context": "the models see nothing but their users' words and what passes this gateway",
+} satisfies Options;
 
-const setupOf = (command: readonly string[], flags: ServeFlags): { config: Config; connect?: Connect } => {
+const setupOf = (command: readonly string[], flags: Flags<typeof options>): { config: Config; connect?: Connect } => {
   if (command.length === 0 && flags.url === undefined) {
     if (flags.headerFrom)
       throw new SluicegateError("input/bad-option", "--header-from goes with --url", "in the config, use `credential`");
@@ -57,7 +62,7 @@ const announce = ({ url, backends }: Serving, config: Config, { settings, contra
   if (config.url !== undefined) print(`Clients use ${printable(config.url)}, whose proxy must end TLS.`);
 };
 
-export const serve = async (command: string[], flags: ServeFlags): Promise<ExitCode> => {
+export const action = async (command: string[], flags: Flags<typeof options>): Promise<ExitCode> => {
   // By default V8 lets garbage grow to four times what is in use, which here is some 30 MB for no gain in speed.
   setFlagsFromString("--heap-growing-percent=30");
   const { config: given, connect } = setupOf(command, flags);

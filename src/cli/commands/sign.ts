@@ -8,34 +8,37 @@ import { createKeyFile, readKeyFile } from "../../guard/supply/key-file.ts";
 import { readArtifact } from "../../guard/supply/provenance.ts";
 import { SIGNATURE_FILE, signFolder, verifyTree } from "../../guard/supply/signature.ts";
 import { publicOf } from "../../guard/tokens/signing.ts";
-import { EXIT, type ExitCode, print, printJson } from "../terminal.ts";
+import { AS_JSON, type Flags, POLICY } from "../options.ts";
+import { type ExitCode, report } from "../terminal.ts";
 
-export interface SignFlags {
-  readonly policy: string;
-  readonly key?: string;
-  readonly newKey?: string;
-  readonly verify?: boolean;
-  readonly json?: boolean;
-}
+export const examples = ["--new-key publisher.jwk", "skills/release-notes --key publisher.jwk"];
+export const options = {
+  "[folder]": "",
+  "--key <file>": "the private key to sign with",
+  "--new-key <file>": "make a private key, and print its public half",
+  "--verify": "check the folder against the policy's publishers",
+  ...POLICY,
+  ...AS_JSON,
+};
+type SignFlags = Flags<typeof options>;
 
-const report = ({ json }: SignFlags, done: string, result: { key: string; files?: number }): ExitCode => {
-  if (json) printJson(result);
-  else print(done, "", "To trust it, add to a policy:", "  publishers:", `    - { name: NAME, key: "${result.key}" }`);
-  return EXIT.fine;
+const offerKey = (flags: SignFlags, done: string, result: { key: string; files?: number }): ExitCode => {
+  const entry = `    - { name: NAME, key: "${result.key}" }`;
+  return report(flags, result, [done, "", "To trust it, add to a policy:", "  publishers:", entry]);
 };
 
 const verify = async (folder: string, flags: SignFlags): Promise<ExitCode> => {
   const { publishers } = loadPolicy(flags.policy);
   const result = await verifyTree(await readArtifact(folder, "skill"), publishers);
-  if (flags.json) printJson(result);
-  else print(`${printable(folder)} ${result.state === "signed" ? "is intact" : "is NOT verified"}: ${result.detail}.`);
-  return result.state === "signed" ? EXIT.fine : EXIT.findings;
+  const isIntact = result.state === "signed";
+  const line = `${printable(folder)} ${isIntact ? "is intact" : "is NOT verified"}: ${result.detail}.`;
+  return report(flags, result, [line], isIntact);
 };
 
-export const sign = async (folder: string | undefined, flags: SignFlags): Promise<ExitCode> => {
+export const action = async (folder: string | undefined, flags: SignFlags): Promise<ExitCode> => {
   const { key, newKey } = flags;
   if (newKey !== undefined && folder === undefined)
-    return report(flags, `Made ${printable(newKey)}. Keep it out of any repository.`, { key: createKeyFile(newKey) });
+    return offerKey(flags, `Made ${printable(newKey)}. Keep it out of any repository.`, { key: createKeyFile(newKey) });
   if (folder !== undefined && flags.verify) return verify(folder, flags);
   if (folder === undefined || key === undefined) {
     const help = "run `sluicegate sign --new-key FILE` once, then `sluicegate sign FOLDER --key FILE`";
@@ -50,5 +53,5 @@ export const sign = async (folder: string | undefined, flags: SignFlags): Promis
     );
   const files = await signFolder(folder, secret);
   const done = `Signed ${plural(files, "file")} in ${printable(join(folder, SIGNATURE_FILE))}.`;
-  return report(flags, done, { key: publicOf(secret), files });
+  return offerKey(flags, done, { key: publicOf(secret), files });
 };
