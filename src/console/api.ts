@@ -3,9 +3,9 @@ import { z } from "zod";
 import { messageOf, SluicegateError } from "../base/errors.ts";
 import { SCOPES } from "../guard/approvals/questions.ts";
 import type { Operator } from "../guard/operator.ts";
-import { ConversationList, storyOf } from "./conversations.ts";
+import { conversationFinder, storyOf } from "./conversations.ts";
 import { approvalsAmong } from "./inbox.ts";
-import { type PolicySource, permissionsIn, switchGrant } from "./permissions.ts";
+import { type PolicySource, permissionsIn, requirePolicy } from "./permissions.ts";
 import type { Chain, Pulse } from "./shapes.ts";
 import { visible } from "./visible.ts";
 import { warningsIn } from "./warnings.ts";
@@ -30,7 +30,7 @@ const failure = (error: Error, c: Context): Response => {
 /** What the page can read and do. It checks no one, and it decides nothing: each action is one of the guard's own. */
 export const api = (operator: Operator, policy: PolicySource): Hono => {
   const app = new Hono().onError(failure);
-  const list = new ConversationList(operator);
+  const find = conversationFinder(operator);
   const read = (path: string, answer: (query: Record<string, string>) => Promise<object>): void =>
     void app.get(path, async (c) => c.json(await answer(c.req.query())));
   const act = <T>(path: string, schema: z.ZodType<T>, action: (body: T) => Promise<unknown>): void =>
@@ -48,7 +48,7 @@ export const api = (operator: Operator, policy: PolicySource): Hono => {
     }),
   );
   read("/approvals", ({ ids = "" }) => approvalsAmong(operator, ids.split(",")));
-  read("/conversations", ({ search = "" }) => list.find(search));
+  read("/conversations", ({ search = "" }) => find(search));
   read("/conversation", (query) =>
     storyOf(operator, checked(z.object({ scope: id, page: count.optional(), step: count.optional() }), query)),
   );
@@ -62,8 +62,8 @@ export const api = (operator: Operator, policy: PolicySource): Hono => {
       throw new SluicegateError("input/bad-option", "a yes to this call cannot stand", "approve it once, or refuse it");
     await operator.answerParked(body.id, body.answer !== "no" && body.answer);
   });
-  act("/grants/revoke", byId, (body) => switchGrant(operator, policy, body.id, true));
-  act("/grants/restore", byId, (body) => switchGrant(operator, policy, body.id, false));
+  act("/grants/revoke", byId, (body) => operator.setGrantRevoked(requirePolicy(policy), body.id, true));
+  act("/grants/restore", byId, (body) => operator.setGrantRevoked(requirePolicy(policy), body.id, false));
   act("/standing/revoke", byId, (body) => operator.revokeApproval(body.id));
   act("/tokens/revoke", byId, (body) => operator.tokens.revoke(body.id));
   act("/alerts/acknowledge", byId, (body) => operator.acknowledge(body.id));

@@ -6,7 +6,7 @@ import { isTrusted } from "../kernel/label.ts";
 import { flowOf } from "./flow.ts";
 import { termsOf } from "./permissions.ts";
 import type { Badge, Listing, Story, Summary } from "./shapes.ts";
-import { momentsOf, pageOf } from "./timeline.ts";
+import { momentsOf, type Place, pageOf } from "./timeline.ts";
 import { whose } from "./visible.ts";
 
 const MOST_LISTED = 100;
@@ -29,43 +29,29 @@ const summaryOf = (scope: string, overview: Overview): Summary => ({
   frozen: overview.frozen,
 });
 
-/** It remembers only pseudonyms, so that a name which is erased from the store is gone from here too. */
-export class ConversationList {
-  readonly #operator: Operator;
-  readonly #lastEntry = new Map<string, number>();
-  #seq: number | undefined;
-
-  constructor(operator: Operator) {
-    this.#operator = operator;
-  }
-
-  async #catchUp(): Promise<void> {
-    const query = this.#seq === undefined ? { last: RECENT_ENTRIES } : { after: this.#seq };
-    for await (const { seq, conversation } of this.#operator.entries(query)) {
-      if (conversation !== "") this.#lastEntry.set(conversation, seq);
-      this.#seq = seq;
+/**
+ * Lists the latest first. A search also finds those that are not recent.
+ * It remembers only pseudonyms, so that a name which is erased from the store is gone from here too.
+ */
+export const conversationFinder = (operator: Operator): ((search: string) => Promise<Listing>) => {
+  const lastEntry = new Map<string, number>();
+  let after: number | undefined;
+  return async (search): Promise<Listing> => {
+    const unread = operator.entries(after === undefined ? { last: RECENT_ENTRIES } : { after });
+    for await (const { seq, conversation } of unread) {
+      if (conversation !== "") lastEntry.set(conversation, seq);
+      after = seq;
     }
-  }
-
-  /** The latest first. A search also finds those that are not recent. */
-  async find(search: string): Promise<Listing> {
-    await this.#catchUp();
-    const scopes = search === "" ? [...this.#lastEntry.keys()] : await this.#operator.findConversations(search);
-    scopes.sort((a, b) => (this.#lastEntry.get(b) ?? 0) - (this.#lastEntry.get(a) ?? 0));
+    const scopes = search === "" ? [...lastEntry.keys()] : await operator.findConversations(search);
+    scopes.sort((a, b) => (lastEntry.get(b) ?? 0) - (lastEntry.get(a) ?? 0));
     const conversations: Summary[] = [];
     for (const scope of scopes.slice(0, MOST_LISTED))
-      conversations.push(summaryOf(scope, await this.#operator.overviewOf(scope)));
+      conversations.push(summaryOf(scope, await operator.overviewOf(scope)));
     return { conversations, more: scopes.length - conversations.length };
-  }
-}
+  };
+};
 
-interface Place {
-  readonly scope: string;
-  readonly page?: number | undefined;
-  readonly step?: number | undefined;
-}
-
-export const storyOf = async (operator: Operator, { scope, ...place }: Place): Promise<Story> => {
+export const storyOf = async (operator: Operator, { scope, ...place }: Place & { scope: string }): Promise<Story> => {
   const entries: Entry[] = [];
   for await (const stored of operator.entries({ conversation: scope })) entries.push(unpack(stored));
   const overview = await operator.overviewOf(scope);

@@ -1,5 +1,6 @@
 import { messageOf, SluicegateError } from "../base/errors.ts";
 import { printableAddress } from "../base/printable.ts";
+import { plural } from "../base/text.ts";
 import type { StandingApproval } from "../guard/approvals/standing.ts";
 import type { Operator } from "../guard/operator.ts";
 import { loadPolicy, type Policy } from "../guard/policy/policy.ts";
@@ -22,7 +23,7 @@ export const termsOf = ({ tool, args = {}, uses, expires }: Grant): Terms => ({
   limits: [
     ...Object.entries(args).map(([name, pin]) => `${visible(name)} = ${printableAddress(JSON.stringify(pin))}`),
     ...(Object.keys(args).length === 0 ? ["any arguments"] : []),
-    ...(uses === undefined ? [] : [`${uses} ${uses === 1 ? "use" : "uses"}`]),
+    ...(uses === undefined ? [] : [plural(uses, "use")]),
     ...(expires === undefined ? [] : [`until ${minute(expires)}`]),
   ],
 });
@@ -81,13 +82,8 @@ export const permissionsIn = async (operator: Operator, source: PolicySource): P
   };
 };
 
-export const switchGrant = async (
-  operator: Operator,
-  source: PolicySource,
-  id: string,
-  revoked: boolean,
-): Promise<void> => {
+export const requirePolicy = (source: PolicySource): Policy => {
   const policy = policyOrProblem(source);
   if (typeof policy === "string") throw new SluicegateError("policy/unusable", policy);
-  await operator.setGrantRevoked(policy, id, revoked);
+  return policy;
 };

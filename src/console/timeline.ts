@@ -22,8 +22,7 @@ const EVENTS = new Map([
 
 export const outcomeOf = ({ verdict, approved, approvalId, objections = [] }: Entry): Badge => {
   if (verdict === "ask") return { text: "Asked", tone: "warn" };
-  if (verdict !== "allow")
-    return approvalId ? { text: "TokensInForce", tone: "warn" } : { text: "Refused", tone: "bad" };
+  if (verdict !== "allow") return approvalId ? { text: "Held", tone: "warn" } : { text: "Refused", tone: "bad" };
   if (approved) return { text: "Approved", tone: "info" };
   return objections.length > 0 ? { text: "Only observed", tone: "bad" } : { text: "Allowed", tone: "good" };
 };
@@ -82,11 +81,11 @@ export const momentsOf = (entries: readonly Entry[]): Moment[] => {
   return moments;
 };
 
+export type Place = { readonly page?: number; readonly step?: number };
+type Page = Pick<Story, "moments" | "page" | "pages">;
+
 /** The page that was asked for, or the one with the step, or else the latest. Pages count back from the latest. */
-export const pageOf = (
-  moments: readonly Moment[],
-  { page: wanted, step }: { readonly page?: number | undefined; readonly step?: number | undefined },
-): Pick<Story, "moments" | "page" | "pages"> => {
+export const pageOf = (moments: readonly Moment[], { page: wanted, step }: Place): Page => {
   const pages = Math.max(1, Math.ceil(moments.length / PAGE_LENGTH));
   const at = step === undefined ? -1 : moments.findIndex(({ steps }) => steps && steps[0] <= step && step <= steps[1]);
   const found = at < 0 ? 1 : Math.ceil((moments.length - at) / PAGE_LENGTH);

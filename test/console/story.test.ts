@@ -40,3 +40,8 @@ test("repeats fold, every entry is on one page, and a step finds its page", () =
   expect([3, 2, 1].flatMap((page) => pageOf(moments, { page }).moments)).toEqual(moments);
   expect([5000, 9900, 9901, 1e6].map((step) => pageOf(moments, { step }).page)).toEqual([3, 2, 1, 1]);
 });
+
+test("a refused call that waits for a person is shown as held", () => {
+  const [{ badge }] = momentsOf([{ type: "decision", tool: "mail", verdict: "deny", approvalId: "3f9a1c07be" }]);
+  expect(badge.text).toBe("Held");
+});

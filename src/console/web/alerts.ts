@@ -1,6 +1,6 @@
 import type { Warning } from "../shapes.ts";
 import { get } from "./client.ts";
-import { addresses, badge, button, byline, code, empty, h, heading, row, rows, section } from "./dom.ts";
+import { addresses, badge, button, byline, code, empty, h, heading, item, rows, section } from "./dom.ts";
 import { act, type Screen } from "./view.ts";
 
 const alert = (warning: Warning): HTMLElement => {
@@ -12,17 +12,9 @@ const alert = (warning: Warning): HTMLElement => {
     acknowledge.replaceWith(badge({ text: "Acknowledged", tone: "plain" }));
   });
   const outcome = made ? badge({ text: "Call was made", tone: "bad" }) : badge({ text: "Stopped", tone: "good" });
-  const element = row(
-    "",
-    h(
-      "div",
-      {},
-      h("p", "title", title, " ", made !== undefined && outcome),
-      tool !== undefined && h("p", {}, code(tool), addresses("to", destinations)),
-      byline(warning, time, step),
-    ),
-    h("div", "actions", !acknowledged && acknowledge),
-  );
+  const name = h("p", "title", title, " ", made !== undefined && outcome);
+  const call = tool !== undefined && h("p", {}, code(tool), addresses("to", destinations));
+  const element = item([name, call, byline(warning, time, step)], !acknowledged && acknowledge);
   return element;
 };
 
@@ -30,13 +22,9 @@ export const alerts: Screen = async () => {
   const all = await get<Warning[]>("alerts");
   const open = all.filter(({ acknowledged }) => !acknowledged).map(alert);
   const seen = all.filter(({ acknowledged }) => acknowledged).map(alert);
-  return {
-    element: h(
-      "div",
-      {},
-      heading("Alerts", "Signs of an attack or of careless approval, the latest first."),
-      rows(open, empty("No open alerts", "A burst of refusals, a new destination or a canary would appear here.")),
-      seen.length > 0 && section("Acknowledged", "Kept until they expire.", h("ul", "panel", ...seen)),
-    ),
-  };
+  return [
+    heading("Alerts", "Signs of an attack or of careless approval, the latest first."),
+    rows(open, empty("No open alerts", "A burst of refusals, a new destination or a canary would appear here.")),
+    seen.length > 0 && section("Acknowledged", "Kept until they expire.", h("ul", "panel", ...seen)),
+  ];
 };

@@ -1,5 +1,5 @@
 import type { Approval, Datum, Scope } from "../shapes.ts";
-import { button, byline, type Child, code, foreign, h, linkTo, plural } from "./dom.ts";
+import { bullets, button, byline, type Child, code, foreign, h, linkTo, muted, plural } from "./dom.ts";
 import { act, confirmed } from "./view.ts";
 
 const CHOICES: Record<Scope, { button: string; title: string; means: string }> = {
@@ -29,19 +29,13 @@ export interface Card {
 const part = (title: string, ...children: Child[]): HTMLElement =>
   h("div", "part", h("h3", {}, title), h("div", {}, ...children));
 
-const goesTo = ({ goesTo }: Approval): HTMLElement =>
-  h("ul", "destinations", ...goesTo.map((party) => h("li", {}, code(party))));
+const goesTo = ({ goesTo }: Approval): HTMLElement => bullets("destinations", goesTo.map(code));
 
-const datum = ({ name, value, origin, cut }: Datum): HTMLElement[] => [
-  h("dt", {}, code(name)),
-  h(
-    "dd",
-    {},
-    code(value),
-    cut > 0 && h("p", "caution", `Cut short: ${plural(cut, "more character")} will be sent too.`),
-    origin !== undefined && h("p", "muted", foreign(origin)),
-  ),
-];
+const datum = ({ name, value, origin, cut }: Datum): HTMLElement[] => {
+  const caution = cut > 0 && h("p", "caution", `Cut short: ${plural(cut, "more character")} will be sent too.`);
+  const from = origin !== undefined && muted(foreign(origin));
+  return [h("dt", "muted", code(name)), h("dd", {}, code(value), caution, from)];
+};
 
 const unseen = ({ unseen }: Approval): Child =>
   unseen.length > 0 && h("p", "caution", "A yes also covers what is not shown: ", foreign(unseen.join("; ")));
@@ -50,17 +44,14 @@ const parts = (approval: Approval): Child[] => {
   const { data, reasons, blame, plan, scope, text } = approval;
   if (text !== undefined) return [part("Question", h("p", "data", code(text)))];
   const sources = blame.map(({ name, step }) =>
-    h("a", { class: "chip", href: linkTo(scope, { step }) }, code(name), ` step ${step}`),
+    h("a", { class: "chip", href: linkTo(scope, "step", step) }, code(name), ` step ${step}`),
   );
+  const chips = sources.length > 0 && h("p", "chips", ...sources);
   const lines = plan?.lines.map((line, at) => h("li", at + 1 === plan.line ? "current" : "", code(line)));
   return [
     part("Goes to", goesTo(approval)),
     part("Data", data.length > 0 ? h("dl", "data", ...data.flatMap(datum)) : "None", unseen(approval)),
-    part(
-      sources.length > 0 ? "To blame" : "Why",
-      sources.length > 0 && h("p", "chips", ...sources),
-      h("ul", "reasons", ...reasons.map((reason) => h("li", {}, foreign(reason)))),
-    ),
+    part(chips ? "To blame" : "Why", chips, bullets("reasons", reasons.map(foreign))),
     lines && part("Plan", h("ol", "plan", ...lines)),
   ];
 };
@@ -86,8 +77,7 @@ export const cardFor = (approval: Approval): Card => {
   const approve = async (scope: Scope): Promise<void> => {
     const { title, means } = CHOICES[scope];
     const what = h("p", {}, code(tool), " in ", foreign(approval.conversation), approval.text ? "" : " goes to");
-    if (await confirmed(title, "Approve", what, goesTo(approval), unseen(approval), h("p", "muted", means)))
-      await answer(scope);
+    if (await confirmed(title, "Approve", what, goesTo(approval), unseen(approval), muted(means))) await answer(scope);
   };
 
   const refuse = button("Refuse", "primary", () => answer("no"));
@@ -97,7 +87,7 @@ export const cardFor = (approval: Approval): Card => {
   const actions = h("div", "actions", refuse, ...approvals);
   const element = h(
     "article",
-    { class: "card", tabindex: -1, "data-stop": "", "aria-labelledby": `call-${id}` },
+    { class: "panel card", tabindex: -1, "data-stop": "", "aria-labelledby": `call-${id}` },
     h("header", {}, h("h2", { id: `call-${id}` }, code(tool)), byline(approval, asked)),
     ...parts(approval),
     h("footer", {}, actions, status),

@@ -1,25 +1,13 @@
 import type { Listing, Summary } from "../shapes.ts";
 import { get } from "./client.ts";
-import { badge, empty, foreign, h, heading, linkTo, plural, row, rows, when } from "./dom.ts";
+import { badge, empty, forCaller, foreign, h, heading, item, linkTo, meta, plural, rows, when } from "./dom.ts";
 import type { Screen } from "./view.ts";
 
-const summary = ({ scope, conversation, caller, steps, used, badges }: Summary): HTMLElement =>
-  row(
-    "",
-    h(
-      "div",
-      {},
-      h("a", { class: "title", href: linkTo(scope), "data-key": "Enter" }, foreign(conversation)),
-      h(
-        "p",
-        "meta",
-        caller !== undefined && h("span", {}, "for ", foreign(caller)),
-        h("span", {}, plural(steps, "step")),
-        used !== undefined && when(used),
-      ),
-    ),
-    h("div", "actions", ...badges.map(badge)),
-  );
+const summary = ({ scope, conversation, caller, steps, used, badges }: Summary): HTMLElement => {
+  const name = h("a", { class: "title", href: linkTo(scope), "data-key": "Enter" }, foreign(conversation));
+  const facts = meta(forCaller(caller), h("span", {}, plural(steps, "step")), used !== undefined && when(used));
+  return item([name, facts], ...badges.map(badge));
+};
 
 export const conversations: Screen = async (query) => {
   const search = query.get("search") ?? "";
@@ -35,13 +23,9 @@ export const conversations: Screen = async (query) => {
     search === ""
       ? empty("No conversations yet", "One appears as soon as a guarded agent makes a call.")
       : empty("Nothing matches", "Try a part of a conversation's name, its pseudonym or its caller.");
-  return {
-    element: h(
-      "div",
-      {},
-      heading("Conversations", "What each agent has seen and done, the latest first.", form),
-      rows(conversations.map(summary), none),
-      more > 0 && h("p", "lead", `Search to find the other ${plural(more, "conversation")}.`),
-    ),
-  };
+  return [
+    heading("Conversations", "What each agent has seen and done, the latest first.", form),
+    rows(conversations.map(summary), none),
+    more > 0 && h("p", "lead", `Search to find the other ${plural(more, "conversation")}.`),
+  ];
 };

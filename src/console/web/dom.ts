@@ -28,9 +28,15 @@ export const byId = (id: string): HTMLElement => {
 };
 
 /** Text that an attacker may have written. It cannot reorder or paint over what is around it. */
-export const foreign = (text: string, kind = ""): HTMLElement =>
-  h("bdi", { class: `foreign ${kind}`, dir: "ltr" }, text);
-export const code = (text: string): HTMLElement => foreign(text, "code");
+export const foreign = (text: string): HTMLElement => h("bdi", { class: "foreign", dir: "ltr" }, text);
+export const code = (text: string): HTMLElement => h("bdi", { class: "foreign code", dir: "ltr" }, text);
+
+export const muted = (...children: Child[]): HTMLElement => h("p", "muted", ...children);
+export const meta = (...children: Child[]): HTMLElement => h("p", "meta", ...children);
+export const forCaller = (caller?: string): Child => caller !== undefined && h("span", {}, "for ", foreign(caller));
+
+export const bullets = (kind: string, items: readonly Child[]): HTMLElement =>
+  h("ul", kind, ...items.map((each) => h("li", {}, each)));
 
 export const badge = ({ text, tone }: Badge): HTMLElement => h("span", `badge ${tone}`, text);
 
@@ -55,44 +61,34 @@ const DAY_AND_TIME = new Intl.DateTimeFormat(undefined, {
 export const when = (time: string): HTMLElement =>
   h("time", { datetime: time, title: time }, Number.isNaN(Date.parse(time)) ? "" : DAY_AND_TIME.format(new Date(time)));
 
-export const linkTo = (scope: string, place: Readonly<Record<string, number>> = {}): string =>
-  `#conversations?${new URLSearchParams([["scope", scope], ...Object.entries(place).map(([key, value]) => [key, String(value)])])}`;
+export const linkTo = (scope: string, place: "step" | "page" = "step", at?: number): string =>
+  `#conversations?${new URLSearchParams({ scope, ...(at !== undefined && { [place]: `${at}` }) })}`;
 
 export const byline = ({ scope, conversation, caller }: Whose, time: string, step?: number): HTMLElement =>
-  h(
-    "p",
-    "meta",
-    h("a", { href: linkTo(scope, step === undefined ? {} : { step }) }, foreign(conversation)),
-    caller !== undefined && h("span", {}, "for ", foreign(caller)),
-    when(time),
-  );
+  meta(h("a", { href: linkTo(scope, "step", step) }, foreign(conversation)), forCaller(caller), when(time));
 
-export const heading = (title: Child, lead: Child, ...actions: Child[]): HTMLElement =>
-  h(
-    "header",
-    "heading",
-    h("div", {}, h("h1", { tabindex: -1 }, title), h("p", "lead", lead)),
-    h("div", "actions", ...actions),
-  );
+export const heading = (title: Child, lead: Child, ...actions: Child[]): HTMLElement => {
+  const words = h("div", {}, h("h1", { tabindex: -1 }, title), h("p", "lead", lead));
+  return h("header", "heading", words, h("div", "actions", ...actions));
+};
 
 export const section = (title: string, lead: string, ...children: Child[]): HTMLElement =>
   h("section", { "aria-label": title }, h("h2", {}, title), h("p", "lead", lead), ...children);
 
 export const empty = (title: string, text: string): HTMLElement =>
-  h("div", "empty", h("strong", {}, title), h("p", {}, text));
+  h("div", "empty", h("strong", {}, title), muted(text));
 
 /** A row that j and k stop at. */
 export const row = (kind: string, ...children: Child[]): HTMLElement =>
   h("li", { class: `row ${kind}`, tabindex: -1, "data-stop": "" }, ...children);
 
+export const item = (about: readonly Child[], ...actions: Child[]): HTMLElement =>
+  row("", h("div", {}, ...about), h("div", "actions", ...actions));
+
 export const rows = (items: readonly HTMLElement[], otherwise: HTMLElement): HTMLElement =>
   items.length > 0 ? h("ul", "panel", ...items) : otherwise;
 
-export const addresses = (word: string, parties: readonly string[]): Child =>
-  parties.length > 0 &&
-  h(
-    "span",
-    "parties",
-    h("span", "muted", ` ${word} `),
-    ...parties.flatMap((party, at) => [at > 0 && ", ", code(party)]),
-  );
+export const addresses = (word: string, parties: readonly string[]): Child => {
+  const listed = parties.flatMap((party, at) => [at > 0 && ", ", code(party)]);
+  return parties.length > 0 && h("span", {}, h("span", "muted", ` ${word} `), ...listed);
+};

@@ -1,6 +1,6 @@
 import type { Permission, Permissions } from "../shapes.ts";
 import { get } from "./client.ts";
-import { badge, button, code, empty, foreign, h, heading, row, rows, section } from "./dom.ts";
+import { badge, button, code, empty, foreign, h, heading, meta, muted, row, rows, section } from "./dom.ts";
 import { act, confirmed, type Screen } from "./view.ts";
 
 const KINDS = {
@@ -10,45 +10,34 @@ const KINDS = {
 };
 
 const described = ({ title, facts }: Permission): HTMLElement =>
-  h("div", {}, h("p", "title", code(title)), h("p", "meta", ...facts.map((fact) => foreign(fact))));
+  h("div", {}, h("p", "title", code(title)), meta(...facts.map(foreign)));
 
 export const grants: Screen = async (_query, refresh) => {
   const permissions = await get<Permissions>("permissions");
-  const listed = (kind: keyof typeof KINDS): HTMLElement[] =>
-    permissions[kind].map((permission) => {
+  const listed = (kind: keyof typeof KINDS, otherwise: HTMLElement): HTMLElement => {
+    const items = permissions[kind].map((permission) => {
       const { id, revoked } = permission;
       const verb = revoked ? "Restore" : "Revoke";
       const change = button(verb, revoked ? "" : "danger", async () => {
-        const means = h("p", "muted", revoked ? "It will cover calls again." : KINDS[kind].means);
+        const means = muted(revoked ? "It will cover calls again." : KINDS[kind].means);
         if (!(await confirmed(`${verb} this ${KINDS[kind].noun}?`, verb, described(permission), means))) return;
         if (await act(`${kind}/${verb.toLowerCase()}`, { id }, `${verb}d`)) await refresh();
       });
       const mark = revoked && badge({ text: "Revoked", tone: "bad" });
       return row("", described(permission), h("div", "actions", mark, (!revoked || kind === "grants") && change));
     });
+    return rows(items, otherwise);
+  };
   const noGrants =
     permissions.noPolicy === undefined
       ? empty("No grants", "The policy file has none.")
       : empty("No policy is loaded", permissions.noPolicy);
-  return {
-    element: h(
-      "div",
-      {},
-      heading("Grants and tokens", "What agents may do without asking. A revocation holds from the next call."),
-      section(
-        "Standing approvals",
-        "Given by a person, for a tool and a destination.",
-        rows(
-          listed("standing"),
-          empty("No standing approvals", "Approve a call for its conversation or project to add one."),
-        ),
-      ),
-      section("Policy grants", "Written in the policy file.", rows(listed("grants"), noGrants)),
-      section(
-        "Tokens",
-        "Issued or used here, and not yet expired.",
-        rows(listed("tokens"), empty("No tokens", "One appears when it is issued, delegated or presented.")),
-      ),
-    ),
-  };
+  const noStanding = empty("No standing approvals", "Approve a call for its conversation or project to add one.");
+  const noTokens = empty("No tokens", "One appears when it is issued, delegated or presented.");
+  return [
+    heading("Grants and tokens", "What agents may do without asking. A revocation holds from the next call."),
+    section("Standing approvals", "Given by a person, for a tool and a destination.", listed("standing", noStanding)),
+    section("Policy grants", "Written in the policy file.", listed("grants", noGrants)),
+    section("Tokens", "Issued or used here, and not yet expired.", listed("tokens", noTokens)),
+  ];
 };

@@ -7,7 +7,7 @@ import type { Screen } from "./view.ts";
 const MOST_OPEN = 50;
 
 /** Cards are only ever added at the end. None is moved, replaced or removed until the person clears them. */
-export const inbox: Screen = async (_query, refresh) => {
+export const inbox: Screen = async (_query, refresh, follow) => {
   const cards = new Map<string, Card>();
   const list = h("div", "cards");
   const none = empty("Nothing is waiting", "When a call needs a person, it appears here by itself.");
@@ -29,7 +29,8 @@ export const inbox: Screen = async (_query, refresh) => {
     more.textContent = left > 0 ? `${plural(left, "more call")} will appear as you answer these.` : "";
   };
   await update(await get<Pulse>("pulse"));
+  follow(update);
 
   const top = heading("Inbox", "Calls that were held for a person. None of them has been made.", clear);
-  return { element: h("div", {}, top, none, list, more), update };
+  return [top, none, list, more];
 };

@@ -2,19 +2,21 @@ import type { Pulse } from "../shapes.ts";
 import { alerts } from "./alerts.ts";
 import { Failure, get, problemOf, signIn } from "./client.ts";
 import { conversations } from "./conversations.ts";
-import { byId, empty, h, heading, plural } from "./dom.ts";
+import { byId, type Child, empty, h, heading, plural } from "./dom.ts";
 import { grants } from "./grants.ts";
 import { inbox } from "./inbox.ts";
 import { listenForKeys } from "./keys.ts";
 import { record } from "./record.ts";
 import { story } from "./story.ts";
-import type { Screen, View } from "./view.ts";
+import type { Screen, Update } from "./view.ts";
 
 const POLL_MS = 1000;
 const SLOW_MS = 15_000;
 const SCREENS = new Map<string, Screen>(Object.entries({ inbox, conversations, grants, alerts, record }));
 
-interface Drawn extends View {
+interface Drawn {
+  readonly parts: Child[];
+  readonly update?: Update;
   /** The log's length at the time. */
   readonly seq?: number;
   /** It failed for a reason that may pass. */
@@ -27,20 +29,13 @@ let turn = 0;
 
 const isSignedOut = (error: unknown): boolean => error instanceof Failure && error.status === 401;
 
-const failed = (error: unknown): Drawn => ({
-  shouldRetry: error instanceof Failure && [0, 401, 503].includes(error.status),
-  element: isSignedOut(error)
-    ? h(
-        "div",
-        {},
-        heading("Not signed in", "A link signs in one tab, once."),
-        empty(
-          "Get a new link",
-          "Press Enter in the terminal that runs sluicegate console, and open the link it prints.",
-        ),
-      )
-    : h("div", {}, heading("Not available", ""), empty("This could not be loaded", problemOf(error))),
-});
+const failed = (error: unknown): Child[] => {
+  if (!isSignedOut(error)) return [heading("Not available", ""), empty("This could not be loaded", problemOf(error))];
+  return [
+    heading("Not signed in", "A link signs in one tab, once."),
+    empty("Get a new link", "Press Enter in the terminal that runs sluicegate console, and open the link it prints."),
+  ];
+};
 
 const setText = (id: string, text: string): void => {
   // Writing the same text again would have a screen reader repeat it.
@@ -49,10 +44,12 @@ const setText = (id: string, text: string): void => {
 
 const load = async (screen: Screen, query: URLSearchParams): Promise<Drawn> => {
   try {
+    let update: Update | undefined;
     const { seq } = await get<Pulse>("pulse");
-    return { ...(await screen(query, draw)), seq };
+    const parts = await screen(query, draw, (given) => (update = given));
+    return { parts, update, seq };
   } catch (error) {
-    return failed(error);
+    return { parts: failed(error), shouldRetry: error instanceof Failure && [0, 401, 503].includes(error.status) };
   }
 };
 
@@ -68,7 +65,7 @@ const draw = async (): Promise<void> => {
   drawn = next;
   for (const link of byId("views").querySelectorAll("a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   byId("stale").hidden = true;
-  main.replaceChildren(next.element);
+  main.replaceChildren(h("div", {}, ...next.parts));
   const target = main.querySelector<HTMLElement>("[aria-current]");
   (target ?? main.querySelector("h1"))?.focus({ preventScroll: true });
   target?.scrollIntoView({ block: target.ariaCurrent === "step" ? "center" : "start" });

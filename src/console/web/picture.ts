@@ -10,10 +10,6 @@ const TOP = 28;
 const CHARACTER_WIDTH = 7.9;
 
 interface Box {
-  readonly x: number;
-  readonly y: number;
-  readonly width: number;
-  readonly href: string;
   readonly tone: Tone;
   readonly title: string;
   readonly note: string;
@@ -27,7 +23,7 @@ const fitted = (text: string, width: number): string => {
   return `${characters.slice(0, half).join("")}…${characters.slice(-half).join("")}`;
 };
 
-const box = ({ x, y, width, href, tone, title, note }: Box): SVGElement =>
+const box = ({ tone, title, note }: Box, href: string, x: number, y: number, width: number): SVGElement =>
   svg(
     "a",
     { href, class: `node ${tone}` },
@@ -42,13 +38,13 @@ const box = ({ x, y, width, href, tone, title, note }: Box): SVGElement =>
     ),
   );
 
-const ofSource = ({ name, step, kinds }: Source): Pick<Box, "tone" | "title" | "note"> => ({
+const ofSource = ({ name, step, kinds }: Source): Box => ({
   tone: kinds.includes("secret") ? "bad" : kinds.includes("untrusted") ? "warn" : "info",
   title: name,
   note: `${kinds.join(", ")} · step ${step}`,
 });
 
-const ofSink = ({ name, step, effect, destinations, outcome, times }: Sink): Pick<Box, "tone" | "title" | "note"> => ({
+const ofSink = ({ name, step, effect, destinations, outcome, times }: Sink): Box => ({
   tone: outcome.tone,
   title: destinations.length > 0 ? `${name} → ${destinations.join(", ")}` : name,
   note: [
@@ -75,13 +71,11 @@ export const picture = (scope: string, { sources, sinks, edges, moreSources, mor
     });
   const column = (all: readonly (Source | Sink)[], x: number, width: number): SVGElement[] =>
     all.map((each, at) => {
-      const href = linkTo(scope, { step: each.step });
-      return box({ x, y: top(at, all.length), width, href, ...("kinds" in each ? ofSource(each) : ofSink(each)) });
+      const content = "kinds" in each ? ofSource(each) : ofSink(each);
+      return box(content, linkTo(scope, "step", each.step), x, top(at, all.length), width);
     });
-  const omitted = [
-    ...(moreSources > 0 ? [plural(moreSources, "more source")] : []),
-    ...(moreSinks > 0 ? [plural(moreSinks, "more sink")] : []),
-  ];
+  const more = [moreSources && plural(moreSources, "more source"), moreSinks && plural(moreSinks, "more sink")];
+  const omitted = more.filter(Boolean).join(" and ");
   const drawing = svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${TOP + tallest * PITCH}`, role: "group", "aria-label": "Sources and sinks" },
@@ -91,16 +85,10 @@ export const picture = (scope: string, { sources, sinks, edges, moreSources, mor
     ...column(sources, 2, SOURCE_WIDTH),
     ...column(sinks, right, SINK_WIDTH),
   );
-  return h(
-    "figure",
-    "panel flow",
-    h("div", "scroller", drawing),
-    h(
-      "figcaption",
-      "meta",
-      h("span", "key", "may have flowed, if the call was made"),
-      h("span", "key blamed", "blamed by an objection"),
-      omitted.length > 0 && h("strong", {}, `Not drawn: ${omitted.join(" and ")}. See the timeline.`),
-    ),
-  );
+  const keys = [
+    h("span", "key", "may have flowed, if the call was made"),
+    h("span", "key blamed", "blamed by an objection"),
+  ];
+  const note = omitted !== "" && h("strong", {}, `Not drawn: ${omitted}. See the timeline.`);
+  return h("figure", "panel flow", h("div", "scroller", drawing), h("figcaption", "meta", ...keys, note));
 };

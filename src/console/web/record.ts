@@ -1,28 +1,17 @@
 import type { Chain } from "../shapes.ts";
 import { get, problemOf } from "./client.ts";
-import { badge, button, code, empty, h, heading, plural, when } from "./dom.ts";
+import { badge, button, code, empty, h, heading, meta, muted, plural, when } from "./dom.ts";
 import type { Screen } from "./view.ts";
 
-const verdict = ({ ok, entries, head, problem }: Chain): HTMLElement =>
-  h(
-    "div",
-    "panel verdict",
-    h(
-      "p",
-      "meta",
-      badge(ok ? { text: "The chain verifies", tone: "good" } : { text: "The chain is broken", tone: "bad" }),
-      h("span", {}, ok ? plural(entries, "entry", "entries") : problem),
-      when(new Date().toISOString()),
-    ),
-    ok && h("p", {}, "Head: ", code(head)),
-    h(
-      "p",
-      "muted",
-      ok
-        ? "Someone who can write to the store can rewrite the whole chain. Note this head elsewhere, and check it later with sluicegate log --verify --head."
-        : "Keep a copy of the store, and compare it with a backup.",
-    ),
-  );
+const verdict = ({ ok, entries, head, problem }: Chain): HTMLElement => {
+  const state = badge(ok ? { text: "The chain verifies", tone: "good" } : { text: "The chain is broken", tone: "bad" });
+  const size = h("span", {}, ok ? plural(entries, "entry", "entries") : problem);
+  const facts = meta(state, size, when(new Date().toISOString()));
+  const advice = ok
+    ? "Someone who can write to the store can rewrite the whole chain. Note this head elsewhere, and check it later with sluicegate log --verify --head."
+    : "Keep a copy of the store, and compare it with a backup.";
+  return h("div", "panel verdict stack", facts, ok && h("p", {}, "Head: ", code(head)), muted(advice));
+};
 
 export const record: Screen = async () => {
   const result = h("div", { role: "status" }, empty("Not checked yet", "Verifying reads the whole log."));
@@ -30,6 +19,5 @@ export const record: Screen = async () => {
     result.replaceChildren(empty("Verifying…", "A long log takes a while."));
     result.replaceChildren(await get<Chain>("chain").then(verdict, (error) => empty("Not checked", problemOf(error))));
   });
-  const top = heading("Record", "Check that no entry of the log was altered or removed.", verify);
-  return { element: h("div", {}, top, result) };
+  return [heading("Record", "Check that no entry of the log was altered or removed.", verify), result];
 };

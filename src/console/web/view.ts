@@ -2,13 +2,11 @@ import type { Pulse } from "../shapes.ts";
 import { post, problemOf } from "./client.ts";
 import { button, byId, type Child, h } from "./dom.ts";
 
-export interface View {
-  readonly element: HTMLElement;
-  /** A view without this changes only when the person refreshes it. */
-  readonly update?: (pulse: Pulse) => Promise<void>;
-}
+export type Refresh = () => Promise<void>;
+export type Update = (pulse: Pulse) => Promise<void>;
 
-export type Screen = (query: URLSearchParams, refresh: () => Promise<void>) => Promise<View>;
+/** Gives what to show. Unless it asks to follow the pulse, that changes only when the person refreshes it. */
+export type Screen = (query: URLSearchParams, refresh: Refresh, follow: (update: Update) => void) => Promise<Child[]>;
 
 /** Shows a line for a while, and has a screen reader say it. */
 export const say = (text: string, tone: "plain" | "bad" = "plain"): void =>
@@ -34,9 +32,9 @@ export const confirmed = (title: string, yes: string, ...body: Child[]): Promise
     const accept = button(yes, "primary", ({ detail }) => detail < 2 && dialog.close("yes"));
     const dialog: HTMLDialogElement = h(
       "dialog",
-      { "aria-labelledby": "question", "aria-describedby": "consequence" },
+      { class: "panel", "aria-labelledby": "question", "aria-describedby": "consequence" },
       h("h2", { id: "question" }, title),
-      h("div", { id: "consequence" }, ...body),
+      h("div", { id: "consequence", class: "stack" }, ...body),
       h("div", "actions", cancel, accept),
     );
     cancel.autofocus = true;
