@@ -23,6 +23,8 @@ export const report = ({ json }: { json?: boolean }, value: unknown, lines: stri
 
 export const warn = (text: string): void => void process.stderr.write(`sluicegate: ${printableLines(text)}\n`);
 
+export const DIFF_COLOURS: Record<string, typeof colour.red> = { "+": colour.green, "-": colour.red };
+
 const VERDICT_COLOURS = { allow: colour.green, ask: colour.yellow, deny: colour.red };
 export const paintVerdict = (verdict: Verdict): string => VERDICT_COLOURS[verdict](verdict.padEnd(5));
 

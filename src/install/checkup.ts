@@ -1,16 +1,17 @@
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { messageOf } from "../base/errors.ts";
+import { stateFolder } from "../base/state-folder.ts";
 import { lastFiring } from "../doors/hooks/heartbeat.ts";
 import { isProblem, readDocument } from "../doors/hooks/settings/document.ts";
 import { ownHooksIn } from "../doors/hooks/settings/hook-layout.ts";
 import { ownGateway } from "../doors/hooks/settings/own-commands.ts";
+import { setupOf } from "../doors/hooks/settings/read.ts";
 import { serverEntries } from "../doors/hooks/settings/servers.ts";
 import type { ClientSetup, ConfiguredServer } from "../doors/hooks/settings/setup.ts";
 import { identityOf } from "../guard/policy/identity.ts";
 import { loadPolicy, type Policy } from "../guard/policy/policy.ts";
-import type { Client, HookClient, Machine } from "../guard/workspace/client-files.ts";
-import { hasHooks } from "../guard/workspace/client-files.ts";
+import { type Client, type HookClient, hasHooks, type Machine } from "../guard/workspace/client-files.ts";
 import { realPlace, within } from "../guard/workspace/real-place.ts";
 
 export interface Finding {
@@ -40,10 +41,14 @@ export const NEXT_STEPS: Readonly<Record<Client, string>> = {
   opencode: "restart opencode",
 };
 
+const OBSERVING = {
+  why: "the policy's mode is observe: calls are recorded, not stopped",
+  fix: "remove `mode: observe`",
+};
+
 const at = ({ file, line }: { file: string; line: number }): string => `${file}:${line}`;
 const reinstall = (client: Client): string => `run \`sluicegate install ${client}\``;
-
-const isWithin = (folder: string, path: string): boolean => within(realPlace(folder), realPlace(path));
+const hasWorkspace = (client: Client): boolean => client !== "claude-desktop";
 
 const policyOrFinding = (file: string): Policy | Finding => {
   try {
@@ -98,60 +103,40 @@ const rootsOf = ({ launch }: ConfiguredServer, { cwd, home }: Machine): string[]
         .map((word) => resolve(cwd, word))
     : [];
 
-const waysToApprove = (
-  client: Client,
-  servers: readonly ConfiguredServer[],
-  policies: readonly Policy[],
-  shellIsGuarded: boolean,
-  { machine, stateFolder }: Surroundings,
-): Finding[] => {
+const waysToState = (client: Client, servers: readonly ConfiguredServer[], machine: Machine): Finding[] => {
+  const holdsState = (folder: string): boolean => within(realPlace(folder), realPlace(stateFolder()));
   const move = "set SLUICEGATE_HOME to a folder outside it";
-  const hasWorkspace = client !== "claude-desktop";
-  const unsandboxed = policies.some(({ grants }) => grants.some(({ tool }) => tool === "project.unsandboxed"));
-  const ways: [boolean, Finding][] = [
-    [
-      hasWorkspace && isWithin(machine.cwd, stateFolder),
-      { why: "the state folder is inside the workspace", fix: move },
-    ],
-    ...servers.map((server): [boolean, Finding] => [
-      rootsOf(server, machine).some((root) => isWithin(root, stateFolder)),
-      { why: `the state folder is inside a root of the server ${server.name}`, fix: `narrow the root, or ${move}` },
-    ]),
-    [
-      hasWorkspace && !shellIsGuarded,
-      {
-        why: "it has a shell that no hook stops",
-        fix: hasHooks(client) ? "get its hooks enforcing" : "keep the client's own prompts on for terminal commands",
-      },
-    ],
-    [
-      hasHooks(client) && unsandboxed,
-      {
-        why: "the policy grants project.unsandboxed, so a test that the agent has edited runs with your rights",
-        fix: "turn on the client's sandbox, and remove the grant",
-      },
-    ],
-  ];
-  return ways.flatMap(([isOpen, finding]) => (isOpen ? [finding] : []));
+  const roots = servers
+    .filter((server) => rootsOf(server, machine).some(holdsState))
+    .map(({ name }) => ({
+      why: `the state folder is inside a root of the server ${name}`,
+      fix: `narrow the root, or ${move}`,
+    }));
+  const inWorkspace = hasWorkspace(client) && holdsState(machine.cwd);
+  return inWorkspace ? [{ why: "the state folder is inside the workspace", fix: move }, ...roots] : roots;
 };
 
-const firedSinceInstall = (
-  client: Client,
-  { hooks }: ClientSetup,
-  project: string,
-  state: string,
-): Date | undefined => {
-  const fired = lastFiring(state, client, project);
+const waysToRun = (client: Client, policies: readonly Policy[], isEnforcing: boolean): Finding[] => {
+  const why = "it has a shell that no hook stops";
+  if (!hasWorkspace(client)) return [];
+  if (!hasHooks(client)) return [{ why, fix: "keep the client's own prompts on for terminal commands" }];
+  const ways = isEnforcing ? [] : [{ why, fix: "get its hooks enforcing" }];
+  if (policies.some(({ grants }) => grants.some(({ tool }) => tool === "project.unsandboxed")))
+    ways.push({
+      why: "the policy grants project.unsandboxed, so a test that the agent has edited runs with your rights",
+      fix: "turn on the client's sandbox, and remove the grant",
+    });
+  return ways;
+};
+
+const firedSinceInstall = (client: Client, { hooks }: ClientSetup, project: string): Date | undefined => {
+  const fired = lastFiring(stateFolder(), client, project);
   // Codex skips a changed hook until it is trusted again.
   return client === "codex" && fired && hooks && fired < statSync(hooks.place.file).mtime ? undefined : fired;
 };
 
-export interface Surroundings {
-  readonly machine: Machine;
-  readonly stateFolder: string;
-}
-
-export const checkup = (client: Client, setup: ClientSetup, around: Surroundings): Checkup => {
+export const checkup = (client: Client, machine: Machine): Checkup => {
+  const setup = setupOf(client, machine);
   const servers = setup.servers.filter(({ disabled }) => !disabled);
   const files = hasHooks(client) ? [setup.hooks?.policy] : servers.map(({ gatewayPolicy }) => gatewayPolicy);
   const loaded = [...new Set(files)].flatMap((file) => (file === undefined ? [] : [policyOrFinding(file)]));
@@ -162,14 +147,9 @@ export const checkup = (client: Client, setup: ClientSetup, around: Surroundings
     ...loaded.filter((each) => "why" in each),
     ...missingPrograms(client, setup),
   ];
-  const observing = policies
-    .filter(({ settings }) => settings.mode === "observe")
-    .map(() => ({
-      why: "the policy's mode is observe: calls are recorded, not stopped",
-      fix: "remove `mode: observe`",
-    }));
+  const observing = policies.flatMap(({ settings }) => (settings.mode === "observe" ? [OBSERVING] : []));
   const [policy] = policies;
-  const fired = policy && firedSinceInstall(client, setup, policy.project, around.stateFolder);
+  const fired = policy && firedSinceInstall(client, setup, policy.project);
   const unseen = {
     why: `the ${hasHooks(client) ? "hooks" : "gateways"} are installed, but have decided no call`,
     fix: `${NEXT_STEPS[client]}; then let it use a tool`,
@@ -181,6 +161,6 @@ export const checkup = (client: Client, setup: ClientSetup, around: Surroundings
     status,
     lastFired: fired?.toISOString(),
     findings: [...gaps, ...observing, ...(gaps.length > 0 || fired ? [] : [unseen])],
-    reachesApprove: waysToApprove(client, servers, policies, hasHooks(client) && status === "enforcing", around),
+    reachesApprove: [...waysToState(client, servers, machine), ...waysToRun(client, policies, status === "enforcing")],
   };
 };

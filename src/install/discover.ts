@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { SluicegateError } from "../base/errors.ts";
-import { type Document, isProblem, type Problem, readDocument, valueAt } from "../doors/hooks/settings/document.ts";
+import { type Document, isProblem, readDocument, valueAt } from "../doors/hooks/settings/document.ts";
 import { ownHooksIn } from "../doors/hooks/settings/hook-layout.ts";
 import { setupFrom } from "../doors/hooks/settings/read.ts";
-import type { ClientSetup } from "../doors/hooks/settings/setup.ts";
+import { SERVER_KEYS } from "../doors/hooks/settings/servers.ts";
+import type { ClientSetup, Problem } from "../doors/hooks/settings/setup.ts";
 import type { Client, Machine } from "../guard/workspace/client-files.ts";
 import { CLIENTS, HOOK_CLIENTS, locationsOf, namesOf } from "../guard/workspace/client-files.ts";
 
@@ -14,26 +15,17 @@ const isPresent = (setup: ClientSetup): boolean => setup.files.length > 0 || set
 export const discover = (machine: Machine): ClientSetup[] =>
   CLIENTS.map((client) => setupFrom(client, locationsOf(client, machine), machine.cwd)).filter(isPresent);
 
-const SHAPES: readonly (readonly [Client, ...string[]])[] = [
-  ["codex", "mcp_servers"],
-  ["zed", "context_servers"],
-  ["vscode", "servers"],
-  ["vscode", "mcp", "servers"],
-];
-
 const clientOf = (file: string, read: Document | Problem, machine: Machine): Client | "unknown" => {
   const value = isProblem(read) ? {} : read.value;
   const has = (...path: string[]): boolean => valueAt(value, ...path) !== undefined;
   const path = file.replaceAll("\\", "/");
   const byBasename = (client: Client): boolean =>
     namesOf(client).some((name) => /_config|\.toml$/.test(name) && basename(name) === basename(file));
-  const byShape = has("mcpServers")
-    ? undefined
-    : (SHAPES.find(([, ...keys]) => has(...keys))?.[0] ?? (has("mcp") ? "opencode" : undefined));
+  const shaped = Object.entries(SERVER_KEYS).find(([, paths]) => paths.some((keys) => has(...keys)))?.[0];
   return (
     CLIENTS.find((client) => locationsOf(client, machine).some((each) => each.path === file)) ??
     CLIENTS.find((client) => namesOf(client).some((name) => path.endsWith(`/${name}`))) ??
-    byShape ??
+    CLIENTS.find((client) => client === shaped && !has("mcpServers")) ??
     CLIENTS.find(byBasename) ??
     HOOK_CLIENTS.find((client) => ownHooksIn(value, client).length > 0) ??
     "unknown"

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { program } from "../../src/cli/program.ts";
+import { programFor } from "../../src/cli/table.ts";
 import { examplesIn, helpOf, parse } from "../support/parser.ts";
 
 test("the help lists every command under a purpose, and begins with the demo and the audit", () => {
@@ -16,4 +17,14 @@ test("the help of the program and of each command has examples, which the parser
     for (const example of examples) expect(() => parse(example), example).not.toThrow();
   }
   expect(() => parse("sluicegate log --no-such-option")).toThrow("unknown option");
+});
+
+test.each([
+  [["--help"], []],
+  [["gatewy"], []],
+  [["help", "log"], ["log"]],
+  [["run", "--", "git", "log"], ["run"]],
+])("%j loads only %j", async (words, loaded) => {
+  const { commands } = await programFor(words);
+  expect(commands.filter((each) => examplesIn(helpOf(each)).length > 0).map((each) => each.name())).toEqual(loaded);
 });

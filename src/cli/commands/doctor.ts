@@ -1,6 +1,5 @@
 import { printable } from "../../base/printable.ts";
 import { stateFolder } from "../../base/state-folder.ts";
-import { setupOf } from "../../doors/hooks/settings/read.ts";
 import { type Checkup, checkup, type Finding } from "../../install/checkup.ts";
 import { discover } from "../../install/discover.ts";
 import { AS_JSON, type Flags, POLICY } from "../options.ts";
@@ -29,11 +28,8 @@ const describe = ({ client, status, lastFired, findings, reachesApprove }: Check
 
 export const action = (flags: Flags<typeof options>): ExitCode => {
   const machine = machineAround(flags.policy);
-  const folder = stateFolder();
-  const clients = discover(machine).flatMap(({ client }) =>
-    client === "unknown" ? [] : [checkup(client, setupOf(client, machine), { machine, stateFolder: folder })],
-  );
-  const result = { project: machine.cwd, stateFolder: folder, clients };
+  const clients = discover(machine).flatMap(({ client }) => (client === "unknown" ? [] : [checkup(client, machine)]));
+  const result = { project: machine.cwd, stateFolder: stateFolder(), clients };
   if (clients.length === 0) return report(flags, result, NO_CLIENT, false);
   const isFine = clients.every(({ status, reachesApprove }) => status === "enforcing" && reachesApprove.length === 0);
   return report(flags, result, [clients.map((each) => describe(each).join("\n")).join("\n\n")], isFine);

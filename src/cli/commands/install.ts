@@ -15,7 +15,17 @@ import { type Edit, type Job, type Plan, planInstall } from "../../install/edit/
 import { previewOf } from "../../install/edit/preview.ts";
 import { AS_JSON, type Flags, POLICY } from "../options.ts";
 import { machineAround } from "../project-machine.ts";
-import { colour, confirm, EXIT, type ExitCode, print, report, requireTerminal, warn } from "../terminal.ts";
+import {
+  colour,
+  confirm,
+  DIFF_COLOURS,
+  EXIT,
+  type ExitCode,
+  print,
+  report,
+  requireTerminal,
+  warn,
+} from "../terminal.ts";
 
 export const examples = ["", "claude-code codex --yes"];
 export const options = {
@@ -41,9 +51,7 @@ const changeOf = (edit: Edit): Change => {
 };
 
 const paint = (line: string): string =>
-  (line.startsWith("+") ? colour.green : line.startsWith("-") ? colour.red : colour.dim)(
-    printable(line.replaceAll("\t", "  ")),
-  );
+  (DIFF_COLOURS[line.charAt(0)] ?? colour.dim)(printable(line.replaceAll("\t", "  ")));
 
 const show = ({ notCovered, problems }: Plan, changes: readonly Change[]): void => {
   for (const { client, file, action, diff } of changes) {

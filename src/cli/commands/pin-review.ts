@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
 import type { Item } from "../../assurance/scan/item.ts";
 import { printable } from "../../base/printable.ts";
-import { colour } from "../terminal.ts";
+import { colour, DIFF_COLOURS } from "../terminal.ts";
 
 const DIFF_TIMEOUT_MS = 2000;
 
@@ -29,17 +29,12 @@ export const quoted = (text: string): string[] =>
     .split(/\r?\n/)
     .map((line) => `  | ${shown(line)}`);
 
-const PAINTS = new Map([
-  ["+", colour.green],
-  ["-", colour.red],
-]);
-
 /** Undefined if there is no difference to show, or if finding it takes too long. */
 export const diffLines = (before: string, now: string): string[] | undefined => {
   const patch = structuredPatch("", "", before, now, "", "", { context: 2, timeout: DIFF_TIMEOUT_MS });
   if (!patch?.hunks.length) return undefined;
   return patch.hunks.flatMap(({ newStart, lines }) => [
     colour.dim(`  line ${newStart}:`),
-    ...lines.map((line) => (PAINTS.get(line.charAt(0)) ?? String)(`  ${line.charAt(0)} ${shown(line.slice(1))}`)),
+    ...lines.map((line) => (DIFF_COLOURS[line.charAt(0)] ?? String)(`  ${line.charAt(0)} ${shown(line.slice(1))}`)),
   ]);
 };

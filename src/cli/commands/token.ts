@@ -43,10 +43,8 @@ const CHECK = {
 const KEYS = { ...AS_JSON, "--retire <id>": "first end all that an old key signed" };
 
 /** A revocation in a mistyped folder would revoke nothing, so only `issue` and `keys` may start a new one. */
-const existing = <T>(work: (tokens: Tokens) => Promise<T>): Promise<T> => asOperator(({ tokens }) => work(tokens));
-
-const existingOrNew = <T>(work: (tokens: Tokens) => Promise<T>): Promise<T> =>
-  asOperator(({ tokens }) => work(tokens), { asItIs: true });
+const withTokens = <T>(work: (tokens: Tokens) => Promise<T>, { mayCreate = false } = {}): Promise<T> =>
+  asOperator(({ tokens }) => work(tokens), { asItIs: mayCreate });
 
 const future = (expires: string): string => {
   if (hasPassed(timeOf(expires)))
@@ -72,7 +70,7 @@ const describeLink = ({ id, subject, expires, grants }: Link, index: number): st
 
 const issue = async ({ subject, grants, expires, conversation, json }: Flags<typeof ISSUE>): Promise<ExitCode> => {
   const terms = { subject, grants: grantsFrom(grants), expires: future(expires), conversation };
-  return made(await existingOrNew((tokens) => tokens.issue(terms)), { json });
+  return made(await withTokens((tokens) => tokens.issue(terms), { mayCreate: true }), { json });
 };
 
 const narrow = async (given: string | undefined, flags: Flags<typeof NARROW>): Promise<ExitCode> => {
@@ -91,27 +89,27 @@ const inspect = async (given: string | undefined, flags: Flags<typeof ON_TOKEN>)
 const check = async (given: string | undefined, { tool, args, keys, json }: Flags<typeof CHECK>): Promise<ExitCode> => {
   const call = { tool, args: argsFrom(args) };
   const token = await tokenFrom(given);
-  const checked = await (keys ? checkToken(token, call, keysFrom(keys)) : existing((own) => own.check(token, call)));
+  const checked = await (keys ? checkToken(token, call, keysFrom(keys)) : withTokens((own) => own.check(token, call)));
   const verdict = checked.allowed ? colour.green("The token covers this call.") : colour.red("Refused:");
   return report({ json }, checked, [verdict, ...checked.reasons.map(({ text }) => `  ${text}`)], checked.allowed);
 };
 
 const revoke = async (given: string | undefined, flags: Flags<typeof ON_TOKEN>): Promise<ExitCode> => {
   const token = await tokenFrom(given);
-  await existing((tokens) => tokens.revoke(token));
+  await withTokens((tokens) => tokens.revoke(token));
   const id = isTokenId(token) ? token : inspectToken(token).id;
   return report(flags, { revoked: id }, [`Revoked ${id}, and every token narrowed from it.`]);
 };
 
 const listKeys = async ({ retire, json }: Flags<typeof KEYS>): Promise<ExitCode> => {
-  if (retire !== undefined) await existing((tokens) => tokens.retire(retire));
-  const found = await existingOrNew((tokens) => tokens.keys());
+  if (retire !== undefined) await withTokens((tokens) => tokens.retire(retire));
+  const found = await withTokens((tokens) => tokens.keys(), { mayCreate: true });
   const lines = found.keys.map(({ kid }, index) => `${kid}  ${index === 0 ? "signs" : "only verifies"}`);
   return report({ json }, found, lines);
 };
 
 const rotate = async (flags: Flags<typeof AS_JSON>): Promise<ExitCode> => {
-  const key = await existing((tokens) => tokens.rotate());
+  const key = await withTokens((tokens) => tokens.rotate());
   const next = "Give tool servers the new `token keys --json`. End an old key with `token keys --retire ID`.";
   return report(flags, { key }, [`${key} signs from now on.`, next]);
 };

@@ -6,6 +6,7 @@ import { hasCode, messageOf, SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 
 const MAX_ENTRIES = 10_000;
+const MAX_KEPT_BYTES = 50_000_000;
 const CHUNK_BYTES = 1 << 18;
 const HASH_PREFIX = "sha256:";
 
@@ -26,8 +27,6 @@ export interface TreeOptions {
   readonly followLinks?: boolean;
   /** The most bytes of this file to keep. A longer one is only hashed. */
   readonly keep?: (name: string) => number;
-  /** The most bytes to keep in all. */
-  readonly budget?: number;
 }
 
 export interface Change {
@@ -58,10 +57,10 @@ const hashFile = async (path: string, follow: boolean, keep: number): Promise<[s
   }
 };
 
-const walk = async (root: string, { followLinks = false, keep, budget = 50_000_000 }: TreeOptions): Promise<Tree> => {
+const walk = async (root: string, { followLinks = false, keep }: TreeOptions): Promise<Tree> => {
   const hashes = new Map<string, string>();
   const contents = new Map<string, Buffer>();
-  let room = budget;
+  let room = MAX_KEPT_BYTES;
   let entries = 0;
   const add = async (name: string, path: string, follow: boolean): Promise<void> => {
     const [found, bytes] = await hashFile(path, follow, Math.min(room, keep?.(name) ?? 0));

@@ -1,16 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SluicegateError } from "../../base/errors.ts";
-import {
-  type Document,
-  isProblem,
-  type Problem,
-  parseDocument,
-  readDocument,
-} from "../../doors/hooks/settings/document.ts";
+import { type Document, isProblem, parseDocument, readDocument } from "../../doors/hooks/settings/document.ts";
 import { LAYOUTS } from "../../doors/hooks/settings/hook-layout.ts";
 import { ownGateway, type Program } from "../../doors/hooks/settings/own-commands.ts";
 import { type ServerEntry, serverEntries, shapeProblems } from "../../doors/hooks/settings/servers.ts";
+import type { Problem } from "../../doors/hooks/settings/setup.ts";
 import type { Client, HookClient, Machine } from "../../guard/workspace/client-files.ts";
 import { hasHooks, type Location, locationsOf } from "../../guard/workspace/client-files.ts";
 import { withHooks, withoutHooks } from "./hooks.ts";
@@ -42,12 +37,12 @@ export interface Plan {
   readonly problems: readonly Problem[];
 }
 
-const NOTHING: Plan = { edits: [], notCovered: [], problems: [] };
+type Part = Partial<Plan>;
 
-const together = (plans: readonly Plan[]): Plan => ({
-  edits: plans.flatMap(({ edits }) => edits).filter(({ before, after }) => before !== after),
-  notCovered: plans.flatMap(({ notCovered }) => notCovered),
-  problems: plans.flatMap(({ problems }) => problems),
+const together = (parts: readonly Part[]): Plan => ({
+  edits: parts.flatMap(({ edits = [] }) => edits).filter(({ before, after }) => before !== after),
+  notCovered: parts.flatMap(({ notCovered = [] }) => notCovered),
+  problems: parts.flatMap(({ problems = [] }) => problems),
 });
 
 const reparsed = (file: string, text: string): Document => {
@@ -57,22 +52,20 @@ const reparsed = (file: string, text: string): Document => {
   return read;
 };
 
-const planFor = (client: Client, file: string, work: (document: Document | undefined) => Plan): Plan => {
+const planFor = (client: Client, file: string, work: (document: Document | undefined) => Part): Part => {
   const read = readDocument(file);
-  if (read && isProblem(read)) return { ...NOTHING, problems: [read] };
+  if (read && isProblem(read)) return { problems: [read] };
   const problems = read && !hasHooks(client) ? shapeProblems(read, client) : [];
-  if (problems.length > 0) return { ...NOTHING, problems };
+  if (problems.length > 0) return { problems };
   try {
     const plan = work(read);
-    for (const { after = "" } of plan.edits) reparsed(file, after);
+    for (const { after = "" } of plan.edits ?? []) reparsed(file, after);
     return plan;
   } catch (error) {
     if (!(error instanceof SluicegateError)) throw error;
     const [cause = ""] = error.message.split("\n");
-    return {
-      ...NOTHING,
-      problems: [{ place: read?.placeOf(cause.split(" ")[0]?.split(".") ?? []) ?? { file, line: 1 }, cause }],
-    };
+    const place = read?.placeOf(cause.split(" ")[0]?.split(".") ?? []) ?? { file, line: 1 };
+    return { problems: [{ place, cause }] };
   }
 };
 
@@ -100,7 +93,7 @@ const obstacle = ({ words, url }: ServerEntry, location: Location): string | und
   return isWholeLine ? "its command holds its arguments too; move them to args" : undefined;
 };
 
-const installGateways = (document: Document, client: Client, location: Location, job: Job): Plan => {
+const installGateways = (document: Document, client: Client, location: Location, job: Job): Part => {
   // Starting from the bare servers brings gateways up to date after Node or the project has moved.
   const bare = reparsed(document.file, withoutGateways(document, client, location, job));
   const notCovered: Plan["notCovered"][number][] = [];
@@ -113,43 +106,41 @@ const installGateways = (document: Document, client: Client, location: Location,
   }
   const wordsIn = (each: Document): string => JSON.stringify(serverEntries(each, client).map(({ words }) => words));
   const edited = reparsed(document.file, after);
-  if (wordsIn(edited) === wordsIn(document)) return { ...NOTHING, notCovered };
+  if (wordsIn(edited) === wordsIn(document)) return { notCovered };
   const undone = withoutGateways(edited, client, location, job);
   const needsReceipt = bare.text === document.text && undone !== document.text;
   const edit = { client, file: document.file, before: document.text, after, undone: needsReceipt ? undone : undefined };
-  return { ...NOTHING, edits: [edit], notCovered };
+  return { edits: [edit], notCovered };
 };
 
-const installHooks = (client: HookClient, file: string, before: string | undefined, job: Job): Plan => {
+const installHooks = (client: HookClient, file: string, before: string | undefined, job: Job): Part => {
   const after = withHooks(before ?? "", client, job.program, job.policy);
   const undone = withoutHooks(after, client);
   const needsReceipt = before !== undefined && undone !== before && withoutHooks(before, client) === before;
-  return { ...NOTHING, edits: [{ client, file, before, after, undone: needsReceipt ? (undone ?? "") : undefined }] };
+  return { edits: [{ client, file, before, after, undone: needsReceipt ? (undone ?? "") : undefined }] };
+};
+
+const install = (client: Client, job: Job): Part[] => {
+  if (hasHooks(client)) {
+    const file = hookFile(client, job);
+    return [planFor(client, file, (document) => installHooks(client, file, document?.text, job))];
+  }
+  const parts = serverFiles(client, job).map((location) =>
+    planFor(client, location.path, (read) => (read ? installGateways(read, client, location, job) : {})),
+  );
+  return parts.length > 0 ? parts : [{ notCovered: [{ client, why: "no file of its servers was found" }] }];
 };
 
 export const planInstall = (clients: readonly Client[], job: Job): Plan =>
-  together(
-    clients.flatMap((client): Plan[] => {
-      if (hasHooks(client)) {
-        const file = hookFile(client, job);
-        return [planFor(client, file, (document) => installHooks(client, file, document?.text, job))];
-      }
-      const files = serverFiles(client, job);
-      if (files.length === 0)
-        return [{ ...NOTHING, notCovered: [{ client, why: "no file of its servers was found" }] }];
-      return files.map((location) =>
-        planFor(client, location.path, (read) => (read ? installGateways(read, client, location, job) : NOTHING)),
-      );
-    }),
-  );
+  together(clients.flatMap((client) => install(client, job)));
 
 export const planUninstall = (clients: readonly Client[], job: Job): Plan => {
-  const undo = (client: Client, file: string, without: (document: Document) => string | undefined): Plan =>
+  const undo = (client: Client, file: string, without: (document: Document) => string | undefined): Part =>
     planFor(client, file, (document) => {
-      if (!document) return NOTHING;
+      if (!document) return {};
       const undone = without(document);
       const after = originalFrom(receiptFor(job.stateFolder, file, document.text), undone ?? "") ?? undone;
-      return { ...NOTHING, edits: [{ client, file, before: document.text, after }] };
+      return { edits: [{ client, file, before: document.text, after }] };
     });
   return together(
     clients.flatMap((client) =>

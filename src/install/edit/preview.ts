@@ -4,8 +4,7 @@ import { isProblem, parseDocument, withoutMark } from "../../doors/hooks/setting
 import { ownHook } from "../../doors/hooks/settings/own-commands.ts";
 import { serverEntries, tokensOf } from "../../doors/hooks/settings/servers.ts";
 import { redactorFor } from "../../guard/secrets/credentials.ts";
-import type { Client } from "../../guard/workspace/client-files.ts";
-import { hasHooks } from "../../guard/workspace/client-files.ts";
+import { type Client, hasHooks } from "../../guard/workspace/client-files.ts";
 import type { Edit } from "./plan.ts";
 
 // A secret can be anywhere and have any shape. So comments and values are hidden unless the reader needs them:

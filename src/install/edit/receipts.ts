@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { diffChars } from "diff";
 import { z } from "zod";
@@ -26,7 +26,6 @@ export const writeReceipt = (receipt: string, undone: string, original: string):
 };
 
 export const originalFrom = (receipt: string, undone: string): string | undefined => {
-  if (!existsSync(receipt)) return undefined;
   try {
     const steps = stepsSchema.parse(JSON.parse(readFileSync(receipt, "utf8")));
     return steps.map((step) => (typeof step === "string" ? step : undone.slice(...step))).join("");
@@ -34,5 +33,3 @@ export const originalFrom = (receipt: string, undone: string): string | undefine
     return undefined; // Without it, the file still means what it did.
   }
 };
-
-export const dropReceipt = (receipt: string): void => rmSync(receipt, { force: true });

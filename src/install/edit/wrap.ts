@@ -16,13 +16,13 @@ export const installedGateway = ({ words }: ServerEntry, client: Client): OwnGat
 export const wrapped = (text: string, entry: ServerEntry, client: Client, program: Program, policy: string): string => {
   const { programPath, argsPath } = entry;
   const [node = "", ...rest] = gatewayPrefix(program, client, policy).map((word) => JSON.stringify(word));
-  if (!programPath) return prepend(text, [...argsPath], [node, ...rest]);
-  const withArgs = find(text, [...argsPath]) ? text : append(text, argsPath.slice(0, -1), [], "args");
-  const moved = prepend(withArgs, [...argsPath], [...rest, sourceAt(text, [...programPath])]);
-  return replace(moved, [...programPath], node);
+  if (!programPath) return prepend(text, argsPath, [node, ...rest]);
+  const withArgs = find(text, argsPath) ? text : append(text, argsPath.slice(0, -1), [], "args");
+  const moved = prepend(withArgs, argsPath, [...rest, sourceAt(text, programPath)]);
+  return replace(moved, programPath, node);
 };
 
 export const unwrapped = (text: string, { programPath, argsPath }: ServerEntry, { prefix }: OwnGateway): string => {
-  const own = programPath ? replace(text, [...programPath], sourceAt(text, [...argsPath, prefix.length - 1])) : text;
-  return dropFirst(own, [...argsPath], prefix.length);
+  const own = programPath ? replace(text, programPath, sourceAt(text, [...argsPath, prefix.length - 1])) : text;
+  return dropFirst(own, argsPath, prefix.length);
 };

@@ -4,7 +4,7 @@ import { parse as parseToml, TomlError } from "smol-toml";
 import { hasCode } from "../../../base/errors.ts";
 import { literally } from "../../../base/text.ts";
 import { isObject, type Json, type JsonObject, own } from "../../../kernel/json.ts";
-import type { Place } from "./setup.ts";
+import type { Place, Problem } from "./setup.ts";
 
 const MAX_BYTES = 100e6;
 
@@ -14,12 +14,6 @@ export interface Document {
   readonly text: string;
   readonly value: JsonObject;
   readonly placeOf: (path: JSONPath) => Place;
-}
-
-/** The cause never quotes the file, which may hold secrets. */
-export interface Problem {
-  readonly place: Place;
-  readonly cause: string;
 }
 
 export const isProblem = (read: Document | Problem): read is Problem => "cause" in read;

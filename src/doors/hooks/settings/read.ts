@@ -1,13 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Client, Machine } from "../../../guard/workspace/client-files.ts";
-import {
-  hasHooks,
-  holdsServers,
-  holdsSettings,
-  type Location,
-  locationsOf,
-} from "../../../guard/workspace/client-files.ts";
+import type { Client, Location, Machine } from "../../../guard/workspace/client-files.ts";
+import { hasHooks, holdsServers, holdsSettings, locationsOf } from "../../../guard/workspace/client-files.ts";
 import { isProblem, readDocument } from "./document.ts";
 import { serversIn, shapeProblems } from "./servers.ts";
 import { hooksOf, NO_SANDBOX, sandboxOf } from "./settings.ts";
@@ -51,11 +45,10 @@ export const setupFrom = (client: Client | "unknown", locations: readonly Locati
   };
 };
 
-const withOnlyProject = (setup: ClientSetup, cwd: string): ClientSetup =>
-  Object.assign(setup, {
-    servers: setup.servers.filter(({ project }) => project === undefined || resolve(project) === resolve(cwd)),
-  });
-
 /** What a client has when it works in `machine.cwd`. */
-export const setupOf = (client: Client, machine: Machine): ClientSetup =>
-  withOnlyProject(setupFrom(client, locationsOf(client, machine), machine.cwd), machine.cwd);
+export const setupOf = (client: Client, machine: Machine): ClientSetup => {
+  const setup = setupFrom(client, locationsOf(client, machine), machine.cwd);
+  const servers = setup.servers.filter(({ project = machine.cwd }) => resolve(project) === resolve(machine.cwd));
+  // A spread would read the skills, which a hook never needs.
+  return Object.assign(setup, { servers });
+};

@@ -2,15 +2,16 @@ import { resolve } from "node:path";
 import type { JSONPath } from "jsonc-parser";
 import type { Client } from "../../../guard/workspace/client-files.ts";
 import { isObject, type Json } from "../../../kernel/json.ts";
-import { type Document, entriesOf, itemsOf, type Problem, stringsOf, valueAt } from "./document.ts";
+import { type Document, entriesOf, itemsOf, stringsOf, valueAt } from "./document.ts";
 import { ownGateway } from "./own-commands.ts";
-import type { ConfiguredServer } from "./setup.ts";
+import type { ConfiguredServer, Problem } from "./setup.ts";
 import { settingAt, tokensIn } from "./tokens.ts";
 
-const SERVER_KEYS: Partial<Record<Client | "unknown", readonly (readonly string[])[]>> = {
+/** Where a client keeps its servers, if not under `mcpServers`. An unknown file is tried against these in order. */
+export const SERVER_KEYS: Partial<Record<Client | "unknown", readonly string[][]>> = {
   codex: [["mcp_servers"]],
-  vscode: [["servers"], ["mcp", "servers"], ["mcpServers"]],
   zed: [["context_servers"]],
+  vscode: [["servers"], ["mcp", "servers"], ["mcpServers"]],
   opencode: [["mcp"]],
 };
 const URL_KEYS = ["url", "serverUrl", "httpUrl"];
@@ -20,12 +21,12 @@ const SECRET_KEYS = [...ENV_KEYS, "headers", "http_headers", "auth", "oauth", "s
 /** One server as its file has it. */
 export interface ServerEntry {
   readonly name: string;
-  readonly path: readonly string[];
+  readonly path: string[];
   readonly value: Json;
   readonly project: string | undefined;
   /** The path of the program's name, unless that is the first of the list at `argsPath`. */
-  readonly programPath: readonly string[] | undefined;
-  readonly argsPath: readonly string[];
+  readonly programPath: string[] | undefined;
+  readonly argsPath: string[];
   /** Its whole command, with any gateway. Empty for a remote server. */
   readonly words: readonly string[];
   readonly url: string | undefined;
@@ -33,17 +34,12 @@ export interface ServerEntry {
 
 const wordOf = (value: Json): string => (typeof value === "object" ? "" : String(value));
 
-const entryOf = (name: string, path: readonly string[], value: Json, project?: string): ServerEntry => {
+const entryOf = (name: string, path: string[], value: Json, project?: string): ServerEntry => {
   const command = valueAt(value, "command");
   // Older Zed files nest the command, and opencode makes it one list.
-  const [programKeys, argsKeys] = Array.isArray(command)
-    ? [undefined, ["command"]]
-    : isObject(command)
-      ? [
-          ["command", "path"],
-          ["command", "args"],
-        ]
-      : [["command"], ["args"]];
+  const nested = isObject(command);
+  const programKeys = Array.isArray(command) ? undefined : nested ? ["command", "path"] : ["command"];
+  const argsKeys = Array.isArray(command) ? ["command"] : nested ? ["command", "args"] : ["args"];
   const program = programKeys && valueAt(value, ...programKeys);
   const args = itemsOf(valueAt(value, ...argsKeys)).map(wordOf);
   return {
@@ -58,44 +54,31 @@ const entryOf = (name: string, path: readonly string[], value: Json, project?: s
   };
 };
 
-const keysOf = (client: Client | "unknown"): readonly (readonly string[])[] => SERVER_KEYS[client] ?? [["mcpServers"]];
+const keysOf = (client: Client | "unknown"): readonly string[][] => SERVER_KEYS[client] ?? [["mcpServers"]];
 
 export const serverEntries = ({ value }: Document, client: Client | "unknown"): ServerEntry[] => {
   const under = (path: readonly string[], project?: string): ServerEntry[] =>
     entriesOf(valueAt(value, ...path)).map(([name, server]) => entryOf(name, [...path, name], server, project));
-  return [
-    ...entriesOf(valueAt(value, "projects")).flatMap(([project]) =>
-      under(["projects", project, "mcpServers"], project),
-    ),
-    ...keysOf(client).flatMap((path) => under(path)),
-  ];
+  const projects = entriesOf(valueAt(value, "projects")).map(([name]) => under(["projects", name, "mcpServers"], name));
+  return [...projects, ...keysOf(client).map((path) => under(path))].flat();
 };
-
-export const isDisabled = ({ value }: ServerEntry): boolean =>
-  valueAt(value, "disabled") === true || valueAt(value, "enabled") === false;
 
 /** Each setting of a server that holds credentials as plain text. */
 export const tokensOf = (entry: ServerEntry): { name: string; path: JSONPath; tokens: string[] }[] => {
   const { value, path, words, argsPath, programPath } = entry;
   const inMaps = [...SECRET_KEYS.map((key) => [key]), ["command", "env"]].flatMap((keys) =>
-    entriesOf(valueAt(value, ...keys)).map(([name, each]) => ({ name, at: [...path, ...keys, name], each })),
+    entriesOf(valueAt(value, ...keys)).map(([name]) => [...keys, name]),
   );
-  const direct = [...URL_KEYS, "bearer_token"].map((name) => ({
-    name,
-    at: [...path, name],
-    each: valueAt(value, name) ?? "",
-  }));
-  const inWords = words.map((_, index) => {
-    const [name, each] = settingAt(words, index);
-    return {
-      name,
-      each,
-      at: programPath && index === 0 ? [...programPath] : [...argsPath, index - (programPath ? 1 : 0)],
-    };
+  const inSettings = [...inMaps, ...URL_KEYS.map((key) => [key]), ["bearer_token"]].map((keys) => {
+    const name = keys.at(-1) ?? "";
+    return { name, path: [...path, ...keys], tokens: tokensIn(name, wordOf(valueAt(value, ...keys) ?? "")) };
   });
-  return [...inMaps, ...direct, ...inWords]
-    .map(({ name, at, each }) => ({ name, path: at, tokens: tokensIn(name, wordOf(each)) }))
-    .filter(({ tokens }) => tokens.length > 0);
+  const inWords = words.map((_, index) => {
+    const [name, written] = settingAt(words, index);
+    const at = programPath && index === 0 ? programPath : [...argsPath, index - (programPath ? 1 : 0)];
+    return { name, path: at, tokens: tokensIn(name, written) };
+  });
+  return [...inSettings, ...inWords].filter(({ tokens }) => tokens.length > 0);
 };
 
 const serverOf = (document: Document, entry: ServerEntry, cwd: string): ConfiguredServer => {
@@ -109,11 +92,11 @@ const serverOf = (document: Document, entry: ServerEntry, cwd: string): Configur
   ];
   return {
     name,
-    place: document.placeOf([...path]),
+    place: document.placeOf(path),
     // A server that an editor's extension supplies has no command here. It is listed, as one that nothing is known of.
     launch: url !== undefined ? { url } : { command: words.slice(gateway?.prefix.length) },
     env: Object.fromEntries(env.map(([key, each]) => [key, wordOf(each)])),
-    disabled: isDisabled(entry) || switchedOff.includes(name),
+    disabled: valueAt(value, "disabled") === true || valueAt(value, "enabled") === false || switchedOff.includes(name),
     project,
     gatewayPolicy: gateway && resolve(cwd, gateway.policy),
     get plaintextTokens(): ConfiguredServer["plaintextTokens"] {
@@ -129,8 +112,8 @@ export const serversIn = (document: Document, client: Client | "unknown", cwd: s
 export const shapeProblems = (document: Document, client: Client | "unknown"): Problem[] => [
   ...keysOf(client)
     .filter((path) => !isObject(valueAt(document.value, ...path) ?? {}))
-    .map((path) => ({ place: document.placeOf([...path]), cause: `${path.join(".")} is not an object` })),
+    .map((path) => ({ place: document.placeOf(path), cause: `${path.join(".")} is not an object` })),
   ...serverEntries(document, client)
     .filter(({ value, name }) => !isObject(value) && !/^(?:\/\/|[_$#])/.test(name))
-    .map(({ path }) => ({ place: document.placeOf([...path]), cause: "a server's entry is not an object" })),
+    .map(({ path }) => ({ place: document.placeOf(path), cause: "a server's entry is not an object" })),
 ];

@@ -11,10 +11,11 @@ export interface Layer extends Document {
   readonly scope: Scope;
 }
 
+type Hooks = Pick<ClientSetup, "hooks" | "hooksFault">;
 type Found = FoundHook & { readonly layer: Layer };
 
 interface OffSwitch {
-  readonly path: readonly string[];
+  readonly path: string[];
   readonly off: boolean;
   readonly sparesSystem?: boolean;
 }
@@ -43,39 +44,26 @@ const deciding = (layers: readonly Layer[], path: readonly string[]): Layer | un
 const setting = (layers: readonly Layer[], ...path: string[]): Json | undefined =>
   valueAt(deciding(layers, path)?.value, ...path);
 
-const switchedOff = (
-  client: HookClient,
-  layers: readonly Layer[],
-  found: readonly Found[],
-): ClientSetup["hooksFault"] => {
+const switchedOff = (client: HookClient, layers: readonly Layer[], found: readonly Found[]): Hooks["hooksFault"] => {
   const managed = found.every(({ layer }) => layer.scope === "system");
   for (const { path, off, sparesSystem } of OFF_SWITCHES[client]) {
     const layer = deciding(layers, path);
     if (!layer || valueAt(layer.value, ...path) !== off) continue;
     if (managed && (sparesSystem || (client === "claude-code" && layer.scope !== "system"))) continue;
     const name = path.join(".");
-    return { place: layer.placeOf([...path]), cause: `${name} switches the hooks off`, fix: `remove ${name}` };
+    return { place: layer.placeOf(path), cause: `${name} switches the hooks off`, fix: `remove ${name}` };
   }
   const names = found.flatMap(({ handler }) => [valueAt(handler, "name"), valueAt(handler, "command")]);
   for (const key of ["hooksConfig", "hooks"]) {
-    const layer = layers.find(({ value }) =>
-      stringsOf(valueAt(value, key, "disabled")).some((it) => names.includes(it)),
-    );
+    const path = [key, "disabled"];
+    const layer = layers.find(({ value }) => stringsOf(valueAt(value, ...path)).some((it) => names.includes(it)));
     if (layer)
-      return {
-        place: layer.placeOf([key, "disabled"]),
-        cause: "a hook is listed as disabled",
-        fix: "take it off the list",
-      };
+      return { place: layer.placeOf(path), cause: "a hook is listed as disabled", fix: "take it off the list" };
   }
   return undefined;
 };
 
-export const hooksOf = (
-  client: HookClient,
-  layers: readonly Layer[],
-  cwd: string,
-): Pick<ClientSetup, "hooks" | "hooksFault"> => {
+export const hooksOf = (client: HookClient, layers: readonly Layer[], cwd: string): Hooks => {
   const all = layers.flatMap((layer) => ownHooksIn(layer.value, client).map((hook) => ({ ...hook, layer })));
   const last = all.at(-1);
   if (!last) return { hooks: undefined };

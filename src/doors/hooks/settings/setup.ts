@@ -6,6 +6,12 @@ export interface Place {
   readonly line: number;
 }
 
+/** The cause never quotes the file, which may hold secrets. */
+export interface Problem {
+  readonly place: Place;
+  readonly cause: string;
+}
+
 export interface ConfiguredServer {
   readonly name: string;
   readonly place: Place;
@@ -31,10 +37,10 @@ export interface ClientSetup {
   /** Our hooks, if every event that they need is there and no setting switches them off. */
   readonly hooks: { readonly policy: string; readonly place: Place } | undefined;
   /** Why `hooks` is undefined although some of our hooks are there. */
-  readonly hooksFault?: { readonly place: Place; readonly cause: string; readonly fix: string } | undefined;
+  readonly hooksFault?: (Problem & { readonly fix: string }) | undefined;
   /** Whether its settings make every shell command run in its sandbox, and the commands that they exempt. */
   readonly sandbox: { readonly enforced: boolean; readonly except: readonly string[] };
   readonly skills: readonly { readonly name: string; readonly place: Place }[];
   /** Files that could not be read. */
-  readonly problems: readonly { readonly place: Place; readonly cause: string }[];
+  readonly problems: readonly Problem[];
 }
