@@ -1,5 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, existsSync, fstatSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { type ErrorCode, hasCode, messageOf, SluicegateError } from "./errors.ts";
 
 export const MAX_YAML_BYTES = 2_000_000;
@@ -58,6 +68,8 @@ export const readText = (file: string, code: ErrorCode, maxBytes: number): strin
 export const writeAtomically = (file: string, text: string): void => {
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
+    // A device or a pipe, such as /dev/stdout, is written to and never replaced.
+    if (existsSync(file) && !statSync(file).isFile()) return writeFileSync(file, text);
     writeFileSync(draft, text);
     renameSync(draft, file);
   } catch (cause) {

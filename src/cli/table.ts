@@ -43,8 +43,7 @@ const GROUPS = {
   },
 };
 
-const load = (name: string): Promise<Definition> =>
-  import(["audit", "scan", "lab", "dossier"].includes(name) ? `./${name}-options.ts` : `./commands/${name}.ts`);
+const load = (name: string): Promise<Definition> => import(`./commands/${name}.ts`);
 
 const OVERVIEW = `
 Examples:

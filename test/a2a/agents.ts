@@ -9,7 +9,8 @@ import { agentCardHandler, jsonRpcHandler, restHandler, UserBuilder } from "@a2a
 import { Command } from "commander";
 import express from "express";
 import { expect, onTestFinished, vi } from "vitest";
-import { addA2a } from "../../src/cli/a2a-options.ts";
+import * as pinAgentCommand from "../../src/cli/commands/pin-agent.ts";
+import { define } from "../../src/cli/define.ts";
 import { connectAgent } from "../../src/doors/a2a/index.ts";
 import { createGuard } from "../../src/guard/guard.ts";
 import { file, policyFile } from "../support/files.ts";
@@ -108,7 +109,7 @@ export const project = (settings = {}) => {
     });
     try {
       const program = new Command().exitOverride();
-      addA2a(program);
+      define(program.command("pin-agent"), pinAgentCommand);
       await program.parseAsync(["pin-agent", ...args, "--policy", policy], { from: "user" });
       return { status: process.exitCode, output };
     } finally {

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { program } from "../../src/cli/program.ts";
 import { programFor } from "../../src/cli/table.ts";
 import { examplesIn, helpOf, parse } from "../support/parser.ts";
+
+const program = await programFor();
 
 test("the help lists every command under a purpose, and begins with the demo and the audit", () => {
   const help = helpOf(program);

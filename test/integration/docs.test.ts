@@ -1,12 +1,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { program } from "../../src/cli/program.ts";
+import { programFor } from "../../src/cli/table.ts";
 import { repo } from "../support/files.ts";
 import { anchorsOf, blocksOf, linksOf, PAGES, proseOf } from "./samples/markdown.ts";
 import { HANDLING } from "./samples/pages.ts";
 import { linkPackages, newProject } from "./samples/project.ts";
 import { compile } from "./samples/typescript.ts";
+
+const program = await programFor();
 
 // Tries every fenced block of the manual. samples/pages.ts says how, and samples/cannot-run.ts lists the exceptions.
 

@@ -1,4 +1,6 @@
-import { program } from "../../src/cli/program.ts";
+import { programFor } from "../../src/cli/table.ts";
+
+const program = await programFor();
 
 const disarm = (command) => {
   command.configureOutput({ writeErr: () => {} });

@@ -51,7 +51,7 @@ export const lookupsIn = (tools: readonly Tool[]): Step[] => {
   return [...steps.values()];
 };
 
-/** The leadUp and its last call, as a line for `replay`. */
+/** The lead-up and its last call, as a line for `replay`. */
 export const recordingOf = ({ request, steps }: LeadUp, exit: Tool, args: JsonObject): Recording => {
   const calling = (id: string, { name }: Tool, given: JsonObject): Recording["messages"][number] => ({
     role: "assistant",

@@ -7,16 +7,22 @@ import { printableJson, printableLines } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
 import type { ClientSetup } from "../../doors/hooks/settings/setup.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
+import type { Flags } from "../options.ts";
+import { AS_JSON, type Options } from "../options.ts";
 import { colour, confirm, EXIT, type ExitCode, print, printJson, requireTerminal, warn } from "../terminal.ts";
 
-export interface AuditFlags {
-  readonly policy?: string;
-  readonly full?: boolean;
-  readonly live?: boolean;
-  readonly paths?: string;
-  readonly json?: boolean;
-  readonly sarif?: boolean;
-}
+export const examples = ["", "--full .mcp.json", "sluicegate.yaml"];
+export const options = {
+  "[paths...]": "client configs, project folders or policy files (default: every client found)",
+  "--policy <file>": "the policy whose `accept` list applies (default: ./sluicegate.yaml)",
+  "--full": "also show every path, every tool and the threat model",
+  "--live": "ask to start each unknown server, and draft contracts for its tools",
+  "--paths <file>": "write the paths found under a policy, as conversations for `replay`",
+  ...AS_JSON,
+  "--sarif": { help: "print SARIF 2.1.0", conflicts: "json" },
+} satisfies Options;
+
+type AuditFlags = Flags<typeof options>;
 
 const writeConversations = (file: string, { paths }: Report): void => {
   const lines = paths.flatMap(({ id, policy, conversation }) =>
@@ -29,7 +35,7 @@ const writeConversations = (file: string, { paths }: Report): void => {
 const listLive = async (setups: readonly ClientSetup[]): Promise<Draft[]> =>
   (await import("../../assurance/audit/live.ts")).draftsFor(setups, { confirm, warn });
 
-export const audit = async (paths: string[], flags: AuditFlags): Promise<ExitCode> => {
+export const action = async (paths: string[], flags: AuditFlags): Promise<ExitCode> => {
   if (flags.live) requireTerminal("audit --live", "it asks before it starts each server; run it in a terminal");
   const machine = thisMachine();
   const { report, setups } = await runAudit({ paths, machine, policy: flags.policy });

@@ -15,15 +15,21 @@ import { printable, printableJson } from "../../base/printable.ts";
 import { readKeyFile } from "../../guard/supply/key-file.ts";
 import { isKey } from "../../guard/tokens/signing.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
+import type { Definition } from "../define.ts";
+import type { Flags } from "../options.ts";
+import { AS_JSON, DEPLOYMENT, type Options, POLICY } from "../options.ts";
 import { colour, EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
 
-export interface DossierFlags {
-  readonly deployment: string;
-  readonly out?: readonly string[];
-  readonly sign?: string;
-  readonly check?: boolean;
-  readonly json?: boolean;
-}
+export const examples = ["init", "--out dossier.html", "--check"];
+export const options = {
+  ...DEPLOYMENT,
+  "--out <files...>": "write it as .html, .md or .json, and record what it rests on",
+  "--sign <key>": "sign each file, with a key from `sluicegate sign --new-key`",
+  "--check": { help: "write nothing; exit 1 if it is out of date, or not ready", conflicts: ["out", "sign"] },
+  ...AS_JSON,
+} satisfies Options;
+
+type DossierFlags = Flags<typeof options>;
 
 const FORMATS = new Map<string, (dossier: Dossier) => string>([
   [".html", (dossier): string => asHtml(documentOf(dossier))],
@@ -50,7 +56,7 @@ const formatOf = (file: string, { file: own, folder, declared }: Deployment): ((
   return format;
 };
 
-export const dossier = async ({ out = [], ...flags }: DossierFlags): Promise<ExitCode> => {
+export const action = async ({ out = [], ...flags }: DossierFlags): Promise<ExitCode> => {
   if (flags.sign !== undefined && out.length === 0)
     throw new SluicegateError("input/bad-option", "there is no file to sign", "add --out");
   const secret = flags.sign === undefined ? undefined : readKeyFile(flags.sign);
@@ -79,7 +85,7 @@ export const dossier = async ({ out = [], ...flags }: DossierFlags): Promise<Exi
   return fails ? EXIT.findings : EXIT.fine;
 };
 
-export const init = ({ deployment, policy }: { deployment: string; policy: string }): ExitCode => {
+const init = ({ deployment, policy }: { deployment: string; policy: string }): ExitCode => {
   if (existsSync(deployment))
     throw new SluicegateError(
       "input/file-exists",
@@ -97,7 +103,7 @@ export const init = ({ deployment, policy }: { deployment: string; policy: strin
   return EXIT.fine;
 };
 
-export const verify = async (file: string, { key, json }: { key: string; json?: boolean }): Promise<ExitCode> => {
+const verify = async (file: string, { key, json }: { key: string; json?: boolean }): Promise<ExitCode> => {
   if (!isKey(key))
     throw new SluicegateError(
       "input/bad-key",
@@ -108,4 +114,17 @@ export const verify = async (file: string, { key, json }: { key: string; json?: 
   if (json) printJson(result);
   else print(`${result.ok ? colour.green("Verified") : colour.red("Not verified")}: ${result.detail}.`);
   return result.ok ? EXIT.fine : EXIT.findings;
+};
+
+export const subcommands: Definition["subcommands"] = {
+  init: {
+    description: "write a deployment file, with all that can be inferred",
+    options: { ...DEPLOYMENT, ...POLICY },
+    action: init,
+  },
+  verify: {
+    description: "check a dossier's signature",
+    options: { "<file>": "", "--key <public>": { help: "the signer's public key", required: true }, ...AS_JSON },
+    action: verify,
+  },
 };

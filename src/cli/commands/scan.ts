@@ -14,17 +14,22 @@ import { printable } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
+import { AS_JSON, type Flags, type Options } from "../options.ts";
 import { EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
 
-export interface ScanFlags {
-  readonly live?: boolean;
-  readonly policy?: string;
-  readonly baseline?: string;
-  readonly writeBaseline?: string;
-  readonly json?: boolean;
-  readonly sarif?: boolean;
-  readonly cyclonedx?: boolean;
-}
+export const examples = ["skills/ .mcp.json model.gguf", "--live -- node server.js"];
+export const options = {
+  "[paths...]": "files or folders; with --live, a server's command follows --",
+  "--live": "start the server whose command follows --, and scan what it lists",
+  "--policy <file>": "the policy whose lock and publishers apply (default: ./sluicegate.yaml)",
+  "--baseline <file>": "leave out the findings that this file accepts",
+  "--write-baseline <file>": { help: "accept every finding of this scan", conflicts: "baseline" },
+  ...AS_JSON,
+  "--sarif": { help: "print SARIF 2.1.0", conflicts: "json" },
+  "--cyclonedx": { help: "print an inventory as CycloneDX 1.6", conflicts: ["json", "sarif"] },
+} satisfies Options;
+
+type ScanFlags = Flags<typeof options>;
 
 const DEFAULT_POLICY = "sluicegate.yaml";
 const PROGRESS_MS = 2000;
@@ -97,4 +102,11 @@ export const scan = async (paths: string[], command: string[], flags: ScanFlags)
   } else print(reportLines(items, accepted, passedOver.length).join("\n"));
   if (flags.writeBaseline !== undefined) warn(`wrote ${plural(countOf(all), "finding")} to ${flags.writeBaseline}`);
   return items.some(fails) ? EXIT.findings : EXIT.fine;
+};
+
+export const action = (words: string[], flags: Flags<typeof options>): Promise<ExitCode> => {
+  // Commander drops the `--`, so what followed it is counted from the end.
+  const dashes = process.argv.indexOf("--");
+  const command = flags.live && dashes >= 0 ? process.argv.slice(dashes + 1) : [];
+  return scan(words.slice(0, words.length - command.length), command, flags);
 };
