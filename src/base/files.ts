@@ -69,9 +69,11 @@ export const writeAtomically = (file: string, text: string): void => {
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
     // A device or a pipe, such as /dev/stdout, is written to and never replaced.
-    if (existsSync(file) && !statSync(file).isFile()) return writeFileSync(file, text);
-    writeFileSync(draft, text);
-    renameSync(draft, file);
+    if (existsSync(file) && !statSync(file).isFile()) writeFileSync(file, text);
+    else {
+      writeFileSync(draft, text);
+      renameSync(draft, file);
+    }
   } catch (cause) {
     if (existsSync(draft)) rmSync(draft);
     const why = hasCode(cause, "ENOENT") ? "there is no such folder" : messageOf(cause).replace(draft, file);

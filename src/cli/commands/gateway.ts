@@ -69,7 +69,6 @@ export const action = async (command: string[], flags: Flags<typeof options>): P
   const policy = withCatalog(loadPolicy(flags.policy), launch);
   const quarantined = quarantinedModelFor(flags);
   const direct = connectTo(launch, flags.headerFrom);
-  if (flags.sandbox) (await import("../../doors/sandbox/runtime.ts")).requireSandbox();
   const traces = await exportTraces();
   const guard = await openGuard(flags.sandbox ? withSandboxContracts(policy) : policy, {
     observers: traces ? [traces.observer] : [],

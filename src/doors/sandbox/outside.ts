@@ -1,19 +1,10 @@
 import { statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { SluicegateError } from "../../base/errors.ts";
 import { stateFolder } from "../../base/state-folder.ts";
 import { askGit } from "../../guard/workspace/git.ts";
-import { realPlace } from "../../guard/workspace/real-place.ts";
-import { holds } from "./layout.ts";
 
 const WATCH_EVERY_MS = 200;
-
-/** This process starts programs outside the sandbox, so it must find none that could be written from inside. */
-export const trustOnlyOutsidePrograms = (writable: readonly string[]): void => {
-  const isOutside = (folder: string): boolean =>
-    isAbsolute(folder) && !writable.some((each) => holds(each, folder) || holds(each, realPlace(folder)));
-  process.env.PATH = (process.env.PATH ?? "").split(delimiter).filter(isOutside).join(delimiter) || "/usr/bin";
-};
 
 /** Hooks ask git about a folder that the event names. A repository made inside could answer by running a program. */
 export const trustOnlyThisRepository = (root: string): void => {

@@ -7,13 +7,14 @@ import { openGuard } from "../../guard/guard.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { hooksFolderOf } from "../../guard/workspace/git.ts";
+import { searchPathOutside } from "../../guard/workspace/real-place.ts";
 import { startEgress } from "../egress/proxy.ts";
 import { prepareSweep } from "./afterwards.ts";
 import { runWrapped } from "./child.ts";
 import { environmentFor, gitIgnoring } from "./environment.ts";
 import { holds, layoutFor } from "./layout.ts";
 import { neededFor } from "./needs.ts";
-import { trustOnlyOutsidePrograms, trustOnlyThisRepository, watchForReplacement } from "./outside.ts";
+import { trustOnlyThisRepository, watchForReplacement } from "./outside.ts";
 import { holdPlaces, reservedFilesIn } from "./placeholders.ts";
 import { type Ending, PROXY_PORT, RELAY_PORT } from "./protocol.ts";
 import { createRelay } from "./relay.ts";
@@ -43,7 +44,8 @@ const start = async (
   const env = { ...process.env };
   const machine = { ...thisMachine(), env, cwd: root };
   const layout = layoutFor(policy, policyFile, machine, neededFor(command[0] ?? "", machine));
-  trustOnlyOutsidePrograms(layout.writable);
+  // This process starts programs outside the sandbox, so it must find none that could be written from inside.
+  process.env.PATH = searchPathOutside(layout.writable);
   requireSandbox();
   trustOnlyThisRepository(root);
 

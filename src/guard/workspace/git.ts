@@ -1,11 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
+import { searchPathOutside } from "./real-place.ts";
 
 const TIMEOUT_MS = 3000;
 
 /** Only for git commands that run no hook, filter or pager. Undefined if git fails. */
 export const askGit = (cwd: string, ...args: string[]): string[] | undefined => {
-  const options = { cwd, encoding: "utf8", timeout: TIMEOUT_MS } as const;
+  const env = { ...process.env, PATH: searchPathOutside([cwd]) };
+  const options = { cwd, env, encoding: "utf8", timeout: TIMEOUT_MS } as const;
   const { status, stdout } = spawnSync(
     "git",
     ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", ...args],

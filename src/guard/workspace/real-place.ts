@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, readlinkSync } from "node:fs";
-import { dirname, isAbsolute, join, parse, relative, sep } from "node:path";
+import { delimiter, dirname, isAbsolute, join, parse, relative, sep } from "node:path";
 
 const MAX_LINKS = 40;
 
@@ -43,4 +43,11 @@ export const contentsOf = (folder: string): string[] => {
   } catch {
     return [];
   }
+};
+
+/** The search path, less the folders in which an agent could plant a program. */
+export const searchPathOutside = (writable: readonly string[]): string => {
+  const isOutside = (folder: string): boolean =>
+    isAbsolute(folder) && !writable.some((each) => within(each, folder) || within(each, realPlace(folder)));
+  return (process.env.PATH ?? "").split(delimiter).filter(isOutside).join(delimiter) || "/usr/bin";
 };
