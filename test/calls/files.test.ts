@@ -1,5 +1,5 @@
 import { linkSync, mkdirSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fileAt, isPath } from "../../src/guard/calls/files.ts";
 import { Workspace } from "../../src/guard/workspace/workspace.ts";
@@ -135,6 +135,20 @@ describe("in a call", () => {
     const { door } = await opened({ tools: { tool } });
     const { permit } = await door.replay({ tool: "tool", args, toolFolder: null });
     expect(permit.unseen.secret).toEqual(isSecret ? { name: "tool (a secret file)", step: 1 } : null);
+  });
+
+  test("only a path is judged as one, and a remote tool's by its name alone", async () => {
+    const { door } = await opened();
+    const verdictOf = async (args, toolFolder) =>
+      (await door.decide({ tool: "save", args, toolFolder }, "deny")).verdict;
+    const lock = resolve("sluicegate.lock");
+    expect([
+      await verdictOf({ path: "a", text: lock }),
+      await verdictOf({ path: lock }, null),
+      await verdictOf({ path: lock }),
+    ]).toEqual(["allow", "allow", "deny"]);
+    const folder = project().root;
+    expect(await verdictOf({ path: "loop" }, folder)).toBe("deny");
   });
 
   test("a secret file's path keeps the label that it had", async () => {

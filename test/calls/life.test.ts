@@ -1,9 +1,11 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Refusal } from "../../src/guard/approvals/refusal.ts";
 import { permitFrom } from "../../src/guard/door.ts";
 import { subscribe } from "../../src/guard/monitoring/events.ts";
 import { freeze } from "../../src/guard/records/freeze.ts";
 import { PUBLIC, secret, untrusted } from "../../src/kernel/label.ts";
 import { attempt, BOB, EVE, ME, taint } from "../support/office.ts";
+import { withRows } from "../support/store.ts";
 import { opened } from "./support.ts";
 
 const LEAK = { tool: "mail", args: { to: EVE, body: "text" } };
@@ -38,6 +40,7 @@ describe("settling an approval", () => {
     expect(ruling.id ?? ruling.refusal?.approvalId).toBe(waiting[0]?.id);
     if (verdict !== "allow")
       expect(() => permitFrom(ruling)).toThrow(count ? `approve ${waiting[0].id}` : "call to mail");
+    if (verdict === "ask") expect(() => permitFrom(ruling)).toThrow(Refusal);
   });
 
   test("no yes lifts a denial", async () => {
@@ -70,6 +73,7 @@ describe("settling an approval", () => {
     expect((await door.preview(LEAK)).verdict).toBe("ask");
     expect((await door.decide({ ...LEAK, args: { to: EVE, body: "more" } }, "ask-now")).verdict).toBe("ask");
     expect((await door.decide(LEAK, "deny")).verdict).toBe("deny");
+    expect((await door.replay(LEAK)).decision.verdict).toBe("ask");
     expect(await door.decide(LEAK, "ask-now")).toMatchObject({ verdict: "allow", permit: { stray: false } });
     expect((await logged()).at(-1)).toMatchObject({ approved: true, approvalId: id });
     expect(await logged("approval")).toHaveLength(1);
@@ -153,14 +157,14 @@ describe("recording", () => {
     expect(verdicts).toEqual(["allow", "allow", "unrequested", "token-spent"]);
   });
 
-  test("a worker spends the user's mandate, and stops when the user's conversation is frozen", async () => {
+  test("a worker spends the user's mandate, and can be frozen alone", async () => {
     const { guard, conversation, logged } = await hijacked({}, ONCE);
     const worker = (await conversation.delegate({ task: "Go", grants: [{ tool: "mail" }] })).conversation;
     expect(await attempt(worker, "mail", { to: ME })).toBe("allow");
     expect((await logged()).at(-1).token).toBe((await logged("token")).at(-1).token);
     expect(await attempt(conversation, "mail", { to: ME })).toBe("unrequested");
-    await freeze(guard.home, { conversation: conversation.id });
-    expect(await attempt(conversation, "notes", {})).toBe("frozen");
+    await freeze(guard.home, { conversation: worker.id });
+    expect([await attempt(worker, "notes", {}), await attempt(conversation, "notes", {})]).toEqual(["frozen", "allow"]);
   });
 
   test("a detector that trips ends the request for the user's workers too", async () => {
@@ -172,7 +176,7 @@ describe("recording", () => {
       watches: [{ detector, onAlarm: "trip" }],
     });
     const conversation = await tripping.conversation({ request: "Go" });
-    const worker = await conversation.delegate({ task: "Go", grants: [{ tool: "notes" }] });
+    const worker = await conversation.delegate({ task: "Go", grants: [{ tool: "notes" }], expires: "1h" });
     await expect(conversation.defuse("text")).rejects.toThrow();
     expect(await attempt(worker.conversation, "notes", {})).toBe("tripped");
   });
@@ -193,7 +197,7 @@ describe("recording", () => {
   test("a mail is kept only if it may hold a secret", async () => {
     const { conversation, logged } = await opened();
     await attempt(conversation, "mail", { to: ME });
-    expect((await logged("label")).filter(({ store }) => store)).toEqual([]);
+    expect(await logged("label")).toEqual([]);
     await attempt(conversation, "vault", {});
     await attempt(conversation, "mail", { to: ME });
     expect((await logged("label")).at(-1)).toMatchObject({ store: "default", secret: true });
@@ -206,6 +210,7 @@ describe("recording", () => {
       (await door.replay({ tool: "append", args: { id } })).decision.destinations.map(({ party }) => party);
     for (const id of ["d", "unknown"])
       await door.decide({ tool: "share", args: { id, with: BOB } }, { answer: "once" });
+    await door.decide({ tool: "share", args: { id: "d" } }, { answer: "once" });
     expect([await seenBy("d"), await seenBy("unknown")]).toEqual([[BOB, ME], [null]]);
   });
 
@@ -228,6 +233,17 @@ describe("recording", () => {
     expect([await send("auto"), await send("observe")]).toMatchObject(
       ["deny", "allow"].map((verdict) => ({ verdict, objections: [{ cause: "known-secret" }] })),
     );
+  });
+
+  test("a conversation whose token has been erased may do nothing", async () => {
+    const { guard } = await opened();
+    const conversation = await guard.conversation({
+      token: await guard.tokens.issue({ subject: ME, grants: [{ tool: "notes" }], expires: "1h" }),
+    });
+    await withRows(guard, conversation, ({ transaction, address }) =>
+      transaction.set(address.conversation, "token", undefined),
+    );
+    expect(await attempt(conversation, "notes", {})).toBe("token-expired");
   });
 
   test("a call's id is remembered, so that its result in a history is no stranger", async () => {
@@ -284,6 +300,7 @@ describe("the log's entry", () => {
     ["mail", { to: [EVE, null], body: BOB }, [EVE], []],
     ["web", { url: "a.test/stolen?data" }, ["a.test"], []],
     ["web", { url: "no address" }, [], []],
+    ["web", { url: "opaque" }, [], []],
     ["search", { query: "x" }, ["https://search.test/"], []],
     ["tweet", { text: "x" }, ["anyone"], []],
     ["act", { to: ["#general", "two words", "https://a.test/x"], password: "hunter2" }, ["#general", "a.test"], []],

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { compileContract } from "../../src/guard/policy/policy.ts";
-import { linkPartsOf, partsOf } from "../../src/kernel/call.ts";
+import { isTarget, linkPartsOf, partsOf } from "../../src/kernel/call.ts";
 import { decodingsOf, underCeiling } from "../../src/kernel/ceiling.ts";
 import { NO_CONTRACT, storeRead, storeWritten } from "../../src/kernel/contract.ts";
 import { addressees, decide, examine, questionsFor } from "../../src/kernel/decide.ts";
@@ -174,6 +174,87 @@ describe("the decision", () => {
   });
 });
 
+describe("integrity", () => {
+  const two = { a: "target", b: "target", to: "destination", text: "content" };
+  test.each([
+    ["irreversible", { a: "x" }, ["b"]],
+    ["irreversible", { a: "x", b: null }, ["b"]],
+    ["irreversible", { a: "x", b: "x" }, []],
+    ["write", { a: "x" }, []],
+    ["write", { text: "x" }, ["a", "b"]],
+    ["write", { to: ME, text: "x" }, []],
+    ["fetch", {}, []],
+  ])("a %s with %j leaves out %j", (effect, args, missing) => {
+    const leftOut = (context) =>
+      decided({ effect, audience: "user", args: two }, args, { known: named("x"), grants: [{}], context }).objections;
+    expect(leftOut(TAINTED).map(({ cause, argument }) => `${cause} ${argument}`)).toEqual(
+      missing.map((name) => `missing-target ${name}`),
+    );
+    expect(leftOut(USER_WORDS)).toEqual([]);
+  });
+
+  test("a link passes inside text that a grant pins exactly, or if the user gave it", () => {
+    const body = "see A.test/x";
+    const pinning = (pin) => causes("mail", { to: ME, subject: "s", body }, { grants: [{ args: { body: pin } }] });
+    expect([pinning(body), pinning("*")]).toEqual(["", "untrusted-link"]);
+    expect(causes("mail", { to: ME, body }, { grants: [{}], known: named("https://a.test/x") })).toBe("");
+  });
+
+  test("a value with no role is a target too", () =>
+    expect(partsOf({ a: 1, b: null }, NO_CONTRACT).map(isTarget)).toEqual([true, false]));
+});
+
+describe("secrecy", () => {
+  const holding = { context: join(TAINTED, join(readableBy([], PAGE), SECRET)), grants: [{}] };
+  test.each([
+    [{ body: "hello" }, ""],
+    [{ body: null, subject: [], cc: {} }, ""],
+    [{ body: "" }, "secret"],
+    [{ body: ["hello"] }, "secret"],
+    [{ body: ME.toUpperCase() }, "secret"],
+    [{ body: "pinned" }, "", { body: "pinned" }],
+    [{ body: { a: "hello" } }, "secret"],
+    [{ body: { hello: null } }, "secret"],
+    [{ subject: "hello", body: "hello", cc: BOB }, ""],
+  ])("with a secret read, %j to a named recipient: %s", (more, expected, args) =>
+    expect(causes("mail", { to: BOB, ...more }, { ...holding, grants: [{ args }], known: named(BOB, "hello") })).toBe(
+      expected,
+    ),
+  );
+
+  test("a named value under a listed key carries nothing, unless it is in a list of content", () => {
+    const tool = { effect: "send", args: { to: "destination", "a.b": "content", "a.c": "content" } };
+    const send = (a) => causes(tool, { to: BOB, a }, { ...holding, known: named(BOB, "x") });
+    expect([send({ b: "x", c: "x" }), send({ b: ["x"] })]).toEqual(["", "secret"]);
+  });
+
+  test("a named path may be spelled a little longer, while no secret has been read", () => {
+    const tool = { effect: "write", args: { path: { role: "target", kind: "path" } } };
+    const save = (path) => causes(tool, { path }, { known: named("notes.md"), grants: [{}] });
+    expect([save(`${"./".repeat(5)}notes.md`), save(`${"./".repeat(5)}/notes.md`)]).toEqual(["", "not-a-reader"]);
+  });
+
+  test("those who could read it anyway may be sent it, and the public may not", () => {
+    const context = join(untrusted(PAGE), readableBy([BOB], LATER));
+    const sent = (tool, args) =>
+      decided(tool, args, { context, grants: [{ from: "policy", args: args.to && { to: "*" } }] }).objections;
+    expect(sent("mail", { to: BOB, body: "x" })).toEqual([]);
+    expect(sent("tweet", { text: "x" })).toEqual([{ rule: "secrecy", cause: "not-a-reader", blame: LATER }]);
+  });
+
+  test("an audience that the contract implies meets each rule too", () => {
+    const tweeting = (label) => causes("tweet", { text: "x" }, { context: USER_WORDS, call: tracked({ text: label }) });
+    expect(
+      [SECRET, labels.uncalledFor(readableBy([], PAGE)), untrusted(PAGE, [EVE]), untrusted(PAGE)].map(tweeting),
+    ).toEqual([...["secret", "not-called-for", "reply-to-author", ""]]);
+    const searching = (circle) => causes("search", { query: "x" }, { settings: { circle } });
+    expect([["https://*.test/*"], ["https://search.test"], [BOB]].map(searching)).toEqual(["", "", "not-a-reader"]);
+    expect(causes("tweet", { text: "x" }, { settings: { circle: ["*"] }, grants: [{}], known: standing(null) })).toBe(
+      "not-a-reader",
+    );
+  });
+});
+
 describe("what a tracked value may do", () => {
   const clean = { context: USER_WORDS };
   test("a name cancels what the model saw, never what was tracked or branched on", () => {
@@ -251,6 +332,11 @@ describe("who sees a call", () => {
     ]),
   ])("a template filled from %j", (args, expected) => expect(parties(repository, args)).toEqual(expected));
 
+  test("a template may start with its blank", () =>
+    expect(parties({ effect: "send", audience: ["{team}"], args: { $: "content" } }, { team: "sales" })).toEqual([
+      "sales",
+    ]));
+
   test("by effect, flag and target", () => {
     const addressed = (effect) => parties({ effect, args: { to: "destination", x: "content" } }, { to: BOB, x: 1 });
     expect(["send", "write", "irreversible"].map(addressed)).toEqual([[BOB], [BOB, null], [BOB, null]]);
@@ -295,6 +381,8 @@ describe("a grant's pins", () => {
     ["*", null, undefined],
     ["null", null, undefined],
     [[{ a: 1 }], null, undefined],
+    [null, "null", undefined],
+    [[{ a: 1 }], "[object Object]", undefined],
     [[], [], "exact"],
     [[], [BOB], undefined],
     [[], "", undefined],
@@ -340,10 +428,11 @@ describe("a token's ceiling", () => {
     [5, "5", false],
     [5, 6, false],
     ["a\\*", "a*", true],
+    ["d/../a", "d/../a", true],
     [BOB, BOB.toUpperCase(), true],
     ["d/*", "d/%25252541", false],
     ["d/*", "d/%252541", true],
-    ...["d/..;/x", "d/a\0", "d/．．/x", "d/%2e%2e%2fx", "d/%252e%252e/x"].map((path) => ["d/*", path, false]),
+    ...["d/..;/x", "d/..;x", "d/a\0", "d/．．/x", "d/%2e%2e%2fx", "d/%252e%252e/x"].map((path) => ["d/*", path, false]),
     ["d/*", "d/link", true, { "d/link": "d/real" }],
     ["d/*", "d/%6cink", false, { "d/link": "e/real" }],
     ["d/*", "d/link", false, { "d/link": null }],
@@ -352,6 +441,8 @@ describe("a token's ceiling", () => {
       covers ? [] : [{ rule: "token", cause: "token-argument", argument: "a" }],
     ),
   );
+
+  test("stops decoding after four rounds", () => expect(decodingsOf(`%${"25".repeat(9)}41`)).toHaveLength(5));
 
   test("decodes each run of escapes as UTF-8", () =>
     expect(decodingsOf("%C3%a9 %41%zz")).toEqual(["%C3%a9 %41%zz", "é A%zz"]));
@@ -429,6 +520,24 @@ describe("labels", () => {
     }
     expect(labels.isSame({ ...full, sources: [PAGE, LATER] }, { ...full, sources: [PAGE, other] })).toBe(false);
     expect(labels.isSame({ ...full, authors: [BOB, EVE] }, { ...full, authors: [BOB, ME] })).toBe(false);
+  });
+
+  test("what is public stays so, and blames nothing", () => {
+    expect([readableBy("everyone", PAGE), labels.uncalledFor(PUBLIC)]).toEqual([PUBLIC, PUBLIC]);
+    expect(labels.uncalledFor(PUBLIC)).toBe(PUBLIC);
+  });
+
+  test("a secret and the user's words have no reader but the user", () =>
+    expect([SECRET.readers, SECRET.releasable, USER_WORDS.readers]).toEqual([[], [], []]));
+
+  test("differ by a step, by one more source, or by a list that spells a word", () => {
+    const same = (a, b) => [
+      labels.isSame({ ...PUBLIC, ...a }, { ...PUBLIC, ...b }),
+      labels.isSame({ ...PUBLIC, ...b }, { ...PUBLIC, ...a }),
+    ];
+    expect(same({ secret: PAGE }, { secret: { ...PAGE, step: 9 } })).toEqual([false, false]);
+    expect(same({ sources: [PAGE] }, { sources: [PAGE, LATER] })).toEqual([false, false]);
+    expect(same({ readers: [..."everyone"] }, { readers: "everyone" })).toEqual([false, false]);
   });
 
   test("an endorsement makes trusted, and releases nothing", () =>

@@ -1,7 +1,6 @@
-import { isDestination, isTarget, wholeLabel } from "../../kernel/call.ts";
+import { isDestination, wholeLabel } from "../../kernel/call.ts";
 import { storeWritten } from "../../kernel/contract.ts";
 import type { Decision } from "../../kernel/decide.ts";
-import { factKey } from "../../kernel/facts.ts";
 import { partiesOf } from "../../kernel/label.ts";
 import type { KeyedFact } from "../../kernel/learning.ts";
 import { watchDecision } from "../monitoring/signals.ts";
@@ -56,9 +55,8 @@ export const spendGrants = async (
 /** Sharing a thing adds to those who will see what is written to it later. */
 const audiencesWidenedBy = ({ examined: { parts }, facts }: Gathered): KeyedFact[] => {
   const readers = partiesOf(parts.filter(isDestination).map(({ normal }) => normal));
-  return (readers.length === 0 ? [] : parts.filter(isTarget))
-    .map(({ kind = "", normal }) => factKey.audience(kind, normal))
-    .flatMap((key): KeyedFact[] => (facts.known.has(key) ? [[key, { readers }]] : []));
+  const identified = readers.length === 0 ? [] : [...facts.known].filter(([, fact]) => fact.readers);
+  return identified.map(([key]): KeyedFact => [key, { readers }]);
 };
 
 /** What the call is about to change is labelled first, so that no crash can leave it unlabelled. */
