@@ -6,7 +6,7 @@ import { type Contract, UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { type Json, textsIn } from "../../kernel/json.ts";
 import type { Card } from "./card.ts";
 import { checkCard, type Expected } from "./check.ts";
-import { cardUrl, fetchCard, type Limits, limitedFetch } from "./fetch.ts";
+import { cardUrl, fetchCard, fetchForMessages, type Limits } from "./fetch.ts";
 import { CardRefusal } from "./reasons.ts";
 import { type Outgoing, type Reply, routeOf, senderTo } from "./send.ts";
 
@@ -70,14 +70,13 @@ export const connectAgent = async (
   if (!trusted) await conversation.sawUntrusted("an agent's card that is not pinned", textsIn(card), "public");
 
   const route = routeOf(card);
-  const { maxBytes = 10_000_000, timeoutMs = 120_000 } = options;
   return {
     card,
     address: route.url,
     trusted,
     send: async (message, call = {}): Promise<Reply> => {
       const { text, contextId, taskId }: Outgoing = typeof message === "string" ? { text: message } : message;
-      const send = await senderTo(card, route, limitedFetch(maxBytes, timeoutMs, options.fetch));
+      const send = await senderTo(card, route, fetchForMessages(options, options.fetch));
       const args = { url: route.url, text, contextId, taskId };
       return guarded(conversation, ["a2a_send", SEND], args, (checked) => send(checked, call.signal), call);
     },

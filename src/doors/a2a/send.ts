@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { SluicegateError } from "../../base/errors.ts";
 import { importOptional } from "../../base/optional.ts";
+import { secureUrl } from "../../base/secure-url.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import type { Card, Interface } from "./card.ts";
-import { secureUrl } from "./fetch.ts";
 
 export interface Outgoing {
   readonly text: string;
@@ -15,22 +15,6 @@ export interface Outgoing {
 export interface Reply extends Outgoing {
   /** The whole message or task, in the protocol's JSON form. */
   readonly result: JsonObject;
-}
-
-// The little of the SDK that is used, so that it is needed neither to compile nor to check a card.
-interface Codec {
-  fromJSON(json: unknown): unknown;
-  toJSON(value: unknown): JsonObject;
-}
-type Protocol = Record<"AgentCard" | "SendMessageRequest" | "Message" | "Task", Codec>;
-interface Client {
-  sendMessage(request: unknown, options: { signal: AbortSignal | undefined }): Promise<object>;
-}
-type Transport = new (options: { fetchImpl: typeof fetch }) => unknown;
-interface Clients {
-  ClientFactory: new (options: { transports: unknown[] }) => { createFromAgentCard(card: unknown): Promise<Client> };
-  JsonRpcTransportFactory: Transport;
-  RestTransportFactory: Transport;
 }
 
 export type Route = Interface & { readonly url: string };
@@ -69,15 +53,17 @@ export type Send = (message: Outgoing, signal: AbortSignal | undefined) => Promi
 
 /** The client is built here, since one built elsewhere would choose its own address and follow redirects. */
 export const senderTo = async (card: Card, route: Route, fetchImpl: typeof fetch): Promise<Send> => {
-  const { AgentCard, SendMessageRequest, Message, Task } = await importOptional<Protocol>("@a2a-js/sdk");
-  const sdk = await importOptional<Clients>("@a2a-js/sdk/client");
+  const protocol = await importOptional<typeof import("@a2a-js/sdk")>("@a2a-js/sdk");
+  const sdk = await importOptional<typeof import("@a2a-js/sdk/client")>("@a2a-js/sdk/client");
   const transports = [new sdk.JsonRpcTransportFactory({ fetchImpl }), new sdk.RestTransportFactory({ fetchImpl })];
   const client = await new sdk.ClientFactory({ transports }).createFromAgentCard(
-    AgentCard.fromJSON({ name: card.name, supportedInterfaces: [route] }),
+    protocol.AgentCard.fromJSON({ name: card.name, supportedInterfaces: [route] }),
   );
   return async ({ text, contextId, taskId }, signal): Promise<Reply> => {
     const message = { messageId: randomUUID(), role: "ROLE_USER", parts: [{ text }], contextId, taskId };
-    const result = await client.sendMessage(SendMessageRequest.fromJSON({ message }), { signal });
-    return replyOf(("messageId" in result ? Message : Task).toJSON(result));
+    const result = await client.sendMessage(protocol.SendMessageRequest.fromJSON({ message }), { signal });
+    return replyOf(
+      ("messageId" in result ? protocol.Message.toJSON(result) : protocol.Task.toJSON(result)) as JsonObject,
+    );
   };
 };

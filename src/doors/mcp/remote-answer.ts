@@ -1,7 +1,9 @@
 import type { IncomingMessage } from "node:http";
+import { createParser } from "eventsource-parser";
+import { readBody, TooLarge } from "../../base/http.ts";
 import type { Mask } from "../../guard/secrets/credentials.ts";
 import { isList, type Json } from "../../kernel/json.ts";
-import { type Cursor, mediaTypeOf, readBody, readEvents } from "./http-client.ts";
+import { mediaTypeOf } from "./http-client.ts";
 import { UNCERTAIN, type UpstreamOptions } from "./upstream.ts";
 import { INTERNAL_ERROR, type Message, mapText, objectAt, parseLine, toMessage } from "./wire.ts";
 
@@ -19,6 +21,39 @@ const valueIn = (text: string, mask: Mask): Json => {
     return null;
   }
 };
+
+/** Where a stream of events can be taken up again. */
+export interface Cursor {
+  lastId?: string | undefined;
+  retryMs: number;
+}
+
+/** Resolves when the stream ends or breaks. Throws `TooLarge` for an event over the limit. */
+const readEvents = (
+  stream: IncomingMessage,
+  maxBytes: number,
+  cursor: Cursor,
+  onData: (data: string) => void,
+): Promise<void> =>
+  new Promise((resolve, reject) => {
+    const tooLarge = (): void => {
+      reject(new TooLarge());
+      stream.destroy();
+    };
+    const parser = createParser({
+      maxBufferSize: maxBytes,
+      onRetry: (retryMs): void => void Object.assign(cursor, { retryMs }),
+      onError: ({ type }): void => void (type === "max-buffer-size-exceeded" && tooLarge()),
+      onEvent: ({ id, event = "message", data }): void => {
+        cursor.lastId = id ?? cursor.lastId;
+        if (Buffer.byteLength(data) > maxBytes) tooLarge();
+        else if (event === "message" && data !== "" && !stream.destroyed) onData(data);
+      },
+    });
+    stream.setEncoding("utf8");
+    stream.on("data", (chunk: string) => stream.destroyed || parser.feed(chunk));
+    stream.on("close", resolve);
+  });
 
 /** Hands on each message of an answer, be it one JSON value or a stream of events. */
 export const readMessages = async (

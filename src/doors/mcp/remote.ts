@@ -1,14 +1,16 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { HOUR_MS } from "../../base/durations.ts";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
+import { exchange, TooLarge } from "../../base/http.ts";
 import { credentialsIn, type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { listAll } from "./definitions.ts";
 import { Mirror, SESSION_HEADER, VERSION_HEADER } from "./headers.ts";
-import { type CredentialSource, type Cursor, exchange, TooLarge } from "./http-client.ts";
+import type { CredentialSource } from "./http-client.ts";
 import { envelopeOf, isModern } from "./protocol.ts";
-import { errorIn, isFine, isStream, readMessages } from "./remote-answer.ts";
+import { type Cursor, errorIn, isFine, isStream, readMessages } from "./remote-answer.ts";
 import { INITIALIZED, UNCERTAIN, type Upstream, type UpstreamOptions } from "./upstream.ts";
 import {
   failure,
@@ -26,6 +28,8 @@ const RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
 const GRACE_MS = 2000;
 const NOTICE_TIMEOUT_MS = 30_000;
+/** Only for a server that is gone: a call may wait for a person, and a subscription may have nothing to say. */
+const LONGEST_SILENCE_MS = 24 * HOUR_MS;
 
 /** What a server of the 2025 revisions knows us by. */
 interface Session {
@@ -127,7 +131,8 @@ export class RemoteServer implements Upstream {
     const accepting = message
       ? { accept: "application/json, text/event-stream", "content-type": "application/json" }
       : { accept: "text/event-stream" };
-    const options = { method, signal, headers: { ...credential.headers, ...headers, ...accepting } };
+    const all = { ...credential.headers, ...headers, ...accepting };
+    const options = { method, signal, headers: all, timeout: LONGEST_SILENCE_MS };
     const answer = await exchange(this.#url, options, message && serialise({ jsonrpc: "2.0", ...message }));
     answer.on("error", () => undefined);
     if (answer.statusCode === 401) await this.#credentials.rejected?.(credential);

@@ -1,9 +1,16 @@
 import type { LanguageModel } from "ai";
 import { SluicegateError } from "../../base/errors.ts";
+import { postJson } from "../../base/http.ts";
 import { importOptional } from "../../base/optional.ts";
 import type { Json } from "../../kernel/json.ts";
 
-const TIMEOUT_MS = 120_000;
+const PROVIDER = {
+  name: "the provider",
+  help: "check the model's address, name and key",
+  maxBytes: 10_000_000,
+  timeoutMs: 120_000,
+  allowsInsecureUrl: true,
+};
 
 export interface Prompt {
   readonly system: string;
@@ -32,7 +39,7 @@ const send = async (model: Model, { user, ...given }: Prompt): Promise<string> =
 
 /** One call with no tools and no history. */
 export const complete = (model: Model, system: string, prompt: string): Promise<string> =>
-  send(model, { system, prompt, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  send(model, { system, prompt, signal: AbortSignal.timeout(PROVIDER.timeoutMs) });
 
 export const onBehalfOf =
   (user: string, model: Model): Model =>
@@ -58,22 +65,11 @@ export const jsonIn = (reply: string): Json | undefined => {
   }
 };
 
-export const postJson = async <Reply>(
-  baseUrl: string,
-  path: string,
-  apiKey: string | undefined,
-  body: object,
-): Promise<Reply> => {
-  const response = await fetch(`${baseUrl.replace(/\/$/, "")}/${path}`, {
-    method: "POST",
-    headers: { "content-type": "application/json", ...(apiKey ? { authorization: `Bearer ${apiKey}` } : {}) },
-    body: JSON.stringify(body),
-    redirect: "error",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  if (!response.ok) throw new Error(`the provider answered with status ${response.status}`);
-  return (await response.json()) as Reply;
-};
+/** Posts to a path of an OpenAI-compatible API. */
+export const askProvider = async <Reply>(baseUrl: string, path: string, body: object, key?: string): Promise<Reply> =>
+  (await postJson(PROVIDER, `${baseUrl.replace(/\/$/, "")}/${path}`, body, key)).json() as Promise<Reply>;
+
+type Chat = { choices: { message: { content: string } }[] };
 
 /** A model at an OpenAI-compatible address, such as Ollama's or llama.cpp's, with no further package. */
 export const chatModel = (baseUrl: string, name: string, apiKey: string | undefined): Model => {
@@ -88,12 +84,7 @@ export const chatModel = (baseUrl: string, name: string, apiKey: string | undefi
       { role: "system", content: system },
       { role: "user", content: prompt },
     ];
-    const { choices } = await postJson<{ choices: { message: { content: string } }[] }>(
-      baseUrl,
-      "chat/completions",
-      apiKey,
-      { model: name, messages, user },
-    );
+    const { choices } = await askProvider<Chat>(baseUrl, "chat/completions", { model: name, messages, user }, apiKey);
     return choices[0]?.message.content ?? "";
   };
 };

@@ -1,18 +1,14 @@
 import { MINUTE_MS } from "../../base/durations.ts";
-import { SluicegateError } from "../../base/errors.ts";
-import { isSecureUrl } from "../../base/secure-url.ts";
+import { postJson } from "../../base/http.ts";
+import { secureUrl } from "../../base/secure-url.ts";
 import { SCOPE } from "../state/row-names.ts";
 import type { Store } from "../store/store.ts";
 import { ALERT_TITLES, type Posting } from "./alerts.ts";
 
-const TIMEOUT_MS = 3000;
+const WEBHOOK = { name: "the webhook", help: "check SLUICEGATE_ALERT_WEBHOOK", maxBytes: 1_000_000, timeoutMs: 3000 };
 
-export const parseWebhook = (text: string | undefined): URL | undefined => {
-  if (text === undefined) return undefined;
-  if (isSecureUrl(text)) return new URL(text);
-  const help = "give an https URL, or an http one on loopback, with no user name in it";
-  throw new SluicegateError("input/bad-address", "SLUICEGATE_ALERT_WEBHOOK is not a usable URL", help);
-};
+export const parseWebhook = (text: string | undefined): URL | undefined =>
+  text === undefined ? undefined : secureUrl(text, "SLUICEGATE_ALERT_WEBHOOK");
 
 /** Posts the alerts that are due, each at least once. Nothing in a post was written by a model, or names a person. */
 export const postAlerts = async (store: Store, url: URL): Promise<void> => {
@@ -24,15 +20,7 @@ export const postAlerts = async (store: Store, url: URL): Promise<void> => {
     if (!(await store.commit({ writes: [claim], entries: [] }))) continue;
     const { kind, time, conversation } = posting;
     const text = `Sluicegate: ${ALERT_TITLES[kind]}. See \`sluicegate console\`.`;
-    const response = await fetch(url, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ id, kind, time: new Date(time).toISOString(), conversation, text }),
-      redirect: "error",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    await response.body?.cancel();
-    if (!response.ok) throw new Error(`it answered with status ${response.status}`);
+    await postJson(WEBHOOK, url, { id, kind, time: new Date(time).toISOString(), conversation, text });
     await store.commit({ writes: [{ scope: SCOPE.outbox, key: id, value: null }], entries: [] });
   }
 };

@@ -1,12 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { SluicegateError } from "../../../base/errors.ts";
+import { secureUrl } from "../../../base/secure-url.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
 import type { Guard } from "../../../guard/guard.ts";
 import { withCatalog } from "../../../guard/policy/catalog.ts";
 import type { Launch } from "../../../guard/policy/identity.ts";
 import { followPin, type PinnedServer } from "../../../guard/policy/lock.ts";
 import { ChildServer } from "../child.ts";
-import { credentialOf, secureUrl } from "../http-client.ts";
+import { credentialOf } from "../http-client.ts";
 import { RemoteServer } from "../remote.ts";
 import type { Connect, Upstream } from "../upstream.ts";
 import { type Config, type ServerConfig, secretFrom } from "./config.ts";

@@ -3,10 +3,10 @@ import { z } from "zod";
 import { SluicegateError } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
 import { printable } from "../../../base/printable.ts";
-import { isSecureUrl } from "../../../base/secure-url.ts";
+import { isSecureUrl, SECURE_URL_HELP } from "../../../base/secure-url.ts";
 import { choice, closed, either } from "../../../guard/policy/problems.ts";
 import { readYaml } from "../../../guard/policy/yaml.ts";
-import { INSECURE_URL, isOwnHeader } from "../http-client.ts";
+import { isOwnHeader } from "../http-client.ts";
 
 export const CONFIG_FILE = "gateway.yaml";
 
@@ -17,7 +17,7 @@ const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256
 const RESERVED = ["resources", "prompts", "completion", "sampling"];
 
 const text = z.string().min(1, "this is empty\ngive a value");
-const address = z.string().refine(isSecureUrl, INSECURE_URL.join("\n"));
+const address = z.string().refine(isSecureUrl, `this address cannot be used\n${SECURE_URL_HELP}`);
 const origin = address.refine(
   (given) => !URL.canParse(given) || new URL(given).href === `${new URL(given).origin}/`,
   "this address has a path\ngive only the scheme, the host and the port",

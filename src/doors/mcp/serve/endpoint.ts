@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { readBody } from "../../../base/http.ts";
 import type { Json } from "../../../kernel/json.ts";
 import { HEADER_MISMATCH, SESSION_HEADER, VERSION_HEADER } from "../headers.ts";
-import { mediaTypeOf, readBody } from "../http-client.ts";
+import { mediaTypeOf } from "../http-client.ts";
 import { isModern, MODERN_REVISION } from "../protocol.ts";
 import * as wire from "../wire.ts";
 import type { Backend } from "./backend.ts";

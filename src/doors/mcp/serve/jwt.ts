@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
-import { createLocalJWKSet, createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { createLocalJWKSet, createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import { SluicegateError } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
+import { fetchFrom } from "../../../base/http.ts";
 import { printable } from "../../../base/printable.ts";
 import type { Caller } from "../../../guard/door.ts";
 import type { JwtConfig } from "./config.ts";
 
-const MAX_KEYS_BYTES = 1_000_000;
+const PROVIDER = { name: "the identity provider", help: "check `jwks.url`", maxBytes: 1_000_000, timeoutMs: 5000 };
 const CLOCK_TOLERANCE_S = 5;
 // An address goes where the policy takes patterns and lists, so it must be neither.
 const ADDRESS = /^[^\s@*,;<>\\]{1,64}@[^\s@*,;<>\\]{1,255}$/;
@@ -17,8 +18,8 @@ export class BadBearer extends Error {}
 export type VerifyJwt = (jwt: string) => Promise<{ readonly caller: Caller; readonly expires: number }>;
 
 const keysFrom = ({ jwks }: JwtConfig, folder: string): JWTVerifyGetKey => {
-  if ("url" in jwks) return createRemoteJWKSet(new URL(jwks.url));
-  const text = readText(resolve(folder, jwks.file), "input", MAX_KEYS_BYTES);
+  if ("url" in jwks) return createRemoteJWKSet(new URL(jwks.url), { [customFetch]: fetchFrom(PROVIDER) });
+  const text = readText(resolve(folder, jwks.file), "input", PROVIDER.maxBytes);
   try {
     return createLocalJWKSet(JSON.parse(text));
   } catch (cause) {

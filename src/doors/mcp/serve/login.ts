@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { SluicegateError } from "../../../base/errors.ts";
-import { readBody } from "../http-client.ts";
+import { readBody } from "../../../base/http.ts";
 import type { Backend } from "./backend.ts";
 import type { Principal } from "./principals.ts";
 import { allowOnly, Rejection, sendJson, sendText } from "./reply.ts";

@@ -2,17 +2,18 @@ import { randomUUID } from "node:crypto";
 import type { AuthorizationServerMetadata, OAuthTokens } from "@modelcontextprotocol/client";
 import ipaddr from "ipaddr.js";
 import { SluicegateError } from "../../../base/errors.ts";
-import { isSecureUrl } from "../../../base/secure-url.ts";
+import { fetchFrom } from "../../../base/http.ts";
+import { isSecureUrl, secureUrl } from "../../../base/secure-url.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
 import type { Guard } from "../../../guard/guard.ts";
-import { type Credential, type CredentialSource, credentialOf, secureUrl } from "../http-client.ts";
+import { type Credential, type CredentialSource, credentialOf } from "../http-client.ts";
 import { type OAuthConfig, secretFrom } from "./config.ts";
 import { Logins, type OAuthClient, staleAfter, type Tokens } from "./logins.ts";
 import { Rejection } from "./reply.ts";
 
 export const CALLBACK_PATH = "/oauth/callback";
 
-const TIMEOUT_MS = 10_000;
+const ISSUER = { name: "the issuer", help: "check `oauth.issuer`", maxBytes: 1_000_000, timeoutMs: 10_000 };
 const LOGIN_LIFETIME_MS = 10 * 60_000;
 
 interface Pending {
@@ -25,8 +26,7 @@ interface Pending {
 // It takes a tenth of a second to load, and most gateways never need it.
 const sdk = (): Promise<typeof import("@modelcontextprotocol/client")> => import("@modelcontextprotocol/client");
 
-const fetchFn = async (url: string | URL, init?: RequestInit): Promise<Response> =>
-  fetch(secureUrl(String(url)), { ...init, redirect: "error", signal: AbortSignal.timeout(TIMEOUT_MS) });
+const fetchFn = fetchFrom(ISSUER);
 
 const tokensFrom = (given: OAuthTokens, client: OAuthClient | undefined): Tokens => ({
   access: given.access_token,
@@ -50,11 +50,11 @@ const faultIn = (metadata: AuthorizationServerMetadata, issuer: string): string 
   return areFit ? undefined : "names an endpoint that is neither its own nor an https host with a full name";
 };
 
-const codeOf = (error: unknown): unknown => error instanceof Error && "code" in error && error.code;
+const codeOf = (error: unknown): string => (error instanceof Error && "code" in error ? String(error.code) : "");
 
 /** What an authorisation server says may hold a token, so only the kind of its error is kept. */
 const failed = (step: string, cause: unknown): SluicegateError => {
-  const code = /^[a-z_]{1,40}$/.exec(String(codeOf(cause) || ""))?.[0];
+  const code = cause instanceof SluicegateError ? cause.subcode : /^[a-z_]{1,40}$/.exec(codeOf(cause))?.[0];
   return new SluicegateError(
     "server/login-failed",
     `the authorisation server failed at ${step}${code ? ` (${code})` : ""}`,
@@ -165,7 +165,7 @@ export class OAuth {
       .catch((cause: unknown) => Promise.reject(failed("giving its metadata", cause)));
     const fault = metadata ? faultIn(metadata, this.#config.issuer) : "has no metadata";
     if (!metadata || fault)
-      throw new SluicegateError("server/login-failed", `the authorisation server ${fault}`, "check `oauth.issuer`");
+      throw new SluicegateError("server/login-failed", `the authorisation server ${fault}`, ISSUER.help);
     this.#metadata = metadata;
     return metadata;
   }

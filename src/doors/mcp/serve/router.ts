@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Registry } from "prom-client";
 import { messageOf } from "../../../base/errors.ts";
+import { TooLarge } from "../../../base/http.ts";
 import { printable } from "../../../base/printable.ts";
 import type { Guard } from "../../../guard/guard.ts";
 import { TokenError } from "../../../guard/tokens/chain.ts";
-import { TooLarge } from "../http-client.ts";
 import type { Connect } from "../upstream.ts";
 import { INTERNAL_ERROR } from "../wire.ts";
 import { Backend } from "./backend.ts";
