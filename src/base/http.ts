@@ -40,8 +40,11 @@ export const readBody = (stream: Readable, maxBytes: number): Promise<string> =>
     if (stream.destroyed) reject(new Error("the connection closed"));
   });
 
-export const peerError = ({ name, help }: Peer, problem: string, cause?: unknown): SluicegateError =>
-  new SluicegateError("server/unreachable", `${name} ${problem}`, help, { cause });
+export const peerError = (
+  { name, help }: Pick<Peer, "name" | "help">,
+  problem: string,
+  cause?: unknown,
+): SluicegateError => new SluicegateError("server/unreachable", `${name} ${problem}`, help, { cause });
 
 export const isRedirect = (status: number): boolean => [301, 302, 303, 307, 308].includes(status);
 

@@ -1,16 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import { messageOf, SluicegateError } from "../base/errors.ts";
+import { listen } from "../doors/mcp/serve/listen.ts";
 import type { Operator } from "../guard/operator.ts";
 import { bearerOf, ownPageOnly, Secrets } from "./access.ts";
 import { api } from "./api.ts";
 import { loadAssets } from "./assets.ts";
 import type { PolicySource } from "./permissions.ts";
-
-const LOOPBACK = "127.0.0.1";
 
 export interface ConsoleOptions {
   readonly policy?: PolicySource;
@@ -31,14 +28,8 @@ export const startConsole = async (
 ): Promise<RunningConsole> => {
   const assets = loadAssets();
   const secrets = new Secrets();
-  const server = createServer().listen(port, LOOPBACK);
-  await once(server, "listening").catch((cause: unknown) => {
-    const help = "choose another with --port, or leave it out for any free one";
-    throw new SluicegateError("input/cannot-listen", `cannot listen on port ${port}: ${messageOf(cause)}`, help, {
-      cause,
-    });
-  });
-  const { host, origin } = new URL(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}`);
+  const server = createServer();
+  const { host, origin } = new URL(await listen(server, "127.0.0.1", port));
 
   const app = new Hono()
     .use(ownPageOnly(host))

@@ -1,3 +1,5 @@
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { generateKeyPair, UnsecuredJWT } from "jose";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { freeze } from "../../src/guard/records/freeze.ts";
@@ -53,6 +55,31 @@ describe("who can reach it", () => {
       true,
       "https://app.example.com",
     ]);
+  });
+
+  test("a path counts only as it was sent, and a probe needs no Host", async () => {
+    const { url } = await start();
+    const statusOf = async (...lines) => {
+      const socket = connect(Number(new URL(url).port), "127.0.0.1");
+      socket.write(`${lines.join("\r\n")}\r\n\r\n`);
+      return Number((await text(socket)).split(" ")[1]);
+    };
+    const cases = [
+      [200, "OPTIONS /healthz HTTP/1.0"],
+      [200, "HEAD /readyz HTTP/1.0", "Host: replica.test"],
+      [200, "GET /metrics?x HTTP/1.0", "Host: localhost"],
+      [200, "OPTIONS /mcp HTTP/1.0", "Host: localhost"],
+      [403, "GET /metrics HTTP/1.0"],
+      [403, "GET /metrics HTTP/1.0", "Host: evil.test@localhost"],
+      [403, "GET /metrics HTTP/1.0", "Host: evil.test", "Host: localhost"],
+      [403, "GET /metrics HTTP/1.0", "Host: localhost", "Origin: http://localhost", "Origin: https://evil.test"],
+      [404, "GET /x/../metrics HTTP/1.0", "Host: localhost"],
+      [404, "GET /%6detrics HTTP/1.0", "Host: localhost"],
+      [404, "GET http://localhost/metrics HTTP/1.0", "Host: localhost"],
+      [404, "GET /mcp/ HTTP/1.0", "Host: localhost"],
+      [405, "HEAD /mcp HTTP/1.0", "Host: localhost"],
+    ];
+    for (const [status, ...lines] of cases) expect(await statusOf(...lines), lines.join(", ")).toBe(status);
   });
 
   test("it will not leave loopback without authentication and an address", async () => {

@@ -52,8 +52,8 @@ const read = (value: Json, shape: Shape, place: string): Json => {
   const fields = Object.entries(shape.fields).flatMap(([name, field]): [string, Json][] => {
     const child = own(given, name) ?? own(given, snakeCase(name)) ?? null;
     if (child === null) return [];
-    const clean = read(child, field.shape, `${place}.${name}`);
-    return field.kept || !isDefault(clean) ? [[name, clean]] : [];
+    const clean = read(child, field, `${place}.${name}`);
+    return name in shape.kept || !isDefault(clean) ? [[name, clean]] : [];
   });
   // Clients would differ on which of the two they use, or would guess at one that was not understood.
   if (shape.oneOf && fields.length !== 1) malformed(`${place} needs exactly one known ${shape.oneOf}`);

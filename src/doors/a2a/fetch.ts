@@ -26,16 +26,17 @@ export const cardUrl = (address: string): string => {
 export const fetchForMessages = (limits: Limits, inner: typeof fetch | undefined): typeof fetch =>
   fetchFrom({ ...AGENT, maxBytes: limits.maxBytes ?? 10_000_000, timeoutMs: limits.timeoutMs ?? 120_000 }, inner);
 
-/** The request for a card carries no credential and no data, so it may follow the card within its origin. */
+/** The request for a card carries no credential, so it may follow the card within its origin. */
 const withinOrigin: typeof fetch = async (address, init): Promise<Response> => {
   let url = new URL(String(address));
-  for (let hops = 0; ; hops++) {
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const response = await fetch(url, init);
     const next = isRedirect(response.status) && new URL(response.headers.get("location") ?? "", url);
-    if (!next || next.origin !== url.origin || hops === MAX_REDIRECTS) return response;
+    if (!next || next.origin !== url.origin) return response;
     await response.body?.cancel();
     url = next;
   }
+  throw peerError(AGENT, "redirected too many times");
 };
 
 /** The card as it was served: nothing about it has been checked. */

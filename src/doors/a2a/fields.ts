@@ -1,29 +1,18 @@
 // The fields of an A2A 1.0 agent card. This one table drives reading a card and working out what was signed.
 
-export type Shape =
-  | "text"
-  | "flag"
-  | "json"
-  | { readonly list: Shape }
-  | { readonly map: Shape }
-  /** `oneOf` is the name under which the JavaScript SDK holds the one field that is set. */
-  | { readonly fields: Readonly<Record<string, Field>>; readonly oneOf?: string };
+export type Shape = "text" | "flag" | "json" | { readonly list: Shape } | { readonly map: Shape } | Message;
 
-/** A field that is `kept` is required or optional in the protocol's terms: it is signed even at its default. */
-export interface Field {
-  readonly shape: Shape;
-  readonly kept: boolean;
+type Fields = Readonly<Record<string, Shape>>;
+
+interface Message {
+  readonly fields: Fields;
+  /** These are required or optional in the protocol's terms: they are signed even at their defaults. */
+  readonly kept: Fields;
+  /** The name under which the JavaScript SDK holds the one field that is set. */
+  readonly oneOf?: string;
 }
 
-const message = (
-  kept: Record<string, Shape>,
-  plain: Record<string, Shape> = {},
-): { fields: Record<string, Field> } => ({
-  fields: Object.fromEntries([
-    ...Object.entries(kept).map(([name, shape]) => [name, { shape, kept: true }]),
-    ...Object.entries(plain).map(([name, shape]) => [name, { shape, kept: false }]),
-  ]),
-});
+const message = (kept: Fields, plain: Fields = {}): Message => ({ fields: { ...kept, ...plain }, kept });
 
 const texts: Shape = { list: "text" };
 const scopes: Shape = { map: "text" };

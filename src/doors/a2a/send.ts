@@ -62,8 +62,7 @@ export const senderTo = async (card: Card, route: Route, fetchImpl: typeof fetch
   return async ({ text, contextId, taskId }, signal): Promise<Reply> => {
     const message = { messageId: randomUUID(), role: "ROLE_USER", parts: [{ text }], contextId, taskId };
     const result = await client.sendMessage(protocol.SendMessageRequest.fromJSON({ message }), { signal });
-    return replyOf(
-      ("messageId" in result ? protocol.Message.toJSON(result) : protocol.Task.toJSON(result)) as JsonObject,
-    );
+    const json = "messageId" in result ? protocol.Message.toJSON(result) : protocol.Task.toJSON(result);
+    return replyOf(json as JsonObject);
   };
 };

@@ -31,10 +31,7 @@ const NOTICE_TIMEOUT_MS = 30_000;
 /** Only for a server that is gone: a call may wait for a person, and a subscription may have nothing to say. */
 const LONGEST_SILENCE_MS = 24 * HOUR_MS;
 
-/** What a server of the 2025 revisions knows us by. */
-interface Session {
-  readonly headers: Readonly<Record<string, string>>;
-}
+type Headers = Readonly<Record<string, string>>;
 
 interface Sent {
   readonly answer: IncomingMessage;
@@ -53,7 +50,8 @@ export class RemoteServer implements Upstream {
   readonly #mirror = new Mirror();
   readonly #closing = new AbortController();
   #handshake: Request | undefined;
-  #session: Session | undefined;
+  /** The headers that a server of the 2025 revisions knows us by. */
+  #session: Headers | undefined;
   #ready: Promise<void> | undefined;
   #toolsKnown: Promise<unknown> | undefined;
 
@@ -97,8 +95,8 @@ export class RemoteServer implements Upstream {
   async close(): Promise<void> {
     const session = this.#session;
     this.kill();
-    if (session?.headers[SESSION_HEADER] === undefined) return;
-    await this.#send("DELETE", session.headers, AbortSignal.timeout(GRACE_MS)).then(
+    if (session?.[SESSION_HEADER] === undefined) return;
+    await this.#send("DELETE", session, AbortSignal.timeout(GRACE_MS)).then(
       ({ answer }) => void answer.destroy(),
       () => undefined,
     );
@@ -125,7 +123,7 @@ export class RemoteServer implements Upstream {
     await this.#tell({ method: INITIALIZED });
   }
 
-  async #send(method: string, headers: Session["headers"], signal: AbortSignal, message?: Message): Promise<Sent> {
+  async #send(method: string, headers: Headers, signal: AbortSignal, message?: Message): Promise<Sent> {
     const credential = await this.#credentials.current();
     signal.throwIfAborted();
     const accepting = message
@@ -137,7 +135,7 @@ export class RemoteServer implements Upstream {
     answer.on("error", () => undefined);
     if (answer.statusCode === 401) await this.#credentials.rejected?.(credential);
     const isForgotten = answer.statusCode === 404 && SESSION_HEADER in headers;
-    if (isForgotten && method === "POST" && headers === this.#session?.headers) {
+    if (isForgotten && method === "POST" && headers === this.#session) {
       [this.#session, this.#ready] = [undefined, undefined];
       this.#options.onExit?.();
     }
@@ -148,19 +146,19 @@ export class RemoteServer implements Upstream {
   async #tell(message: Message): Promise<void> {
     const session = this.#session;
     if (session === undefined) return;
-    const { answer } = await this.#send("POST", session.headers, AbortSignal.timeout(NOTICE_TIMEOUT_MS), message);
+    const { answer } = await this.#send("POST", session, AbortSignal.timeout(NOTICE_TIMEOUT_MS), message);
     answer.resume();
     if (!isFine(answer)) throw new SluicegateError("server/bad-answer", `it answered HTTP ${answer.statusCode}`);
     if (!isResponse(message) && message.method === INITIALIZED) this.#listen(session).catch(() => undefined);
   }
 
   /** Keeps open the stream on which the server speaks unasked, if it offers one. */
-  async #listen(session: Session): Promise<void> {
+  async #listen(session: Headers): Promise<void> {
     const { signal } = this.#closing;
     const cursor: Cursor = { retryMs: RETRY_MS };
     for (let failures = 0; this.#session === session; await pause(cursor.retryMs * 2 ** failures, signal)) {
       try {
-        const sent = await this.#resume(session.headers, cursor, signal);
+        const sent = await this.#resume(session, cursor, signal);
         if (!isStream(sent.answer)) return void sent.answer.destroy();
         await this.#read(sent, cursor);
         failures = 0;
@@ -170,7 +168,7 @@ export class RemoteServer implements Upstream {
     }
   }
 
-  #resume(headers: Session["headers"], { lastId }: Cursor, signal: AbortSignal): Promise<Sent> {
+  #resume(headers: Headers, { lastId }: Cursor, signal: AbortSignal): Promise<Sent> {
     return this.#send("GET", lastId ? { ...headers, "last-event-id": lastId } : headers, signal);
   }
 
@@ -205,7 +203,7 @@ export class RemoteServer implements Upstream {
 
   async #converse(request: Request, signal: AbortSignal, resolve: (response: Response) => void): Promise<void> {
     const { id, method } = request;
-    const inSession = method === "initialize" ? undefined : this.#session?.headers;
+    const inSession = method === "initialize" ? undefined : this.#session;
     const headers = isModern(request) ? this.#mirror.headersFor(request) : (inSession ?? {});
     let sent = await this.#send("POST", headers, signal, request);
     const { answer, mask } = sent;
@@ -233,13 +231,9 @@ export class RemoteServer implements Upstream {
 
   #noteSession(handshake: Request, { headers }: IncomingMessage, result: Json | undefined): void {
     if (!isObject(result)) return;
-    const given = Object.entries({
-      [SESSION_HEADER]: headers[SESSION_HEADER],
-      [VERSION_HEADER]: result.protocolVersion,
-    });
-    const usable = (entry: [string, unknown]): entry is [string, string] =>
-      typeof entry[1] === "string" && /^[!-~]+$/.test(entry[1]);
+    const given = { [SESSION_HEADER]: headers[SESSION_HEADER], [VERSION_HEADER]: result.protocolVersion };
+    const usable = Object.entries(given).filter(([, value]) => typeof value === "string" && /^[!-~]+$/.test(value));
     this.#handshake = handshake;
-    this.#session = { headers: Object.fromEntries(given.flatMap((entry) => (usable(entry) ? [entry] : []))) };
+    this.#session = Object.fromEntries(usable) as Headers;
   }
 }

@@ -1,12 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { SluicegateError } from "../../../base/errors.ts";
 import { secureUrl } from "../../../base/secure-url.ts";
-import type { Conversation } from "../../../guard/conversation.ts";
 import type { Guard } from "../../../guard/guard.ts";
 import { withCatalog } from "../../../guard/policy/catalog.ts";
 import type { Launch } from "../../../guard/policy/identity.ts";
 import { followPin, type PinnedServer } from "../../../guard/policy/lock.ts";
 import { ChildServer } from "../child.ts";
+import type { GatewayOptions } from "../gateway-options.ts";
 import { credentialOf } from "../http-client.ts";
 import { RemoteServer } from "../remote.ts";
 import type { Connect, Upstream } from "../upstream.ts";
@@ -23,59 +23,86 @@ const REOPEN_MS = 60_000;
 const HARMLESS =
   /^(?:PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_[A-Z]+|(?:LOCAL)?APPDATA|COMSPEC|PATHEXT|SYSTEM(?:ROOT|DRIVE)|TEMP|USERPROFILE)$/i;
 
+export interface BackendOptions {
+  readonly config: Config;
+  readonly guard: Guard;
+  /** For a server named on the command line: every caller reaches it in this way. */
+  readonly connect?: Connect | undefined;
+  readonly warn: (text: string) => void;
+}
+
+/** Who is calling which server, and how a gateway between the two is set up. */
+export interface Route {
+  readonly principal: Principal;
+  readonly backend: Backend;
+  readonly gateway: Omit<GatewayOptions, "write">;
+}
+
 /** One of the servers behind the address. */
 export class Backend {
   readonly name: string;
   readonly launch: Launch;
-  readonly folder: string;
   readonly prefix: string | undefined;
   readonly pin: () => PinnedServer | undefined;
   readonly oauth: OAuth | undefined;
-  readonly #config: Config;
+  readonly #options: BackendOptions;
   readonly #server: ServerConfig;
   readonly #guard: Guard;
-  readonly #connect: Connect | undefined;
   readonly #secrets: ReadonlyMap<string, string>;
   readonly #shared: string | undefined;
-  readonly #conversations = new LRUCache<string, Conversation>({ max: MAX_CONVERSATIONS, ttl: REOPEN_MS });
+  readonly #gateways = new LRUCache<string, Route["gateway"]>({ max: MAX_CONVERSATIONS, ttl: REOPEN_MS });
 
-  /** Given `connect`, every caller reaches the server in that way. */
-  constructor(name: string, server: ServerConfig, config: Config, guard: Guard, connect?: Connect) {
+  constructor(name: string, server: ServerConfig, options: BackendOptions) {
+    const { config, guard } = options;
     const { command = [], url, credential, oauth } = server;
     const { folder } = config;
     this.name = name;
-    this.folder = folder;
     this.launch = url === undefined ? { command } : { url: secureUrl(url).href };
     this.prefix = prefixOf(name, config);
     this.pin = followPin(guard.policy.project, this.launch);
     this.oauth = oauth && url !== undefined ? new OAuth(name, url, oauth, folder, guard.changeLogin) : undefined;
-    this.#config = config;
+    this.#options = options;
     this.#server = server;
     this.#guard = guard.withPolicy(
       this.prefix ? policyFor(guard.policy, this.launch, this.prefix) : withCatalog(guard.policy, this.launch),
     );
-    this.#connect = connect;
     const sources = Object.entries(credential?.callers ?? {});
     this.#secrets = new Map(sources.map(([caller, source]) => [caller, secretFrom(source, folder)]));
     this.#shared = credential?.shared && secretFrom(credential.shared, folder);
   }
 
-  async conversationOf({ key, conversation: id, caller, token }: Principal): Promise<Conversation> {
-    const known = this.#conversations.get(key);
-    if (known) return known;
+  async routeOf(principal: Principal): Promise<Route> {
+    return { principal, backend: this, gateway: this.#gateways.get(principal.key) ?? (await this.#setUp(principal)) };
+  }
+
+  async #setUp({ key, conversation: id, caller, token, asksClient }: Principal): Promise<Route["gateway"]> {
+    const { config, warn, connect = this.#connectFor(caller.id) } = this.#options;
     const conversation = await this.#guard
-      .conversation({ id, caller, bearer: token, wholeContext: this.#config.wholeContext })
+      .conversation({ id, caller, bearer: token, wholeContext: config.wholeContext })
       .catch((error: unknown) => {
         // Such as a token for another caller's conversation.
         throw error instanceof SluicegateError && error.code === "input" ? new Rejection(403, error.message) : error;
       });
-    this.#conversations.set(key, conversation);
-    return conversation;
+    const gateway = {
+      conversation,
+      connect,
+      asksClient,
+      warn,
+      server: this.launch,
+      pin: this.pin,
+      prefix: this.prefix,
+      folder: config.folder,
+      maxMessageBytes: config.limits.messageMb * 1e6,
+      routeId: `${this.name} ${key}`,
+      underToken: token !== undefined,
+      onLog: (line: string): void => warn(`${this.name} says: ${line}`),
+    };
+    this.#gateways.set(key, gateway);
+    return gateway;
   }
 
   /** The way to the server with this caller's credential, and no one else's. */
-  connectFor(caller: string): Connect {
-    if (this.#connect) return this.#connect;
+  #connectFor(caller: string): Connect {
     const { launch } = this;
     const { credential, env, inherit } = this.#server;
     const secret = this.#secrets.get(caller) ?? this.#shared;
@@ -91,7 +118,7 @@ export class Backend {
     const passed = Object.entries(process.env).filter(([name]) => HARMLESS.test(name) || inherit?.includes(name));
     const program = {
       ...launch,
-      cwd: this.#config.folder,
+      cwd: this.#options.config.folder,
       env: { ...Object.fromEntries(passed), ...env, ...(credential?.env ? { [credential.env]: secret } : {}) },
       secrets: secret !== undefined && secret.length >= 8 ? [secret] : [],
     };

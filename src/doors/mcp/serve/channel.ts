@@ -1,5 +1,5 @@
 import { Gateway } from "../gateway.ts";
-import { CANCELLED, type Connect } from "../upstream.ts";
+import { CANCELLED } from "../upstream.ts";
 import {
   failure,
   type Id,
@@ -11,25 +11,17 @@ import {
   type Request,
   type Response,
 } from "../wire.ts";
+import type { Route } from "./backend.ts";
 import type { Principal } from "./principals.ts";
 import { type Outlet, Rejection } from "./reply.ts";
-import type { Route } from "./sessions.ts";
 
 export const LISTEN = "subscriptions/listen";
-
-export interface ChannelOptions {
-  readonly route: Route;
-  readonly connect: Connect;
-  readonly maxMessageBytes: number;
-  readonly warn: (text: string) => void;
-  /** Settles once the channel that made room for this one has closed. */
-  readonly room: Promise<unknown>;
-  readonly handshake?: Request | undefined;
-}
 
 export interface Call {
   /** As the gateway has it. */
   readonly request: Request;
+  /** As the client sent it, if that differs. */
+  readonly original?: Request;
   readonly outlet: Outlet;
   /** Sends the answer. */
   readonly answer: (response: Response) => void;
@@ -47,24 +39,11 @@ export abstract class Channel {
   #broken = false;
   #closing: Promise<void> | undefined;
 
-  constructor({ route, room, connect, ...rest }: ChannelOptions) {
-    const { backend, principal, conversation } = route;
+  /** `room` settles once the channel that made room for this one has closed. */
+  constructor(route: Route, room: Promise<unknown>, handshake?: Request) {
     this.route = route;
-    this.principal = principal;
-    this.gateway = new Gateway({
-      ...rest,
-      conversation,
-      server: backend.launch,
-      connect,
-      pin: backend.pin,
-      prefix: backend.prefix,
-      folder: backend.folder,
-      routeId: `${backend.name} ${principal.key}`,
-      asksClient: principal.asksClient,
-      underToken: principal.token !== undefined,
-      onLog: (line): void => rest.warn(`${backend.name} says: ${line}`),
-      write: (message, about): boolean => this.#write(message, about),
-    });
+    this.principal = route.principal;
+    this.gateway = new Gateway({ ...route.gateway, handshake, write: this.#write.bind(this) });
     this.ready = room.then(() => this.gateway.start());
     this.ready.catch(() => {
       this.#broken = true;
@@ -120,7 +99,7 @@ export abstract class Channel {
     if (this.calls.get(id) !== call) return;
     if (!call.outlet.isOpen) return this.cancel(id);
     // No stream can be taken up again, so a client that has left has given the call up.
-    call.outlet.onClose(() => this.calls.get(id) === call && this.cancel(id));
+    call.outlet.response.on("close", () => this.calls.get(id) === call && this.cancel(id));
     this.gateway.receive(call.request);
   }
 

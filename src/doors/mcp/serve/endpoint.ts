@@ -1,32 +1,23 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { IncomingMessage } from "node:http";
+import type { Context } from "hono";
 import { readBody } from "../../../base/http.ts";
 import type { Json } from "../../../kernel/json.ts";
 import { HEADER_MISMATCH, SESSION_HEADER, VERSION_HEADER } from "../headers.ts";
 import { mediaTypeOf } from "../http-client.ts";
 import { isModern, MODERN_REVISION } from "../protocol.ts";
 import * as wire from "../wire.ts";
-import type { Backend } from "./backend.ts";
-import type { Channel, ChannelOptions } from "./channel.ts";
+import type { Backend, Route } from "./backend.ts";
 import type { Pool } from "./pool.ts";
-import type { Principal } from "./principals.ts";
-import { allowOnly, Outlet, Rejection, sendText } from "./reply.ts";
+import type { Env, Replica } from "./replica.ts";
+import { allowOnly, Outlet, Rejection, send } from "./reply.ts";
 import { SessionChannel } from "./session-channel.ts";
-import { type Route, Session } from "./sessions.ts";
+import { Session } from "./sessions.ts";
 import { StatelessChannel } from "./stateless-channel.ts";
 
 /** How long a replica goes on with a session that another may have ended. */
 const CONFIRM_MS = 5000;
-const LEGACY_REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
+const REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", MODERN_REVISION];
 const METHOD_NOT_FOUND = -32601;
-
-export interface EndpointOptions {
-  readonly pool: Pool;
-  readonly maxMessageBytes: number;
-  /** Throws if the principal has been revoked or frozen. */
-  readonly confirm: (principal: Principal) => Promise<void>;
-  readonly isDraining: () => boolean;
-  readonly warn: (text: string) => void;
-}
 
 const messageIn = async (request: IncomingMessage, maxBytes: number): Promise<wire.Message> => {
   if (mediaTypeOf(request) !== "application/json") throw new Rejection(415, "Send application/json.");
@@ -46,135 +37,104 @@ const messageIn = async (request: IncomingMessage, maxBytes: number): Promise<wi
 };
 
 /** The gate looks at a caller's standing whenever it decides. A retry that goes on with a round may not come to it. */
-const reachesGate = (message: wire.Message | undefined): boolean =>
-  message !== undefined && wire.isRequest(message) && message.method === "tools/call" && !message.params?.requestState;
+const reachesGate = (call?: wire.Request): boolean => call?.method === "tools/call" && !call.params?.requestState;
 
-const keyOf = ({ backend, principal }: Route, session?: Session): string =>
-  `${backend.name}\n${principal.key}\n${session ? `session ${session.id}` : ""}`;
+const keyOf = ({ backend, principal }: Route, session = ""): string => `${backend.name}\n${principal.key}\n${session}`;
+const keyOfSession = ({ route, id }: Session): string => keyOf(route, `session ${id}`);
 
 const noSuchSession = (): Rejection => new Rejection(404, "There is no such session. Start one with `initialize`.");
 
-/** Streamable HTTP toward clients, in both eras. */
-export class Endpoint {
-  readonly #options: EndpointOptions;
+const statelessChannel = (pool: Pool, route: Route): StatelessChannel => {
+  const known = pool.get(keyOf(route), route.principal);
+  if (known instanceof StatelessChannel) return known;
+  return pool.add(keyOf(route), route, true, (room) => new StatelessChannel(route, room));
+};
 
-  constructor(options: EndpointOptions) {
-    this.#options = options;
+const residentChannel = (pool: Pool, session: Session): SessionChannel | undefined => {
+  const channel = pool.get(keyOfSession(session), session.route.principal);
+  return channel instanceof SessionChannel ? channel : undefined;
+};
+
+const newChannel = (pool: Pool, session: Session, mayEvict: boolean, handshake?: wire.Request): SessionChannel =>
+  pool.add(keyOfSession(session), session.route, mayEvict, (room) => new SessionChannel(session, room, handshake));
+
+/** A session that began at another replica, or before a restart, is taken up from its handshake. */
+const sessionChannel = async (pool: Pool, session: Session, mayEvict: boolean): Promise<SessionChannel> => {
+  const known = residentChannel(pool, session);
+  if (known && Date.now() - known.confirmedAt < CONFIRM_MS) return known;
+  const handshake = await session.find();
+  if (handshake === undefined) {
+    void pool.close(keyOfSession(session));
+    throw noSuchSession();
   }
+  const channel = residentChannel(pool, session) ?? newChannel(pool, session, mayEvict, handshake);
+  channel.confirmedAt = Date.now();
+  return channel;
+};
 
-  async handle(
-    request: IncomingMessage,
-    response: ServerResponse,
-    principal: Principal,
-    backend: Backend,
-  ): Promise<void> {
-    const { pool, maxMessageBytes, confirm, isDraining } = this.#options;
-    const { method, headers } = request;
-    allowOnly(method, "POST", "GET", "DELETE");
-    const message = method === "POST" ? await messageIn(request, maxMessageBytes) : undefined;
-    const call = message && wire.isRequest(message) ? message : undefined;
-    // Answers and cancellations are still taken, as calls under way may wait for them.
-    if (isDraining() && (call || method === "GET"))
-      throw new Rejection(503, "The gateway is shutting down, so this did NOT happen.", {
-        headers: { connection: "close", "retry-after": "1" },
-      });
-    if (!reachesGate(message)) await confirm(principal);
-    const route: Route = { principal, backend, conversation: await backend.conversationOf(principal) };
-    const outlet = new Outlet(response, 2 * maxMessageBytes);
+const endSession = (pool: Pool, session: Session): Promise<unknown> =>
+  Promise.all([session.end(), pool.close(keyOfSession(session))]);
 
-    if (call && isModern(call)) {
-      if (call.method === "initialize")
-        throw new Rejection(404, "This revision has no `initialize`.", { code: METHOD_NOT_FOUND, id: call.id });
-      const known = pool.get(keyOf(route), principal);
-      const channel =
-        known instanceof StatelessChannel
-          ? known
-          : this.#open(route, undefined, true, (options) => new StatelessChannel(options));
-      return channel.call(call, headers, outlet);
-    }
-    const version = headers[VERSION_HEADER]?.toString();
-    if (version !== undefined && version >= MODERN_REVISION) {
-      allowOnly(method, "POST");
-      const code = call?.method === "initialize" ? HEADER_MISMATCH : wire.INVALID_PARAMS;
-      if (call)
-        throw new Rejection(400, "In this revision a request names its revision in `_meta`.", { code, id: call.id });
-      return sendText(response, 202, "");
-    }
-    if (call?.method === "initialize") return this.#initialize(route, call, response, outlet);
-    if (version !== undefined && !LEGACY_REVISIONS.includes(version))
-      throw new Rejection(
-        400,
-        `MCP-Protocol-Version must be one of ${[...LEGACY_REVISIONS, MODERN_REVISION].join(", ")}.`,
-      );
-
-    const id = headers[SESSION_HEADER]?.toString();
-    if (id === undefined) {
-      allowOnly(method, "POST");
-      throw new Rejection(400, "Send Mcp-Session-Id, or start a session with `initialize`.");
-    }
-    const session = new Session(route, id);
-    if (call) return (await this.#channelOf(route, session, true)).call(call, outlet);
-    if (method === "GET") return (await this.#channelOf(route, session, false)).listen(outlet);
-    if ((await session.find()) === undefined) throw noSuchSession();
-    if (message) await this.#tell(route, session, message);
-    else await Promise.all([session.end(), pool.close(keyOf(route, session))]);
-    sendText(response, message ? 202 : 200, "");
+const initialize = async (pool: Pool, session: Session, request: wire.Request, outlet: Outlet): Promise<void> => {
+  const abandon = (): void => {
+    if (!outlet.response.headersSent) outlet.response.removeHeader(SESSION_HEADER);
+    // If this fails, it lapses.
+    endSession(pool, session).catch(() => undefined);
+  };
+  await session.begin(request);
+  outlet.response.setHeader(SESSION_HEADER, session.id);
+  try {
+    await newChannel(pool, session, true).initialize(request, outlet, abandon);
+  } catch (error) {
+    abandon();
+    throw error;
   }
+};
 
-  #open<T extends Channel>(
-    route: Route,
-    session: Session | undefined,
-    mayEvict: boolean,
-    make: (options: ChannelOptions) => T,
-  ): T {
-    const { pool, maxMessageBytes, warn } = this.#options;
-    const connect = route.backend.connectFor(route.principal.caller.id);
-    return pool.add(keyOf(route, session), route, mayEvict, (room) =>
-      make({ route, connect, maxMessageBytes, warn, room }),
-    );
-  }
+/** Streamable HTTP toward clients, in both eras. It resolves once the message is passed on, and answers later. */
+export const handleMcp = async (c: Context<Env>, backend: Backend, replica: Replica): Promise<void> => {
+  const { incoming, outgoing } = c.env;
+  const { method, headers } = incoming;
+  const { pool, principals, config } = replica;
+  const maxBytes = config.limits.messageMb * 1e6;
+  allowOnly(method, "POST", "GET", "DELETE");
+  const message = method === "POST" ? await messageIn(incoming, maxBytes) : undefined;
+  const call = message && wire.isRequest(message) ? message : undefined;
+  // Answers and cancellations are still taken, as calls under way may wait for them.
+  if (replica.isDraining && (call || method === "GET"))
+    throw new Rejection(503, "The gateway is shutting down, so this did NOT happen.", {
+      headers: { connection: "close" },
+    });
+  if (!reachesGate(call)) await principals.confirm(c.get("principal"));
+  const route = await backend.routeOf(c.get("principal"));
+  const outlet = new Outlet(outgoing, 2 * maxBytes);
 
-  async #initialize(route: Route, request: wire.Request, response: ServerResponse, outlet: Outlet): Promise<void> {
-    const session = new Session(route);
-    const abandon = (): void => {
-      if (!response.headersSent) response.removeHeader(SESSION_HEADER);
-      void this.#options.pool.close(keyOf(route, session));
-      // If this fails, it lapses.
-      session.end().catch(() => undefined);
-    };
-    await session.begin(request);
-    response.setHeader(SESSION_HEADER, session.id);
-    try {
-      const channel = this.#open(route, session, true, (options) => new SessionChannel(options, session));
-      await channel.initialize(request, outlet, abandon);
-    } catch (error) {
-      abandon();
-      throw error;
-    }
+  if (call && isModern(call)) {
+    if (call.method === "initialize")
+      throw new Rejection(404, "This revision has no `initialize`.", { code: METHOD_NOT_FOUND, id: call.id });
+    return statelessChannel(pool, route).call(call, headers, outlet);
   }
+  const version = headers[VERSION_HEADER]?.toString();
+  if (version !== undefined && version >= MODERN_REVISION) {
+    allowOnly(method, "POST");
+    if (call === undefined) return void send(outgoing, 202);
+    const code = call.method === "initialize" ? HEADER_MISMATCH : wire.INVALID_PARAMS;
+    throw new Rejection(400, "In this revision a request names its revision in `_meta`.", { code, id: call.id });
+  }
+  if (call?.method === "initialize") return initialize(pool, new Session(route), call, outlet);
+  if (version !== undefined && !REVISIONS.includes(version))
+    throw new Rejection(400, `MCP-Protocol-Version must be one of ${REVISIONS.join(", ")}.`);
 
-  #resident(route: Route, session: Session): SessionChannel | undefined {
-    const channel = this.#options.pool.get(keyOf(route, session), route.principal);
-    return channel instanceof SessionChannel ? channel : undefined;
+  const id = headers[SESSION_HEADER]?.toString();
+  if (id === undefined) {
+    allowOnly(method, "POST");
+    throw new Rejection(400, "Send Mcp-Session-Id, or start a session with `initialize`.");
   }
-
-  /** A session that began at another replica, or before a restart, is taken up from its handshake. */
-  async #channelOf(route: Route, session: Session, mayEvict: boolean): Promise<SessionChannel> {
-    const known = this.#resident(route, session);
-    if (known && Date.now() - known.confirmedAt < CONFIRM_MS) return known;
-    const handshake = await session.find();
-    if (handshake === undefined) {
-      void this.#options.pool.close(keyOf(route, session));
-      throw noSuchSession();
-    }
-    const channel =
-      this.#resident(route, session) ??
-      this.#open(route, session, mayEvict, (options) => new SessionChannel({ ...options, handshake }, session));
-    channel.confirmedAt = Date.now();
-    return channel;
-  }
-
-  async #tell(route: Route, session: Session, message: wire.Notification | wire.Response): Promise<void> {
-    if (!(await this.#resident(route, session)?.take(message))) await session.relay(message);
-  }
-}
+  const session = new Session(route, id);
+  if (call) return (await sessionChannel(pool, session, true)).call(call, outlet);
+  if (method === "GET") return (await sessionChannel(pool, session, false)).listen(outlet);
+  if ((await session.find()) === undefined) throw noSuchSession();
+  if (message === undefined) await endSession(pool, session);
+  else if (!(await residentChannel(pool, session)?.take(message))) await session.relay(message);
+  send(outgoing, message ? 202 : 200);
+};

@@ -14,6 +14,7 @@ const ADDRESS = /^[^\s@*,;<>\\]{1,64}@[^\s@*,;<>\\]{1,255}$/;
 
 /** The bearer is at fault, not the gateway or the identity provider. */
 export class BadBearer extends Error {}
+export class NoBearer extends BadBearer {}
 
 export type VerifyJwt = (jwt: string) => Promise<{ readonly caller: Caller; readonly expires: number }>;
 

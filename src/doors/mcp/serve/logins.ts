@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Guard } from "../../../guard/guard.ts";
 
 const EARLY_MS = 30_000;
 const POLL_MS = 50;
@@ -27,6 +26,9 @@ interface Login extends Tokens {
   readonly lease?: { readonly id: string; readonly until: number } | undefined;
 }
 
+/** Changes a caller's login in the store, in one step. */
+type Change = (caller: string, change: (login: Login | undefined) => Login | undefined) => Promise<Login | undefined>;
+
 /** Gives undefined if the authorisation server has ended the login. */
 export type Refresh = (tokens: Tokens) => Promise<Tokens | undefined>;
 
@@ -37,13 +39,11 @@ const isFresh = ({ stale = Infinity }: Tokens): boolean => Date.now() < stale;
 
 /** Each caller's OAuth tokens for one server, sealed in the store. */
 export class Logins {
-  readonly #changeLogin: Guard["changeLogin"];
-  readonly #server: readonly string[];
+  readonly #change: Change;
   readonly #refreshing = new Map<string, Promise<Tokens | undefined>>();
 
-  constructor(changeLogin: Guard["changeLogin"], server: readonly string[]) {
-    this.#changeLogin = changeLogin;
-    this.#server = server;
+  constructor(change: Change) {
+    this.#change = change;
   }
 
   async put(caller: string, tokens: Tokens | undefined): Promise<void> {
@@ -86,9 +86,5 @@ export class Logins {
       await release(before);
       throw error;
     });
-  }
-
-  #change(caller: string, change: (login: Login | undefined) => Login | undefined): Promise<Login | undefined> {
-    return this.#changeLogin([...this.#server, caller], change);
   }
 }

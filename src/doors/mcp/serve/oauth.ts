@@ -16,6 +16,9 @@ export const CALLBACK_PATH = "/oauth/callback";
 const ISSUER = { name: "the issuer", help: "check `oauth.issuer`", maxBytes: 1_000_000, timeoutMs: 10_000 };
 const LOGIN_LIFETIME_MS = 10 * 60_000;
 
+type Sdk = typeof import("@modelcontextprotocol/client");
+type ClientOptions = Omit<Parameters<Sdk["refreshAuthorization"]>[1], "refreshToken">;
+
 interface Pending {
   readonly state: string;
   readonly codeVerifier: string;
@@ -24,7 +27,7 @@ interface Pending {
 }
 
 // It takes a tenth of a second to load, and most gateways never need it.
-const sdk = (): Promise<typeof import("@modelcontextprotocol/client")> => import("@modelcontextprotocol/client");
+const sdk = (): Promise<Sdk> => import("@modelcontextprotocol/client");
 
 const fetchFn = fetchFrom(ISSUER);
 
@@ -53,14 +56,10 @@ const faultIn = (metadata: AuthorizationServerMetadata, issuer: string): string 
 const codeOf = (error: unknown): string => (error instanceof Error && "code" in error ? String(error.code) : "");
 
 /** What an authorisation server says may hold a token, so only the kind of its error is kept. */
-const failed = (step: string, cause: unknown): SluicegateError => {
+const failedAt = (step: string, cause: unknown): never => {
   const code = cause instanceof SluicegateError ? cause.subcode : /^[a-z_]{1,40}$/.exec(codeOf(cause))?.[0];
-  return new SluicegateError(
-    "server/login-failed",
-    `the authorisation server failed at ${step}${code ? ` (${code})` : ""}`,
-    undefined,
-    { cause },
-  );
+  const problem = `the authorisation server failed at ${step}${code ? ` (${code})` : ""}`;
+  throw new SluicegateError("server/login-failed", problem, undefined, { cause });
 };
 
 /**
@@ -84,7 +83,7 @@ export class OAuth {
       clientId === undefined
         ? undefined
         : { client_id: clientId, client_secret: clientSecret && secretFrom(clientSecret, folder) };
-    this.#logins = new Logins(changeLogin, [url, issuer, name]);
+    this.#logins = new Logins((caller, change) => changeLogin([url, issuer, name, caller], change));
   }
 
   sourceFor(caller: string): CredentialSource {
@@ -133,7 +132,7 @@ export class OAuth {
     const { codeVerifier, redirectUri } = pending;
     const given = await (await sdk())
       .exchangeAuthorization(this.#config.issuer, { ...options, authorizationCode, codeVerifier, redirectUri })
-      .catch((cause: unknown) => Promise.reject(failed("exchanging the code", cause)));
+      .catch((cause: unknown) => failedAt("exchanging the code", cause));
     await this.#logins.put(caller, tokensFrom(given, pending.client));
   }
 
@@ -145,12 +144,7 @@ export class OAuth {
     return ["login", this.#name, caller];
   }
 
-  async #asClient(registered: OAuthClient | undefined): Promise<{
-    metadata: AuthorizationServerMetadata;
-    clientInformation: OAuthClient;
-    resource: string;
-    fetchFn: typeof fetchFn;
-  }> {
+  async #asClient(registered: OAuthClient | undefined): Promise<ClientOptions> {
     const clientInformation = registered ?? this.#client;
     if (clientInformation === undefined)
       throw new SluicegateError("server/login-failed", "this login's client has left the config", "sign in again");
@@ -162,7 +156,7 @@ export class OAuth {
     if (this.#metadata) return this.#metadata;
     const metadata = await (await sdk())
       .discoverAuthorizationServerMetadata(this.#config.issuer, { fetchFn })
-      .catch((cause: unknown) => Promise.reject(failed("giving its metadata", cause)));
+      .catch((cause: unknown) => failedAt("giving its metadata", cause));
     const fault = metadata ? faultIn(metadata, this.#config.issuer) : "has no metadata";
     if (!metadata || fault)
       throw new SluicegateError("server/login-failed", `the authorisation server ${fault}`, ISSUER.help);
@@ -180,7 +174,7 @@ export class OAuth {
     };
     return (await sdk())
       .registerClient(this.#config.issuer, { metadata, clientMetadata, scope: this.#config.scope, fetchFn })
-      .catch((cause: unknown) => Promise.reject(failed("registering a client; set oauth.clientId", cause)));
+      .catch((cause: unknown) => failedAt("registering a client; set oauth.clientId", cause));
   }
 
   async #refresh({ refresh: refreshToken, client }: Tokens): Promise<Tokens | undefined> {
@@ -188,7 +182,7 @@ export class OAuth {
     const options = { ...(await this.#asClient(client)), refreshToken };
     return (await sdk()).refreshAuthorization(this.#config.issuer, options).then(
       (given) => tokensFrom({ ...given, refresh_token: given.refresh_token ?? refreshToken }, client),
-      (cause: unknown) => (codeOf(cause) === "invalid_grant" ? undefined : Promise.reject(failed("a refresh", cause))),
+      (cause: unknown) => (codeOf(cause) === "invalid_grant" ? undefined : failedAt("a refresh", cause)),
     );
   }
 }

@@ -1,66 +1,56 @@
-import { hash, timingSafeEqual } from "node:crypto";
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { Counter, Gauge, type Registry } from "prom-client";
-import type { Guard } from "../../../guard/guard.ts";
-import { type Config, secretFrom } from "./config.ts";
-import type { Pool } from "./pool.ts";
-import { Rejection, sendText } from "./reply.ts";
+// What an operator's tools ask of a replica.
 
-const digestOf = (text: string): Buffer => hash("sha256", text, "buffer");
+import type { Handler, MiddlewareHandler } from "hono";
+import { timingSafeEqual } from "hono/utils/buffer";
+import { Counter, Gauge } from "prom-client";
+import type { Backend } from "./backend.ts";
+import { secretFrom } from "./config.ts";
+import type { Env, Replica } from "./replica.ts";
+import { Rejection, send } from "./reply.ts";
 
-/** What an operator's tools ask of a replica. */
-export class Operations {
-  readonly #guard: Guard;
-  readonly #registry: Registry;
-  readonly #isLocal: boolean;
-  readonly #scraper: Buffer | undefined;
-  readonly #requests: Counter<"server" | "status">;
-  #checking: Promise<boolean> | undefined;
+export const countRequests = ({ registry }: Replica, folders: ReadonlyMap<string, Backend>): MiddlewareHandler<Env> => {
+  const requests = new Counter({
+    name: "sluicegate_http_requests_total",
+    help: "HTTP requests, by server and status.",
+    labelNames: ["server", "status"],
+    registers: [registry],
+  });
+  return ({ env: { outgoing }, req }, next) => {
+    const server = folders.get(req.path.replace(/\/(?:mcp|login)$/, ""))?.name ?? "";
+    outgoing.on("close", () => requests.inc({ server, status: outgoing.statusCode }));
+    return next();
+  };
+};
 
-  constructor({ auth, metrics, folder }: Config, guard: Guard, registry: Registry, pool: Pool) {
-    this.#guard = guard;
-    this.#registry = registry;
-    this.#isLocal = auth === undefined;
-    this.#scraper = metrics && digestOf(`Bearer ${secretFrom(metrics, folder)}`);
-    this.#requests = new Counter({
-      name: "sluicegate_http_requests_total",
-      help: "HTTP requests, by server and status.",
-      labelNames: ["server", "status"],
-      registers: [registry],
+export const readiness = (replica: Replica): Handler<Env> => {
+  let checking: Promise<void> | undefined;
+  return ({ env: { outgoing } }) => {
+    if (replica.isDraining) return send(outgoing, 503, "shutting down\n");
+    // Anyone can ask, so those who ask together share one look at the store.
+    checking ??= replica.guard.checkHealth().finally(() => {
+      checking = undefined;
     });
-    const sessions: Gauge = new Gauge({
-      name: "sluicegate_http_sessions",
-      help: "Sessions that this replica has open toward servers.",
-      registers: [registry],
-      collect: (): void => sessions.set(pool.size),
-    });
-  }
+    return checking.then(
+      () => send(outgoing, 200, "ready\n"),
+      () => send(outgoing, 503, "the store cannot be used\n"),
+    );
+  };
+};
 
-  count(server: string, status: number): void {
-    this.#requests.inc({ server, status });
-  }
-
-  /** Anyone can ask, so those who ask together share one look at the store. */
-  storeWorks(): Promise<boolean> {
-    this.#checking ??= this.#guard
-      .checkHealth()
-      .then(
-        () => true,
-        () => false,
-      )
-      .finally(() => {
-        this.#checking = undefined;
-      });
-    return this.#checking;
-  }
-
-  async sendMetrics({ headers }: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!this.#scraper && !this.#isLocal)
-      throw new Rejection(404, "Metrics are off. The config's `metrics` turns them on.");
-    if (this.#scraper && !timingSafeEqual(this.#scraper, digestOf(headers.authorization ?? "")))
+export const metrics = ({ config, registry, pool }: Replica): Handler<Env> => {
+  const scraper = config.metrics && `Bearer ${secretFrom(config.metrics, config.folder)}`;
+  const sessions = new Gauge({
+    name: "sluicegate_http_sessions",
+    help: "Sessions that this replica has open toward servers.",
+    registers: [registry],
+  });
+  return async ({ env: { incoming, outgoing } }) => {
+    if (!scraper && config.auth) throw new Rejection(404, "Metrics are off. The config's `metrics` turns them on.");
+    if (scraper && !(await timingSafeEqual(scraper, incoming.headers.authorization ?? "")))
       throw new Rejection(401, "Send the config's `metrics` secret as a bearer.", {
         headers: { "www-authenticate": "Bearer" },
       });
-    sendText(response, 200, await this.#registry.metrics(), { "content-type": this.#registry.contentType });
-  }
-}
+    sessions.set(pool.size);
+    return send(outgoing, 200, await registry.metrics(), { "content-type": registry.contentType });
+  };
+};

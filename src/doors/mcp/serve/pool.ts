@@ -1,8 +1,8 @@
+import type { Route } from "./backend.ts";
 import type { Channel } from "./channel.ts";
 import type { Limits } from "./config.ts";
 import type { Principal } from "./principals.ts";
 import { Rejection } from "./reply.ts";
-import type { Route } from "./sessions.ts";
 
 const isProcess = ({ backend }: Route): boolean => "command" in backend.launch;
 
@@ -55,8 +55,7 @@ export class Pool {
       const [[name] = []] = rivals
         .filter(([, channel]) => mayEvict && !channel.isBusy)
         .sort(([, a], [, b]) => Number(a.isListening) - Number(b.isListening) || a.lastUsed - b.lastUsed);
-      if (name === undefined)
-        throw new Rejection(status, `${text} at work. Try again soon.`, { headers: { "retry-after": "1" } });
+      if (name === undefined) throw new Rejection(status, `${text} at work. Try again soon.`);
       evicted.add(name);
     }
     const leaving = [...evicted].map((name) => this.close(name));

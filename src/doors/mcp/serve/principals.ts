@@ -6,7 +6,7 @@ import type { Guard } from "../../../guard/guard.ts";
 import { TokenError } from "../../../guard/tokens/chain.ts";
 import { callerOfToken } from "../../../guard/tokens/in-force.ts";
 import type { Config } from "./config.ts";
-import { BadBearer, jwtVerifier, type VerifyJwt } from "./jwt.ts";
+import { BadBearer, jwtVerifier, NoBearer, type VerifyJwt } from "./jwt.ts";
 import { Rate } from "./rate.ts";
 import { Rejection } from "./reply.ts";
 import type { Site } from "./site.ts";
@@ -15,8 +15,6 @@ const MAX_CACHED = 10_000;
 const MAX_CACHED_BYTES = 20_000_000;
 /** So that a key which the provider has withdrawn stops working. */
 const LONGEST_CACHE_MS = 5 * 60_000;
-
-export const METADATA_PATH = "/.well-known/oauth-protected-resource";
 
 /** A caller, as one credential shows them. */
 export interface Principal {
@@ -59,18 +57,18 @@ export class Principals {
       : { caller, conversation: "caller:local", key: "local", expires: Infinity, asksClient: ask !== "console" };
   }
 
-  /** `resource` is the path whose metadata tells a client where to sign in. */
-  async of(request: IncomingMessage, resource: string): Promise<Principal> {
+  async of(request: IncomingMessage): Promise<Principal> {
     if (this.#local) return this.#local;
     const bearer = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    if (bearer === undefined) throw this.challenge(request, resource);
+    if (bearer === undefined) throw new NoBearer("Send a credential as `Authorization: Bearer …`.");
     const digest = hash("sha256", bearer, "base64");
     const known = this.#verified.get(digest);
     if (known && Date.now() < known.expires) return known;
-    const verifying = this.#verifying.get(digest) ?? this.#attempt(bearer, digest, this.#site.sourceOf(request));
-    return verifying.catch((error: unknown) => {
-      throw error instanceof BadBearer ? this.challenge(request, resource, error.message) : error;
-    });
+    const verifying =
+      this.#verifying.get(digest) ??
+      this.#attempt(bearer, digest, this.#site.sourceOf(request)).finally(() => this.#verifying.delete(digest));
+    this.#verifying.set(digest, verifying);
+    return verifying;
   }
 
   /** Throws if a principal has lost its standing since it was verified. The gate does this by itself for a call. */
@@ -81,30 +79,18 @@ export class Principals {
       if (await this.#guard.isFrozen(name)) throw new Rejection(403, "This caller is frozen. Ask an operator.");
   }
 
-  challenge(request: IncomingMessage, resource: string, why?: string): Rejection {
-    const metadata = `resource_metadata="${this.#site.baseOf(request)}${METADATA_PATH}${resource}"`;
-    return new Rejection(401, why ?? "Send a credential as `Authorization: Bearer …`.", {
-      headers: { "www-authenticate": `Bearer ${why ? 'error="invalid_token", ' : ""}${metadata}` },
-    });
-  }
-
   /** Charged first and refunded on success, so that attempts in parallel cannot outrun the limit. */
-  #attempt(bearer: string, digest: string, source: string): Promise<Principal> {
+  async #attempt(bearer: string, digest: string, source: string): Promise<Principal> {
     this.#failures.spend(source);
-    const verifying = (bearer.startsWith("sgt1~") ? this.#ofToken(bearer) : this.#ofJwt(bearer)).then(
-      (principal) => {
-        this.#failures.refund(source);
-        this.#verified.set(digest, principal);
-        return principal;
-      },
-      (error: unknown) => {
-        if (!(error instanceof BadBearer)) this.#failures.refund(source);
-        throw error;
-      },
-    );
-    const tracked = verifying.finally(() => this.#verifying.delete(digest));
-    this.#verifying.set(digest, tracked);
-    return tracked;
+    try {
+      const principal = await (bearer.startsWith("sgt1~") ? this.#ofToken(bearer) : this.#ofJwt(bearer));
+      this.#failures.refund(source);
+      this.#verified.set(digest, principal);
+      return principal;
+    } catch (error) {
+      if (!(error instanceof BadBearer)) this.#failures.refund(source);
+      throw error;
+    }
   }
 
   async #ofToken(token: string): Promise<Principal> {
@@ -113,16 +99,10 @@ export class Principals {
       throw error instanceof TokenError ? new BadBearer(`Refused: ${error.message.split("\n")[0]}.`) : error;
     });
     const caller = callerOfToken(info);
+    const key = `token ${info.id}`;
     const conversation = info.conversation ?? `caller:${caller.id}`;
     // A token is made for an agent, and an agent's yes is no approval.
-    return {
-      caller,
-      conversation,
-      token,
-      key: `token ${info.id}`,
-      expires: Date.parse(info.expires),
-      asksClient: false,
-    };
+    return { caller, conversation, token, key, expires: Date.parse(info.expires), asksClient: false };
   }
 
   async #ofJwt(jwt: string): Promise<Principal> {

@@ -1,9 +1,10 @@
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { failure, type Id, INVALID_REQUEST, type Message, serialise } from "../wire.ts";
 
 const COMMON = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
-export interface Particulars {
+interface Particulars {
   readonly headers?: OutgoingHttpHeaders;
   readonly code?: number;
   readonly id?: Id;
@@ -21,32 +22,26 @@ export class Rejection extends Error {
   }
 }
 
-export const sendText = (
+/** Text, or an object as JSON. It writes to Node's response, as making a web `Response` would slow every call. */
+export const send = (
   response: ServerResponse,
   status: number,
-  body: string,
+  value: string | object = "",
   headers: OutgoingHttpHeaders = {},
-): void =>
-  void response
-    .writeHead(status, {
-      ...COMMON,
-      "content-type": "text/plain; charset=utf-8",
-      "content-length": Buffer.byteLength(body),
-      ...headers,
-    })
-    .end(body);
+): Response => {
+  const [type, body] =
+    typeof value === "string" ? ["text/plain; charset=utf-8", value] : ["application/json", serialise(value)];
+  const all = { ...COMMON, "content-type": type, "content-length": Buffer.byteLength(body), ...headers };
+  response.writeHead(status, all).end(body);
+  return RESPONSE_ALREADY_SENT;
+};
 
-export const sendJson = (
-  response: ServerResponse,
-  status: number,
-  value: unknown,
-  headers?: OutgoingHttpHeaders,
-): void => sendText(response, status, serialise(value), { "content-type": "application/json", ...headers });
-
-export const sendRejection = (response: ServerResponse, { status, message, particulars }: Rejection): void => {
+export const sendRejection = (response: ServerResponse, { status, message, particulars }: Rejection): Response => {
   const { id = null, code = INVALID_REQUEST, headers } = particulars;
+  const retry = status === 429 || status === 503 ? { "retry-after": "1" } : {};
   if (response.headersSent) response.end();
-  else sendJson(response, status, { jsonrpc: "2.0", ...failure(id, code, message) }, headers);
+  else send(response, status, { jsonrpc: "2.0", ...failure(id, code, message) }, { ...retry, ...headers });
+  return RESPONSE_ALREADY_SENT;
 };
 
 export const allowOnly = (method: string | undefined, ...allowed: string[]): void => {
@@ -56,21 +51,17 @@ export const allowOnly = (method: string | undefined, ...allowed: string[]): voi
 
 /** One HTTP response: plain JSON, unless something has to go before the answer. */
 export class Outlet {
-  readonly #response: ServerResponse;
+  readonly response: ServerResponse;
   readonly #maxUnread: number;
   readonly #opened = Date.now();
 
   constructor(response: ServerResponse, maxUnread: number) {
-    this.#response = response;
+    this.response = response;
     this.#maxUnread = maxUnread;
   }
 
   get isOpen(): boolean {
-    return !this.#response.writableEnded && !this.#response.destroyed;
-  }
-
-  onClose(listener: () => void): void {
-    this.#response.once("close", listener);
+    return !this.response.writableEnded && !this.response.destroyed;
   }
 
   /** Says whether the client can take it. */
@@ -85,19 +76,19 @@ export class Outlet {
 
   finish(message: Message, status = 200): void {
     if (!this.isOpen) return;
-    if (this.#response.headersSent) this.send(message);
-    else sendJson(this.#response, status, { jsonrpc: "2.0", ...message });
+    if (this.response.headersSent) this.send(message);
+    else send(this.response, status, { jsonrpc: "2.0", ...message });
     this.end();
   }
 
   end(): void {
     if (!this.isOpen) return;
-    if (!this.#response.headersSent && !this.keepAlive()) this.#response.statusCode = 204;
-    this.#response.end();
+    if (!this.response.headersSent && !this.keepAlive()) this.response.statusCode = 204;
+    this.response.end();
   }
 
   #write(text: string): boolean {
-    const response = this.#response;
+    const { response } = this;
     // A client that does not read must not make us hold everything for it.
     if (response.writableLength > this.#maxUnread) response.destroy();
     if (!this.isOpen) return false;

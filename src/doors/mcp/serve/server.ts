@@ -1,13 +1,15 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, SluicegateError } from "../../../base/errors.ts";
-import { printable } from "../../../base/printable.ts";
+import { getRequestListener } from "@hono/node-server";
 import { MAX_TOKEN_LENGTH } from "../../../guard/tokens/chain.ts";
-import type { Backend } from "./backend.ts";
+import { Backend } from "./backend.ts";
+import { listen } from "./listen.ts";
 import { Pool } from "./pool.ts";
-import { Router, type ServeOptions } from "./router.ts";
+import { Principals } from "./principals.ts";
+import type { Replica, ServeOptions } from "./replica.ts";
+import { routes } from "./routes.ts";
+import { Site } from "./site.ts";
 
 const SWEEP_MS = 15_000;
 const DRAIN_POLL_MS = 10;
@@ -19,6 +21,14 @@ const HTTP = {
   keepAliveTimeout: 65_000,
   // For sending a request. Its answer may take any time.
   requestTimeout: 120_000,
+};
+const ADAPTER = {
+  overrideGlobalObjects: false,
+  // It would close the connection under a refused client that is still sending, before that client has read why.
+  autoCleanupIncoming: false,
+  // A load balancer's probe may send no Host.
+  hostname: "localhost",
+  errorHandler: (): Response => new Response("This Host or path is not the gateway's.\n", { status: 403 }),
 };
 
 export interface Serving {
@@ -38,34 +48,32 @@ const waitWhile = async (holds: () => boolean, longestMs: number): Promise<void>
 };
 
 export const startServing = async (options: ServeOptions): Promise<Serving> => {
-  const { config, warn } = options;
+  const { config, guard, warn } = options;
+  const site = new Site(config);
+  const principals = new Principals(config, guard, site);
+  const backends = Object.entries(config.servers).map(([name, each]) => new Backend(name, each, options));
   const pool = new Pool(config.limits);
-  const router = new Router(options, pool);
-  const server = createServer(HTTP, (request, response) => void router.handle(request, response));
-  const { host, port } = config.listen;
-  await once(server.listen(port, host.replace(/^\[(.*)\]$/, "$1")), "listening").catch((cause: unknown) => {
-    const problem = `cannot listen on ${printable(host)}, port ${port}: ${messageOf(cause)}`;
-    throw new SluicegateError("input/cannot-listen", problem, "choose another with --host or --port", { cause });
-  });
-  server.on("error", (error) => warn(messageOf(error)));
+  const replica: Replica = { ...options, site, principals, backends, pool, openRequests: new Map(), isDraining: false };
+  const server = createServer(HTTP, getRequestListener(routes(replica).fetch, ADAPTER));
+  const url = await listen(server, config.listen.host, config.listen.port);
+  server.on("error", (error) => warn(error.message));
 
-  const sweep = (): Promise<void> => pool.sweep(SWEEP_MS, (principal) => router.principals.confirm(principal));
+  const sweep = (): Promise<void> => pool.sweep(SWEEP_MS, (principal) => principals.confirm(principal));
   const sweeping = setInterval(() => void sweep(), SWEEP_MS).unref();
   const shutDown = async (): Promise<void> => {
-    router.draining = true;
+    replica.isDraining = true;
     await waitWhile(() => pool.isBusy, config.limits.drainSeconds * 1000);
     clearInterval(sweeping);
     await pool.closeAll();
     const closed = once(server.close(), "close");
-    await waitWhile(() => router.hasOpenRequests, LAST_ANSWERS_MS);
+    await waitWhile(() => replica.openRequests.size > 0, LAST_ANSWERS_MS);
     server.closeAllConnections();
     await closed;
   };
   let closing: Promise<void> | undefined;
-  const bound = server.address() as AddressInfo;
   return {
-    url: `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
-    backends: router.backends,
+    url,
+    backends,
     sweep,
     close: (): Promise<void> => {
       closing ??= shutDown();

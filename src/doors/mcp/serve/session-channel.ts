@@ -9,7 +9,7 @@ import {
   type Response,
   serialise,
 } from "../wire.ts";
-import { type Call, Channel, type ChannelOptions } from "./channel.ts";
+import { type Call, Channel } from "./channel.ts";
 import { type Outlet, Rejection } from "./reply.ts";
 import type { Session } from "./sessions.ts";
 
@@ -30,8 +30,8 @@ export class SessionChannel extends Channel {
   #stream: Outlet | undefined;
   #poll: NodeJS.Timeout | undefined;
 
-  constructor(options: ChannelOptions, session: Session) {
-    super(options);
+  constructor(session: Session, room: Promise<unknown>, handshake?: Request) {
+    super(session.route, room, handshake);
     this.#session = session;
   }
 

@@ -27,7 +27,6 @@ const replacing = (value: JsonObject, key: string, by: Json): JsonObject => {
  */
 export class StatelessChannel extends Channel {
   readonly #mirror = new Mirror();
-  readonly #originals = new WeakMap<Call, Request>();
   #lastId = 0;
 
   call(given: Request, headers: IncomingHttpHeaders, outlet: Outlet): Promise<void> {
@@ -42,13 +41,8 @@ export class StatelessChannel extends Channel {
       const restored = isObject(result) ? replacing(result, SUBSCRIPTION_KEY, given.id) : result;
       outlet.finish({ id: given.id, result: restored, error }, STATUSES.get(isObject(error) ? error.code : undefined));
     };
-    const call = {
-      request: { ...given, id, params: replacing(given.params ?? {}, "progressToken", id) },
-      outlet,
-      answer,
-    };
-    this.#originals.set(call, given);
-    return this.begin(call);
+    const request = { ...given, id, params: replacing(given.params ?? {}, "progressToken", id) };
+    return this.begin({ request, original: given, outlet, answer });
   }
 
   protected pass(message: Request | Notification, about: Call | undefined): boolean {
@@ -57,8 +51,8 @@ export class StatelessChannel extends Channel {
     const { method, params = {} } = message;
     const named = method === CANCELLED ? params.requestId : objectAt(params, "_meta")?.[SUBSCRIPTION_KEY];
     const call = isId(named) ? this.calls.get(named) : (about ?? this.#onlyCall());
-    const original = call && this.#originals.get(call);
-    if (call === undefined || original === undefined) return false;
+    if (call?.original === undefined) return false;
+    const { original } = call;
     if (method === CANCELLED) {
       // This is how a server on stdio ends a subscription.
       if (original.method === LISTEN) this.cancel(call.request.id);
