@@ -4,11 +4,14 @@
 import { Agent, type IncomingMessage, type RequestOptions, request } from "node:http";
 import { Agent as SecureAgent } from "node:https";
 import { Readable } from "node:stream";
+import { HOUR_MS } from "./durations.ts";
 import { SluicegateError } from "./errors.ts";
 import { secureUrl } from "./secure-url.ts";
 
 // Under the five seconds after which many servers drop an idle connection: a call that met that could not be sent again.
 const KEEP_ALIVE = { keepAlive: true, timeout: 4000 };
+/** Only for a server that is gone: a call may wait for a person, and a subscription may have nothing to say. */
+const LONGEST_SILENCE_MS = 24 * HOUR_MS;
 const agents = { plain: new Agent(KEEP_ALIVE), secure: new SecureAgent(KEEP_ALIVE) };
 const decoder = new TextDecoder();
 
@@ -81,16 +84,19 @@ export const postJson = async (peer: Peer, url: string | URL, value: object, bea
 };
 
 /**
- * For MCP, whose answers may be streams and whose calls `fetch` would slow. The request is sent once, and `timeout` is
- * the longest silence. Give a `url` from `secureUrl`, and read the answer with a limit, as `readBody` does.
+ * For MCP, whose answers may be streams and whose calls `fetch` would slow. The request is sent once. Give a `url` from
+ * `secureUrl`, and read the answer with a limit, as `readBody` does.
  */
 export const exchange = (
   url: URL,
-  options: Pick<RequestOptions, "method" | "headers" | "signal"> & { readonly timeout: number },
+  { method, headers, signal }: RequestOptions,
   body?: string,
 ): Promise<IncomingMessage> =>
   new Promise((resolve, reject) => {
-    const sent = request(url, { ...options, agent: url.protocol === "https:" ? agents.secure : agents.plain }, resolve);
-    sent.on("timeout", () => sent.destroy(new Error("it was silent for too long")));
+    const agent = url.protocol === "https:" ? agents.secure : agents.plain;
+    const sent = request(url, { method, headers, signal, agent }, resolve);
+    const giveUp = (): void => void sent.destroy(new Error("it was silent for too long"));
+    // The agent's own short timeout says that this call is slow, so that a quick one need set no timer.
+    sent.on("timeout", () => sent.socket?.setTimeout(LONGEST_SILENCE_MS, giveUp));
     sent.on("error", reject).end(body);
   });

@@ -49,6 +49,7 @@ const timeouts = () => {
   return () => {
     // The last is this project's own, where a library has set one too.
     deadlines.at(-1)?.abort(new DOMException("timed out", "TimeoutError"));
+    // A socket whose short timeout runs out is given a long one, and so comes up in this list again.
     for (const socket of spies[1].mock.contexts) if (socket.timeout > 0 && !socket.server) socket.emit("timeout");
   };
 };

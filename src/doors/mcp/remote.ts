@@ -1,7 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HOUR_MS } from "../../base/durations.ts";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { exchange, TooLarge } from "../../base/http.ts";
 import { credentialsIn, type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
@@ -28,8 +27,6 @@ const RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
 const GRACE_MS = 2000;
 const NOTICE_TIMEOUT_MS = 30_000;
-/** Only for a server that is gone: a call may wait for a person, and a subscription may have nothing to say. */
-const LONGEST_SILENCE_MS = 24 * HOUR_MS;
 
 type Headers = Readonly<Record<string, string>>;
 
@@ -129,8 +126,7 @@ export class RemoteServer implements Upstream {
     const accepting = message
       ? { accept: "application/json, text/event-stream", "content-type": "application/json" }
       : { accept: "text/event-stream" };
-    const all = { ...credential.headers, ...headers, ...accepting };
-    const options = { method, signal, headers: all, timeout: LONGEST_SILENCE_MS };
+    const options = { method, signal, headers: { ...credential.headers, ...headers, ...accepting } };
     const answer = await exchange(this.#url, options, message && serialise({ jsonrpc: "2.0", ...message }));
     answer.on("error", () => undefined);
     if (answer.statusCode === 401) await this.#credentials.rejected?.(credential);
