@@ -2,18 +2,22 @@ import { randomUUID } from "node:crypto";
 import type { AuthorizationServerMetadata, OAuthTokens } from "@modelcontextprotocol/client";
 import ipaddr from "ipaddr.js";
 import { SluicegateError } from "../../../base/errors.ts";
-import { isSecureUrl } from "../../../base/secure-url.ts";
+import { fetchFrom } from "../../../base/http.ts";
+import { isSecureUrl, secureUrl } from "../../../base/secure-url.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
 import type { Guard } from "../../../guard/guard.ts";
-import { type Credential, type CredentialSource, credentialOf, secureUrl } from "../http-client.ts";
+import { type Credential, type CredentialSource, credentialOf } from "../http-client.ts";
 import { type OAuthConfig, secretFrom } from "./config.ts";
 import { Logins, type OAuthClient, staleAfter, type Tokens } from "./logins.ts";
 import { Rejection } from "./reply.ts";
 
 export const CALLBACK_PATH = "/oauth/callback";
 
-const TIMEOUT_MS = 10_000;
+const ISSUER = { name: "the issuer", help: "check `oauth.issuer`", maxBytes: 1_000_000, timeoutMs: 10_000 };
 const LOGIN_LIFETIME_MS = 10 * 60_000;
+
+type Sdk = typeof import("@modelcontextprotocol/client");
+type ClientOptions = Omit<Parameters<Sdk["refreshAuthorization"]>[1], "refreshToken">;
 
 interface Pending {
   readonly state: string;
@@ -23,10 +27,9 @@ interface Pending {
 }
 
 // It takes a tenth of a second to load, and most gateways never need it.
-const sdk = (): Promise<typeof import("@modelcontextprotocol/client")> => import("@modelcontextprotocol/client");
+const sdk = (): Promise<Sdk> => import("@modelcontextprotocol/client");
 
-const fetchFn = async (url: string | URL, init?: RequestInit): Promise<Response> =>
-  fetch(secureUrl(String(url)), { ...init, redirect: "error", signal: AbortSignal.timeout(TIMEOUT_MS) });
+const fetchFn = fetchFrom(ISSUER);
 
 const tokensFrom = (given: OAuthTokens, client: OAuthClient | undefined): Tokens => ({
   access: given.access_token,
@@ -50,17 +53,13 @@ const faultIn = (metadata: AuthorizationServerMetadata, issuer: string): string 
   return areFit ? undefined : "names an endpoint that is neither its own nor an https host with a full name";
 };
 
-const codeOf = (error: unknown): unknown => error instanceof Error && "code" in error && error.code;
+const codeOf = (error: unknown): string => (error instanceof Error && "code" in error ? String(error.code) : "");
 
 /** What an authorisation server says may hold a token, so only the kind of its error is kept. */
-const failed = (step: string, cause: unknown): SluicegateError => {
-  const code = /^[a-z_]{1,40}$/.exec(String(codeOf(cause) || ""))?.[0];
-  return new SluicegateError(
-    "server/login-failed",
-    `the authorisation server failed at ${step}${code ? ` (${code})` : ""}`,
-    undefined,
-    { cause },
-  );
+const failedAt = (step: string, cause: unknown): never => {
+  const code = cause instanceof SluicegateError ? cause.subcode : /^[a-z_]{1,40}$/.exec(codeOf(cause))?.[0];
+  const problem = `the authorisation server failed at ${step}${code ? ` (${code})` : ""}`;
+  throw new SluicegateError("server/login-failed", problem, undefined, { cause });
 };
 
 /**
@@ -84,7 +83,7 @@ export class OAuth {
       clientId === undefined
         ? undefined
         : { client_id: clientId, client_secret: clientSecret && secretFrom(clientSecret, folder) };
-    this.#logins = new Logins(changeLogin, [url, issuer, name]);
+    this.#logins = new Logins((caller, change) => changeLogin([url, issuer, name, caller], change));
   }
 
   sourceFor(caller: string): CredentialSource {
@@ -133,7 +132,7 @@ export class OAuth {
     const { codeVerifier, redirectUri } = pending;
     const given = await (await sdk())
       .exchangeAuthorization(this.#config.issuer, { ...options, authorizationCode, codeVerifier, redirectUri })
-      .catch((cause: unknown) => Promise.reject(failed("exchanging the code", cause)));
+      .catch((cause: unknown) => failedAt("exchanging the code", cause));
     await this.#logins.put(caller, tokensFrom(given, pending.client));
   }
 
@@ -145,12 +144,7 @@ export class OAuth {
     return ["login", this.#name, caller];
   }
 
-  async #asClient(registered: OAuthClient | undefined): Promise<{
-    metadata: AuthorizationServerMetadata;
-    clientInformation: OAuthClient;
-    resource: string;
-    fetchFn: typeof fetchFn;
-  }> {
+  async #asClient(registered: OAuthClient | undefined): Promise<ClientOptions> {
     const clientInformation = registered ?? this.#client;
     if (clientInformation === undefined)
       throw new SluicegateError("server/login-failed", "this login's client has left the config", "sign in again");
@@ -162,10 +156,10 @@ export class OAuth {
     if (this.#metadata) return this.#metadata;
     const metadata = await (await sdk())
       .discoverAuthorizationServerMetadata(this.#config.issuer, { fetchFn })
-      .catch((cause: unknown) => Promise.reject(failed("giving its metadata", cause)));
+      .catch((cause: unknown) => failedAt("giving its metadata", cause));
     const fault = metadata ? faultIn(metadata, this.#config.issuer) : "has no metadata";
     if (!metadata || fault)
-      throw new SluicegateError("server/login-failed", `the authorisation server ${fault}`, "check `oauth.issuer`");
+      throw new SluicegateError("server/login-failed", `the authorisation server ${fault}`, ISSUER.help);
     this.#metadata = metadata;
     return metadata;
   }
@@ -180,7 +174,7 @@ export class OAuth {
     };
     return (await sdk())
       .registerClient(this.#config.issuer, { metadata, clientMetadata, scope: this.#config.scope, fetchFn })
-      .catch((cause: unknown) => Promise.reject(failed("registering a client; set oauth.clientId", cause)));
+      .catch((cause: unknown) => failedAt("registering a client; set oauth.clientId", cause));
   }
 
   async #refresh({ refresh: refreshToken, client }: Tokens): Promise<Tokens | undefined> {
@@ -188,7 +182,7 @@ export class OAuth {
     const options = { ...(await this.#asClient(client)), refreshToken };
     return (await sdk()).refreshAuthorization(this.#config.issuer, options).then(
       (given) => tokensFrom({ ...given, refresh_token: given.refresh_token ?? refreshToken }, client),
-      (cause: unknown) => (codeOf(cause) === "invalid_grant" ? undefined : Promise.reject(failed("a refresh", cause))),
+      (cause: unknown) => (codeOf(cause) === "invalid_grant" ? undefined : failedAt("a refresh", cause)),
     );
   }
 }
