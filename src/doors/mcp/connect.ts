@@ -1,8 +1,9 @@
 import { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
+import { secureUrl } from "../../base/secure-url.ts";
 import type { Launch } from "../../guard/policy/identity.ts";
 import { ChildServer, withoutOwnVariables } from "./child.ts";
-import { type Credential, credentialOf, isOwnHeader, secureUrl } from "./http-client.ts";
+import { type Credential, credentialOf, isOwnHeader } from "./http-client.ts";
 import { RemoteServer } from "./remote.ts";
 import type { Connect } from "./upstream.ts";
 

@@ -2,8 +2,6 @@ import type { IncomingMessage } from "node:http";
 import { SluicegateError } from "../../base/errors.ts";
 import { type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
 
-export { secureUrl } from "../../base/secure-url.ts";
-
 const SHORTEST_SECRET = 8;
 
 export interface Credential {
