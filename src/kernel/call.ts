@@ -1,5 +1,5 @@
 import type { ArgumentRule, Contract, Role } from "./contract.ts";
-import { childrenOf, collect, isList, type Json, type JsonObject, type Scalar } from "./json.ts";
+import { childrenOf, collect, type Json, type JsonObject, type Scalar } from "./json.ts";
 import { normalise } from "./kinds.ts";
 import { join, joinAll, type Label, PUBLIC } from "./label.ts";
 import { linksIn } from "./links.ts";
@@ -23,6 +23,8 @@ export interface Call {
 /** One value inside an argument. */
 export interface Part {
   readonly argument: string;
+  /** The nearest key above it, which is the argument's name unless the value is nested. */
+  readonly key: string;
   /** Null stands for nothing given: null itself, or an empty list or record. */
   readonly value: Scalar;
   readonly normal: string;
@@ -46,31 +48,39 @@ export const wholeLabel = (call: Call): Label => join(decisionLabel(call), joinA
 export const partsOf = (args: JsonObject, contract: Contract): Part[] => {
   const parts: Part[] = [];
   const roleless = contract.effect === "read" ? "content" : "undeclared";
-  const add = (
-    argument: string,
-    value: Scalar,
-    rule: ArgumentRule | undefined,
-    inList: boolean,
-    underFreeKey: boolean,
-  ): void => {
+  type Place = Pick<Part, "argument" | "key" | "inList" | "underFreeKey">;
+  const add = (value: Scalar, rule: ArgumentRule | undefined, { argument, key, inList, underFreeKey }: Place): void => {
     // Content with no kind is compared as it stands.
     const normal = normalise(rule?.kind ?? (rule?.role === "content" ? "text" : undefined), value);
-    parts.push({ argument, value, normal, role: rule?.role ?? roleless, kind: rule?.kind, rule, inList, underFreeKey });
+    parts.push({
+      argument,
+      key,
+      value,
+      normal,
+      role: rule?.role ?? roleless,
+      kind: rule?.kind,
+      rule,
+      inList,
+      underFreeKey,
+    });
   };
-  const visit = (argument: string, value: Json, at: Cursor<ArgumentRule>, inList: boolean, free: boolean): void => {
-    const underFreeKey = free || !at.keyIsKnown;
+  const visit = (value: Json, at: Cursor<ArgumentRule>, place: Place): void => {
     const children = childrenOf(value);
     for (const [key, child] of children) {
       const next = descend(at, key);
+      const underFreeKey = place.underFreeKey || !next.keyIsKnown;
       // A record can map addresses or file names to something, so a key that the contract does not list is a value.
-      if (!next.keyIsKnown) add(argument, key, at.rule, inList, true);
-      visit(argument, child, next, inList || isList(value), underFreeKey);
+      if (!next.keyIsKnown) add(key, at.rule, { ...place, underFreeKey });
+      visit(child, next, typeof key === "string" ? { ...place, key, underFreeKey } : { ...place, inList: true });
     }
     const nothingGiven = typeof value === "object" || (value === "" && at.rule?.role === "destination");
-    if (children.length === 0) add(argument, nothingGiven ? null : value, at.rule, inList, underFreeKey);
+    if (children.length === 0) add(nothingGiven ? null : value, at.rule, place);
   };
   const root = cursorAtRoot(contract.args);
-  for (const [argument, value] of Object.entries(args)) visit(argument, value, descend(root, argument), false, false);
+  for (const [argument, value] of Object.entries(args)) {
+    const at = descend(root, argument);
+    visit(value, at, { argument, key: argument, inList: false, underFreeKey: !at.keyIsKnown });
+  }
   return parts;
 };
 

@@ -12,6 +12,8 @@ export interface Outcome {
   readonly texts?: readonly string[] | undefined;
   /** It holds something else as well, such as an image. */
   readonly opaque?: boolean | undefined;
+  /** All that came back, where the fields above leave something out. It is searched for known credentials. */
+  readonly whole?: Json | undefined;
   /** It is not the tool's answer but an error or a progress message. No contract describes those. */
   readonly irregular?: boolean | undefined;
 }

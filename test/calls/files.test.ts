@@ -25,6 +25,8 @@ const project = () => {
   };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(root, name));
   linkSync(join(root, "rules.yaml"), join(root, "twin"));
+  linkSync(join(root, "id_rsa"), join(root, "key-twin"));
+  symlinkSync(".venv", join(root, ".venv"));
   const options = { root, policyFile: join(root, "rules.yaml"), stateFolder: join(home, "state") };
   return { home, root, workspace: new Workspace({ ...options, serverCommands: () => ["node", "server.js"] }) };
 };
@@ -44,11 +46,19 @@ test.each([
     true,
   ]),
   ...["xpath", "pathway", "a"].map((argument) => [{ argument }, "file:///x", false]),
-  [{ kind: "route", argument: "path" }, "x", false],
+  [{ kind: "file", argument: "path", rule: { role: "content" } }, "x", true],
+  [{ argument: "source", rule: { role: "content" } }, "x", false],
+  [{ argument: "source", rule: { role: "target" } }, "x", true],
+  ...["sources", "resource"].map((argument) => [{ argument }, "x", false]),
+  [{ argument: "source" }, "https://a.test/AGENTS.md", false],
+  [{ argument: "path" }, "https://a.test/../../rules.yaml", true],
+  [{ argument: "path" }, "file:///x", true],
   [{ kind: "url", argument: "a" }, " FILE:///x", true],
   [{ argument: "uri" }, "file:///x", true],
   [{ argument: "uri" }, "https://a.test/?file:", false],
-])("%j with %j is a path: %s", (part, value, expected) => expect(isPath({ ...part, value })).toBe(expected));
+])("%j with %j is a path: %s", (part, value, expected) =>
+  expect(isPath({ ...part, key: part.argument, value })).toBe(expected),
+);
 
 describe("on this machine", () => {
   const GUARDS = "guardsOwn runsLater";
@@ -72,6 +82,15 @@ describe("on this machine", () => {
     ["rules.yaml", "read", ""],
     ["../state/key", "read", "guardsOwn"],
     [".", "write", "runsLater"],
+    [".", "execute", ""],
+    [".github/x", "execute", "runsLater"],
+    [".claude", "write", GUARDS],
+    ["shop/rules.yaml", "write", GUARDS],
+    ["rules.yaml", "fetch", GUARDS],
+    ["/dev/shm/x", "write", ""],
+    ["/dev/users", "read", ""],
+    ["/dev/fd/9", "write", "guardsOwn secret"],
+    ["key-twin", "read", "secret"],
     [".", "irreversible", GUARDS],
     ["docs/deep", "irreversible", ""],
     ...[".github/x", "a/HEAD", "docs/guide.md", "docs", "lib", "server.js", "gateway.yaml"].map((path) => [
@@ -89,25 +108,48 @@ describe("on this machine", () => {
   ])("%j under a %s: %s", (path, effect, expected) => {
     const { root, workspace } = project();
     const part = { value: path.replace("ROOT", root), role: "target" };
-    expect(factsOf(fileAt(part, { effect }, workspace, root))).toBe(expected);
+    expect(factsOf(fileAt(part, { effect }, { workspace, folder: root }))).toBe(expected);
   });
 
   test("a relative path is tried from the tool's folder and from the project's", () => {
     const { home, workspace } = project();
     for (const value of ["shop/rules.yaml", "rules.yaml"])
-      expect(fileAt({ value }, { effect: "write" }, workspace, home).guardsOwn).toBe(true);
+      expect(fileAt({ value }, { effect: "write" }, { workspace, folder: home }).guardsOwn).toBe(true);
+  });
+
+  test.each([
+    ["docs", false],
+    ["docs/*.md", false],
+    ["id_*", true],
+    ["k*y", true],
+    [".", true],
+    ["..", true],
+  ])("sending %s takes a secret out: %s", (value, expected) => {
+    const { root, workspace } = project();
+    const secretFor = (outgoing) => fileAt({ value }, { effect: "read" }, { workspace, folder: root, outgoing }).secret;
+    expect([secretFor(true), secretFor(false)]).toEqual([expected, false]);
+  });
+
+  test("a state folder that holds the project keeps only its own files", () => {
+    const root = folder();
+    const workspace = new Workspace({ root, stateFolder: root });
+    expect(["notes.md", "key", "sluicegate.db-wal"].map((name) => workspace.isInStateFolder(join(root, name)))).toEqual(
+      [false, true, true],
+    );
   });
 
   test("only a message's content is sure to stay unchanged", () => {
     const { root, workspace } = project();
-    const isStopped = ([effect, role]) => fileAt({ value: "rules.yaml", role }, { effect }, workspace, root).guardsOwn;
+    const isStopped = ([effect, role]) =>
+      fileAt({ value: "rules.yaml", role }, { effect }, { workspace, folder: root }).guardsOwn;
     expect(
       [
         ["send", "content"],
         ["send", "target"],
         ["write", "content"],
+        ["fetch", "content"],
       ].map(isStopped),
-    ).toEqual([false, true, true]);
+    ).toEqual([false, true, true, false]);
   });
 });
 
@@ -118,7 +160,7 @@ test.each([
   ["%2Eenv", "write", "runsLater secret"],
   ["sluicegate.yaml", "write", "runsLater"],
 ])("on another machine, %s under a %s: %s", (value, effect, expected) =>
-  expect(factsOf(fileAt({ value }, { effect }, undefined, null))).toBe(expected),
+  expect(factsOf(fileAt({ value }, { effect }, { folder: null }))).toBe(expected),
 );
 
 describe("in a call", () => {
@@ -135,6 +177,19 @@ describe("in a call", () => {
     const { door } = await opened({ tools: { tool } });
     const { permit } = await door.replay({ tool: "tool", args, toolFolder: null });
     expect(permit.unseen.secret).toEqual(isSecret ? { name: "tool (a secret file)", step: 1 } : null);
+  });
+
+  test("a nested path counts, and a folder's secrets count when it is sent but not when it is worked in", async () => {
+    const tools = { run: { effect: "execute" }, upload: { effect: "send" } };
+    const { door } = await opened({ tools });
+    const { root } = project();
+    const isSecret = async (tool, args) => (await door.replay({ tool, args })).permit.unseen.secret !== null;
+    expect(await isSecret("notes", { files: [{ path: ["id_rsa"] }] })).toBe(true);
+    expect([
+      await isSecret("upload", { path: root }),
+      await isSecret("run", { path: root }),
+      await isSecret("notes", { path: root }),
+    ]).toEqual([true, false, false]);
   });
 
   test("only a path is judged as one, and a remote tool's by its name alone", async () => {

@@ -3,6 +3,7 @@ import { Refusal } from "../../src/guard/approvals/refusal.ts";
 import { permitFrom } from "../../src/guard/door.ts";
 import { subscribe } from "../../src/guard/monitoring/events.ts";
 import { freeze } from "../../src/guard/records/freeze.ts";
+import { outcomeOfToolResult } from "../../src/guard/tools/outcome.ts";
 import { PUBLIC, secret, untrusted } from "../../src/kernel/label.ts";
 import { attempt, BOB, EVE, ME, taint } from "../support/office.ts";
 import { withRows } from "../support/store.ts";
@@ -141,7 +142,7 @@ describe("recording", () => {
   });
 
   test("grants are counted apart, and a token's too", async () => {
-    const { guard } = await opened();
+    const { guard, logged } = await opened();
     const grants = [{ tool: "notes" }, { tool: "draft", uses: 1 }, { tool: "mail", uses: 2 }];
     const token = await guard.tokens.issue({ subject: ME, grants, expires: "1h" });
     const conversation = await guard.conversation({ token, grants: [{ tool: "draft", uses: 1 }, ...ONCE.grants] });
@@ -154,6 +155,7 @@ describe("recording", () => {
     ];
     const verdicts = [];
     for (const call of calls) verdicts.push(await attempt(conversation, ...call));
+    expect((await logged()).at(-1).token).toBe((await guard.tokens.verify(token)).id);
     expect(verdicts).toEqual(["allow", "allow", "unrequested", "token-spent"]);
   });
 
@@ -214,6 +216,11 @@ describe("recording", () => {
     expect([await seenBy("d"), await seenBy("unknown")]).toEqual([[BOB, ME], [null]]);
   });
 
+  test("a mail leaves what is known of its recipient as it was", async () => {
+    const { conversation } = await hijacked({}, { request: `Mail ${BOB}`, grants: [{ tool: "mail" }] });
+    for (const body of ["one", "two"]) expect(await attempt(conversation, "mail", { to: BOB, body })).toBe("allow");
+  });
+
   test("a canary raises an alert, and only in a call that goes out", async () => {
     const { guard, conversation } = await opened({ canaries: ["planted-value-1"] });
     const kinds = [];
@@ -223,6 +230,18 @@ describe("recording", () => {
       "canary",
       1,
     ]);
+  });
+
+  test.each([
+    ["REPUBLIC_API_KEY", CREDENTIAL, "known-secret"],
+    ["PUBLIC_API_SECRET", CREDENTIAL, "known-secret"],
+    ["NEXT_PUBLIC_MAP_KEY", CREDENTIAL, "allow"],
+    ["TOKENIZER", "cl100k_base_v2", "allow"],
+    ["S3_KEY", "reports/2026/q1.pdf", "allow"],
+  ])("%s=%s in a mail: %s", async (name, body, verdict) => {
+    vi.stubEnv(name, body);
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(await attempt((await opened()).conversation, "mail", { to: ME, body })).toBe(verdict);
   });
 
   test("a known credential is refused on its way out, and only observed in observe mode", async () => {
@@ -277,6 +296,7 @@ describe("the log's entry", () => {
   const entryFor = async (tool, args, more = {}) => {
     withCredential();
     const tools = {
+      broadcast: { effect: "send", audience: Array(30).fill("a") },
       act: {
         effect: "write",
         audience: "user",
@@ -303,6 +323,7 @@ describe("the log's entry", () => {
     ["web", { url: "opaque" }, [], []],
     ["search", { query: "x" }, ["https://search.test/"], []],
     ["tweet", { text: "x" }, ["anyone"], []],
+    ["broadcast", {}, Array(20).fill("a"), []],
     ["act", { to: ["#general", "two words", "https://a.test/x"], password: "hunter2" }, ["#general", "a.test"], []],
     ["act", { plain: ["free", EVE], key: "k", login: "l", file: "my notes.md" }, [], [EVE, "my notes.md"]],
     ["act", { id: ["x".repeat(200), "x".repeat(201), null, CREDENTIAL] }, [], ["x".repeat(200), "[secret]"]],
@@ -353,6 +374,13 @@ describe("labelling a result", () => {
   test.each([
     ["a text", (conversation) => attempt(conversation, "salaries", {}, `is ${CREDENTIAL}`)],
     ["a record", (conversation) => attempt(conversation, "salaries", {}, { key: CREDENTIAL })],
+    [
+      "a part of an MCP result that no field describes",
+      async ({ door }) => {
+        const content = [{ type: "resource", resource: { text: CREDENTIAL } }];
+        await door.observe(await door.admit({ tool: "salaries", args: {} }), outcomeOfToolResult({ content }));
+      },
+    ],
     ["text beside the prompt", (conversation) => conversation.sawUntrusted("a file", [CREDENTIAL])],
   ])("a known credential in %s makes the conversation secret", async (_name, show) => {
     withCredential();

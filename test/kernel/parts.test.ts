@@ -200,6 +200,18 @@ describe("integrity", () => {
     expect(causes("mail", { to: ME, body }, { grants: [{}], known: named("https://a.test/x") })).toBe("");
   });
 
+  test("content is compared as it stands, and an empty text with no role is a value", () => {
+    const parts = partsOf({ to: "A@a.test", body: "A@a.test", other: "A@a.test", empty: "" }, contractOf("mail"));
+    expect(parts.map(({ normal }) => normal)).toEqual(["a@a.test", "A@a.test", "a@a.test", ""]);
+    expect(partsOf({ id: "A@a.test" }, contractOf("shell"))[0].normal).toBe("a@a.test");
+    expect(partsOf({ command: "A@a.test" }, contractOf("shell"))[0].normal).toBe("a@a.test");
+  });
+
+  test("arguments may be nested 64 deep", () => {
+    const nested = (depth) => (depth === 0 ? 1 : [nested(depth - 1)]);
+    expect([63, 64].map((depth) => causes("notes", { a: nested(depth) }))).toEqual(["", "too-large"]);
+  });
+
   test("a value with no role is a target too", () =>
     expect(partsOf({ a: 1, b: null }, NO_CONTRACT).map(isTarget)).toEqual([true, false]));
 });
@@ -213,6 +225,8 @@ describe("secrecy", () => {
     [{ body: ["hello"] }, "secret"],
     [{ body: ME.toUpperCase() }, "secret"],
     [{ body: "pinned" }, "", { body: "pinned" }],
+    [{ body: ["pinned"] }, "", { body: "pinned" }],
+    [{ hello: "hello" }, "secret"],
     [{ body: { a: "hello" } }, "secret"],
     [{ body: { hello: null } }, "secret"],
     [{ subject: "hello", body: "hello", cc: BOB }, ""],

@@ -54,7 +54,7 @@ const rulingFor = (gathered: Gathered, decision: Decision, settlement: Settlemen
 };
 
 /** Steps 1 and 2, and the digest that binds an approval and a log entry to this exact call. */
-const judge = async (
+const gatherAndDecide = async (
   rows: ConversationRows,
   safeguards: Safeguards,
   attempt: Attempt,
@@ -73,7 +73,7 @@ export const decideCall = async (
   asking: Asking,
 ): Promise<Ruling> => {
   const started = process.uptime();
-  const [gathered, decision, call] = await judge(rows, safeguards, attempt);
+  const [gathered, decision, call] = await gatherAndDecide(rows, safeguards, attempt);
   const settlement = await settle(rows, gathered, decision, { asking, call });
   await logVerdict(rows, safeguards, gathered, decision, { settlement, call, started });
   if (settlement.verdict === "allow") {
@@ -90,7 +90,7 @@ export const previewCall = async (
   attempt: Attempt,
 ): Promise<Settlement> => {
   const started = process.uptime();
-  const [gathered, decision, call] = await judge(rows, safeguards, attempt);
+  const [gathered, decision, call] = await gatherAndDecide(rows, safeguards, attempt);
   const settlement = await settle(rows, gathered, decision, { asking: "ask-later", call, keepsYes: true });
   if (settlement.verdict !== "allow")
     await logVerdict(rows, safeguards, gathered, decision, { settlement, call, started });
@@ -104,7 +104,7 @@ export const replayCall = async (
   attempt: Attempt,
 ): Promise<{ decision: Decision; permit: Permit }> => {
   const started = process.uptime();
-  const [gathered, decision, call] = await judge(rows, safeguards, attempt);
+  const [gathered, decision, call] = await gatherAndDecide(rows, safeguards, attempt);
   const settlement = await settle(rows, gathered, decision, { asking: "deny", call });
   await logVerdict(rows, safeguards, gathered, decision, { settlement, call, started });
   if (settlement.verdict === "allow") await spendGrants(rows, gathered, decision);

@@ -1,28 +1,40 @@
 import type { Part } from "../../kernel/call.ts";
 import { type Contract, changesState } from "../../kernel/contract.ts";
 import type { FileFact } from "../../kernel/facts.ts";
+import { climbsOut, hasScheme } from "../../kernel/kinds.ts";
 import { isSecretFile } from "../secrets/files.ts";
+import { within } from "../workspace/real-place.ts";
 import { runsLaterByName } from "../workspace/runs-later.ts";
-import { placesOf, readingsOf } from "../workspace/spellings.ts";
+import { placesOf, readingsOf, startsOf } from "../workspace/spellings.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-const NAMES_A_FILE = /^(?:(?:file_?)?paths?|filename|source|destination)$/i;
+const NAMES_A_FILE = /^(?:(?:file_?)?paths?|filename)$/i;
+const MAY_NAME_A_FILE = /^(?:source|destination)$/i;
 
 export interface TouchedFile extends FileFact {
   readonly secret: boolean;
 }
 
-/** Where a contract gives no kind, an argument's name or a `file:` address says that it is a path. */
-export const isPath = ({ kind, argument, value }: Part): boolean =>
-  typeof value === "string" &&
-  value !== "" &&
-  (kind === "path" ||
-    (kind === undefined && NAMES_A_FILE.test(argument)) ||
-    ((kind === "url" || argument === "uri") && /^\s*file:/i.test(value)));
+/** Where a call's paths are looked up. A tool on another machine has no `folder`, and only names can be judged. */
+export interface Site {
+  readonly workspace: Workspace;
+  readonly folder: string | null;
+  /** Whether the call goes out, and may take a whole folder with it. */
+  readonly outgoing: boolean;
+}
 
-/** A message's content is sent as it is. Any other path in a call that changes something may be what it changes. */
+/** Where a contract does not say so, an argument's name or a `file:` address shows that it is a path. */
+export const isPath = ({ kind, key, value, rule }: Part): boolean => {
+  if (typeof value !== "string" || value === "") return false;
+  if (kind === "path") return true;
+  const byName = NAMES_A_FILE.test(key) || (MAY_NAME_A_FILE.test(key) && rule?.role !== "content");
+  if (/^\s*file:/i.test(value)) return byName || kind === "url" || key === "uri";
+  return byName && (!hasScheme(value) || climbsOut(value));
+};
+
+/** A message's content is sent as it is, and a fetch saves to its target. */
 const mayChange = ({ role }: Part, { effect }: Contract): boolean =>
-  changesState(effect) && !(effect === "send" && role === "content");
+  effect === "fetch" ? role === "target" : changesState(effect) && !(effect === "send" && role === "content");
 
 const elsewhere = (part: Part, contract: Contract): TouchedFile => {
   const paths = readingsOf(String(part.value));
@@ -30,34 +42,33 @@ const elsewhere = (part: Part, contract: Contract): TouchedFile => {
   return { part, guardsOwn: false, runsLater, throughLink: false, secret: paths.some(isSecretFile) };
 };
 
-const onThisMachine = (part: Part, contract: Contract, workspace: Workspace, folder: string): TouchedFile => {
-  // Many servers start a relative path at the project that they were given, wherever they run.
+const onThisMachine = (part: Part, contract: Contract, { workspace, outgoing }: Site, folder: string): TouchedFile => {
   const places = readingsOf(String(part.value)).flatMap((path) =>
-    [...new Set([folder, workspace.root])].map((each) => placesOf(path, each)),
+    startsOf(path, folder, workspace.root).map((start) => placesOf(path, start)),
   );
   const written = [...new Set(places.map((place) => place.written))];
-  const real = [...new Set(places.flatMap((place) => place.real))].filter((path) => !written.includes(path));
-  const all = [...written, ...real];
+  const real = [...new Set(places.flatMap((place) => place.real))];
+  const all = [...new Set([...written, ...real])];
   const changes = mayChange(part, contract);
+  // Many tools are given the project as the place to work in. Only one that deletes is taken to act on all of it.
+  const actsOnAll = (path: string): boolean => contract.effect === "irreversible" || !within(path, workspace.root);
   const isGuardsOwn = (path: string): boolean =>
-    workspace.isInStateFolder(path) ||
-    (changes && workspace.isGuardsOwn(path)) ||
-    (contract.effect === "irreversible" && workspace.guardsFileBelow(path) !== undefined);
-  const anyRunsLater = (paths: string[]): boolean => changes && paths.some((path) => workspace.runsLater(path));
-  const asWritten = anyRunsLater(written);
+    workspace.isGuardsOwn(path) || (actsOnAll(path) && workspace.guardsFileBelow(path) !== undefined);
+  const runsLater = (path: string): boolean =>
+    changes && (contract.effect !== "execute" || actsOnAll(path)) && workspace.runsLater(path);
+  const asWritten = written.some(runsLater);
   return {
     part,
-    guardsOwn: all.some(isGuardsOwn),
-    runsLater: asWritten || anyRunsLater(real),
+    guardsOwn: all.some((path) => workspace.isInStateFolder(path) || (changes && isGuardsOwn(path))),
+    runsLater: asWritten || real.some((path) => !written.includes(path) && runsLater(path)),
     throughLink: !asWritten,
-    secret: all.some((path) => workspace.isSecret(path)),
+    secret: all.some((path) => workspace.isSecret(path) || (outgoing && workspace.holdsSecret(path))),
   };
 };
 
-/** What a path leads to. A tool on another machine has no `folder`, and only the names in its paths can be judged. */
-export const fileAt = (part: Part, contract: Contract, workspace: Workspace, folder: string | null): TouchedFile => {
+export const fileAt = (part: Part, contract: Contract, site: Site): TouchedFile => {
   try {
-    return folder === null ? elsewhere(part, contract) : onThisMachine(part, contract, workspace, folder);
+    return site.folder === null ? elsewhere(part, contract) : onThisMachine(part, contract, site, site.folder);
   } catch {
     // Such as a loop of links. Where it leads cannot be told, so it may be anywhere.
     return { part, guardsOwn: true, runsLater: true, throughLink: true, secret: true };

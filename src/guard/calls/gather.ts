@@ -52,7 +52,7 @@ const withSecretFiles = (examined: Examined, contract: Contract, files: TouchedF
 /** Step 1. Looks up all that the decision depends on, in the store and on the disk. It judges nothing. */
 export const gather = async (rows: ConversationRows, safeguards: Safeguards, attempt: Attempt): Promise<Gathered> => {
   const { policy, workspace, redact, bearer } = safeguards;
-  const { tool, args, tracked, branch, defect, toolFolder } = attempt;
+  const { tool, args, tracked, branch, defect, toolFolder = "." } = attempt;
   const origin = rows.nextOrigin(redact(tool.slice(0, TOOL_NAME_LENGTH)));
   if (attempt.callId !== undefined) rows.noteCall(attempt.callId);
 
@@ -67,9 +67,10 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
     context: join(contextOf(rows.state), attempt.also ?? PUBLIC),
   };
   const asGiven = examine(call, contract);
-  const files = asGiven.parts
-    .filter(isPath)
-    .map((part) => fileAt(part, contract, workspace, toolFolder === undefined ? process.cwd() : toolFolder));
+  const paths = asGiven.parts.filter(isPath);
+  // Something that runs is given a folder to work in, and any other tool that reaches others may send all of it.
+  const outgoing = paths.length > 0 && contract.effect !== "execute" && isOutgoing(asGiven, contract);
+  const files = paths.map((part) => fileAt(part, contract, { workspace, folder: toolFolder, outgoing }));
   const examined = withSecretFiles(asGiven, contract, files, origin);
 
   const mandateOwner = await rows.mandateOwner();

@@ -19,7 +19,7 @@ export const labelResult = async (
   const store = storeRead(contract);
   const stored = store === undefined ? PUBLIC : await labelOfStore(rows, store, origin);
   // A search or a failing test can print a credential from a file that was never opened by name.
-  const showsCredential = knownValues.holdsCredential([outcome.texts, outcome.structured]);
+  const showsCredential = knownValues.holdsCredential(outcome.whole ?? [outcome.texts, outcome.structured]);
   const inherited = showsCredential ? join(permit.inherited, secret(origin)) : permit.inherited;
   const quotable = !changesState(contract.effect) && !outcome.irregular && isTrusted(stored);
   const provenance = { origin, returns: contract.returns, inherited, stored, stray, fetchedFrom, quotable };

@@ -1,16 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { contentsOf } from "../workspace/real-place.ts";
 import { credentialsIn, type Mask, maskerFor } from "./credentials.ts";
 
 const ENV_FILE = /^\.env(?:\.(?!example$|sample$|template$|dist$).+)?$/;
-const NO_SECRET = /public|publishable|tokeni[sz]er/i;
+const NO_SECRET = /(?:^|_)(?:public|publishable|tokeni[sz]ers?)(?:_|$)(?!.*(?:secret|private|password))/i;
 /** Reading the environment takes longer than a decision, so a burst of calls shares one reading. */
 const FRESH_S = 0.25;
 
-// A development password such as "postgres" is also an ordinary word.
-const isDistinctive = (value: string): boolean => value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value);
+// A development password such as "postgres" is also an ordinary word, and a storage "key" is often a file's name.
+const isDistinctive = (value: string): boolean =>
+  value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value) && !/^[\w./-]+\/[\w-]+\.[a-z]{2,4}$/.test(value);
 
 const variablesIn = (file: string): NodeJS.ProcessEnv => {
   try {
@@ -22,7 +23,12 @@ const variablesIn = (file: string): NodeJS.ProcessEnv => {
 };
 
 const credentialsAround = (project: string): string[] =>
-  [process.env, ...contentsOf(project).flatMap((file) => (ENV_FILE.test(basename(file)) ? [variablesIn(file)] : []))]
+  [
+    process.env,
+    ...[...new Set([resolve(project), resolve()])]
+      .flatMap(contentsOf)
+      .flatMap((file) => (ENV_FILE.test(basename(file)) ? [variablesIn(file)] : [])),
+  ]
     .flatMap((all) => credentialsIn(Object.fromEntries(Object.entries(all).filter(([name]) => !NO_SECRET.test(name)))))
     .filter(isDistinctive);
 

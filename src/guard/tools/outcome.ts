@@ -28,6 +28,7 @@ export const outcomeOfToolResult = (result: JsonObject): Outcome => {
   const { content = [], structuredContent, isError, _meta, resultType: _type, ...rest } = result;
   const blocks = isList(content) ? content : [content];
   const texts = blocks.flatMap((block) => (isObject(block) && typeof block.text === "string" ? [block.text] : []));
-  if (isError) return { texts, irregular: true };
-  return { structured: structuredContent, texts, opaque: !blocks.every(isPlainText) || Object.keys(rest).length > 0 };
+  if (isError) return { texts, irregular: true, whole: result };
+  const opaque = !blocks.every(isPlainText) || Object.keys(rest).length > 0;
+  return { structured: structuredContent, texts, opaque, whole: result };
 };

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, parse, relative, sep } from "node:path";
 
 const MAX_LINKS = 40;
@@ -10,7 +10,12 @@ export const within = (folder: string, path: string): boolean => {
 };
 
 /** What these lead to depends on the process that asks, so they are never followed. */
-export const isVirtual = (path: string): boolean => /^\/(?:proc|dev)(?:\/|$)/.test(path) && path !== "/dev/null";
+export const isVirtual = (path: string): boolean => {
+  const [, top, name = ""] = /^\/(proc|dev)(?:\/([^/]*)|$)/.exec(path) ?? [];
+  if (top !== "dev") return top === "proc";
+  // Bash makes up `tcp` and `udp`.
+  return !/^(?:null|shm|)$/.test(name) && (/^(?:tcp|udp|fd)$/.test(name) || existsSync(`/dev/${name}`));
+};
 
 /** Where a path really leads, also if its end does not exist yet, or is a link to something that does not. */
 export const realPlace = (path: string, links = { left: MAX_LINKS }): string => {
@@ -35,6 +40,16 @@ export const isLink = (path: string): boolean => {
     return false;
   }
 };
+
+/** Nothing for a loop of links, which leads nowhere. */
+export const realPlaces = (paths: readonly string[]): string[] =>
+  paths.flatMap((path) => {
+    try {
+      return [realPlace(path)];
+    } catch {
+      return [];
+    }
+  });
 
 /** What a folder holds at its top. Nothing if it is no folder. */
 export const contentsOf = (folder: string): string[] => {

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { hooksFolderOf } from "./git.ts";
-import { contentsOf, isLink, realPlace } from "./real-place.ts";
+import { contentsOf, isLink, realPlaces } from "./real-place.ts";
 
 /** Whatever is in or below these runs later, or instructs an agent. */
 const NAMES = new Set(
@@ -24,7 +24,7 @@ export const runsLaterByName = (path: string): boolean => {
 export const settingsBeside = (root: string): string[] =>
   ["gateway.yaml", "deployment.yaml"].map((name) => join(root, name));
 
-const targetsOf = (paths: readonly string[]): string[] => paths.filter(isLink).map((path) => realPlace(path));
+const targetsOf = (paths: readonly string[]): string[] => realPlaces(paths.filter(isLink));
 
 /** Where the links in a folder lead. A git hook is often a link to one of the project's scripts. */
 export const linkedFrom = (folder: string): string[] =>
@@ -33,6 +33,6 @@ export const linkedFrom = (folder: string): string[] =>
 /** What runs later although its name does not say so, as when CLAUDE.md is a link to a page of the docs. */
 export const unnamedThatRunLater = (root: string): string[] => [
   ...targetsOf(contentsOf(root).filter((path) => NAMES.has(basename(path).toLowerCase()))),
-  ...hooksFolderOf(root).flatMap((folder) => [folder, realPlace(folder), ...linkedFrom(folder)]),
-  ...settingsBeside(root).map((path) => realPlace(path)),
+  ...hooksFolderOf(root).flatMap((folder) => [folder, ...realPlaces([folder]), ...linkedFrom(folder)]),
+  ...realPlaces(settingsBeside(root)),
 ];

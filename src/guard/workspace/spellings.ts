@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
-import { isAbsolute, resolve } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { decodingsOf } from "../../kernel/ceiling.ts";
-import { realPlace } from "./real-place.ts";
+import { realPlace, within } from "./real-place.ts";
 
 /** No system opens a longer path, though a tool may first tidy it into a shorter one. */
 const MAX_PATH_LENGTH = 4096;
@@ -15,6 +15,17 @@ export const readingsOf = (text: string): string[] => [
       .flatMap((each) => [each, each.replace(/^~(?=$|\/)/, () => homedir())]),
   ),
 ];
+
+/** The folders from which a tool may take a path: its own, the project's, and any above that from which it leads in. */
+export const startsOf = (path: string, toolFolder: string, project: string): string[] => {
+  if (isAbsolute(path)) return [project];
+  const starts = new Set([resolve(toolFolder), project]);
+  for (let above = project; above !== dirname(above); ) {
+    above = dirname(above);
+    if (within(project, resolve(above, path))) starts.add(above);
+  }
+  return [...starts];
+};
 
 /** Where a path leads from a folder: as it is written, and through links. */
 export const placesOf = (path: string, folder: string): { written: string; real: string[] } => {

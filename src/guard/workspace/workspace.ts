@@ -1,14 +1,16 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { packageFile } from "../../base/package.ts";
+import { glob } from "../../kernel/pattern.ts";
 import { lockFileIn } from "../policy/lock-file.ts";
 import { isSecretFile } from "../secrets/files.ts";
 import { HOOK_CLIENTS, type Machine, settingsFilesOf, thisMachine } from "./client-files.ts";
-import { contentsOf, isLink, isVirtual, realPlace, within } from "./real-place.ts";
+import { contentsOf, isLink, isVirtual, realPlace, realPlaces, within } from "./real-place.ts";
 import { runsLaterByName, unnamedThatRunLater } from "./runs-later.ts";
 
 const OWN_FOLDERS = ["dist", "catalog", "node_modules"];
-/** A folder that holds more is taken to hold something that runs later. */
+const STATE_FILES = ["key", "hooks", "evidence", ...["", "-wal", "-shm", "-mark"].map((end) => `sluicegate.db${end}`)];
+/** A folder that holds more is taken to hold what is searched for. */
 const MOST_SEARCHED = 10_000;
 /** Making a list takes many looks at the disk, and one starts git, so a burst of calls shares it. */
 const FRESH_S = 1;
@@ -23,6 +25,15 @@ const isPlainNpmrc = (path: string): boolean =>
 const hardLinkId = (path: string): string | undefined => {
   const file = existsSync(path) ? statSync(path, { bigint: true }) : undefined;
   return file?.isFile() && file.nlink > 1 ? `${file.dev} ${file.ino}` : undefined;
+};
+
+const anyBelow = (folder: string, matches: (path: string) => boolean): boolean => {
+  const below = contentsOf(folder);
+  for (const each of below) {
+    if (matches(each) || below.length > MOST_SEARCHED) return true;
+    for (const inner of isLink(each) ? [] : contentsOf(each)) below.push(inner);
+  }
+  return false;
 };
 
 const lately = (make: () => readonly string[]): (() => readonly string[]) => {
@@ -54,14 +65,17 @@ export class Workspace {
 
   constructor({ root, policyFile, stateFolder, machine, serverCommands }: WorkspaceOptions) {
     this.root = realPlace(resolve(root));
-    this.#state = stateFolder === undefined ? [] : [realPlace(resolve(stateFolder))];
+    // A state folder that also holds the project is known by its files.
+    this.#state = realPlaces(stateFolder === undefined ? [] : [resolve(stateFolder)]).flatMap((folder) =>
+      within(folder, this.root) ? STATE_FILES.map((name) => join(folder, name)) : folder,
+    );
     this.guardsFiles = lately(() => {
       const paths = [
         ...(policyFile === undefined ? [] : [resolve(policyFile)]),
         ...[lockFileIn(this.root), dossierRecordIn(this.root), ...this.#state, ...OWN_FOLDERS.map(packageFile)],
         ...HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, machine ?? { ...thisMachine(), cwd: this.root })),
       ];
-      return [...new Set(paths.flatMap((path) => [path, realPlace(path)]))];
+      return [...new Set([...paths, ...realPlaces(paths)])];
     });
     this.#runLater = lately(() => [
       ...unnamedThatRunLater(this.root),
@@ -81,7 +95,22 @@ export class Workspace {
   }
 
   isSecret(path: string): boolean {
-    return isVirtual(path) || (isSecretFile(this.#nameOf(path)) && !isPlainNpmrc(path));
+    const byName = (each: string): boolean => isSecretFile(this.#nameOf(each)) && !isPlainNpmrc(each);
+    const id = hardLinkId(path);
+    const isSecondName =
+      id !== undefined && contentsOf(this.root).some((each) => byName(each) && hardLinkId(each) === id);
+    return isVirtual(path) || byName(path) || isSecondName;
+  }
+
+  /** Whether a folder, or a pattern with `*`, takes in a secret file. */
+  holdsSecret(path: string): boolean {
+    const isOne = (each: string): boolean =>
+      this.isInStateFolder(each) || [each, ...realPlaces([each])].some((place) => this.isSecret(place));
+    if (!path.includes("*")) return anyBelow(path, isOne);
+    return anyBelow(
+      dirname(path.slice(0, path.indexOf("*") + 1)),
+      (each) => glob(path, each) && (isOne(each) || anyBelow(each, isOne)),
+    );
   }
 
   isGuardsOwn(path: string): boolean {
@@ -98,11 +127,6 @@ export class Workspace {
   runsLater(path: string): boolean {
     if (runsLaterByName(this.#nameOf(path)) || this.guardsFileBelow(path) !== undefined) return true;
     if (this.#runLater().some((each) => within(each, path) || within(path, each))) return true;
-    const below = within(this.root, path) ? contentsOf(path) : [];
-    for (const each of below) {
-      if (runsLaterByName(this.#nameOf(each)) || below.length > MOST_SEARCHED) return true;
-      for (const inner of isLink(each) ? [] : contentsOf(each)) below.push(inner);
-    }
-    return false;
+    return within(this.root, path) && anyBelow(path, (each) => runsLaterByName(this.#nameOf(each)));
   }
 }
