@@ -226,7 +226,7 @@ describe("secrecy", () => {
     [{ body: ME.toUpperCase() }, "secret"],
     [{ body: "pinned" }, "", { body: "pinned" }],
     [{ body: ["pinned"] }, "", { body: "pinned" }],
-    [{ hello: "hello" }, "secret"],
+    [{ hello: null }, "secret"],
     [{ body: { a: "hello" } }, "secret"],
     [{ body: { hello: null } }, "secret"],
     [{ subject: "hello", body: "hello", cc: BOB }, ""],
