@@ -32,7 +32,7 @@ module.exports = {
     forbid(
       "kernel-is-pure",
       { path: "^src/kernel/" },
-      { pathNot: ["^src/kernel/", "^(node:)?path$", "acorn", "tlds"] },
+      { pathNot: ["^src/kernel/", "^(node:)?path$", "acorn", "tlds", "markdown-it", "parse5", "css-tokenizer"] },
     ),
     forbid("no-cycles", { path: "^src/" }, { circular: true }),
   ],

@@ -12,13 +12,23 @@ import { noticesFor } from "./notices.ts";
 const { BUNDLE, COMPILED, loadHook } = createRequire(import.meta.url)("../dist/cli/start.cjs");
 
 /** Few hooks need these, and they are large, so they stay in node_modules. */
-const SELDOM = ["zod", "yaml", "smol-toml", "jose", "pg", "micromark-util-decode-string"];
+const SELDOM = [
+  "zod",
+  "yaml",
+  "smol-toml",
+  "jose",
+  "pg",
+  "micromark-util-decode-string",
+  "markdown-it",
+  "parse5",
+  "@csstools/css-tokenizer",
+];
 /** Beside our own modules and Node's. Only named imports can be deferred. */
 const DEFERRED = [...SELDOM.filter((name) => name !== "pg"), "unbash", "jsonc-parser", "child_process"];
 
 /**
  * As `import defer` would: a module runs when one of its exports is first used. Most hooks then never build a schema or
- * load a parser. Our modules do nothing on import, and the kernel is left as it is.
+ * load a parser. Our modules do nothing on import, and the kernel, but for its markup parsers, is left as it is.
  */
 const deferred: Plugin = {
   name: "deferred",
@@ -27,7 +37,7 @@ const deferred: Plugin = {
       if (namespace === "deferred") return undefined;
       if (path.startsWith("node:") || DEFERRED.includes(path)) return { path, namespace: "deferred" };
       const own = relative(".", resolve(resolveDir, path)).replaceAll("\\", "/");
-      return kind !== "entry-point" && /^src\/(?!kernel\/).*\.ts$/.test(own)
+      return kind !== "entry-point" && /^src\/(?!kernel\/(?!markup)).*\.ts$/.test(own)
         ? { path: `./${own}`, namespace: "deferred" }
         : undefined;
     });

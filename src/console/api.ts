@@ -64,7 +64,7 @@ export const api = (operator: Operator, policy: PolicySource): Hono => {
   });
   act("/grants/revoke", byId, (body) => operator.setGrantRevoked(requirePolicy(policy), body.id, true));
   act("/grants/restore", byId, (body) => operator.setGrantRevoked(requirePolicy(policy), body.id, false));
-  act("/standing/revoke", byId, (body) => operator.revokeApproval(body.id));
+  act("/standing/revoke", byId, (body) => operator.withdrawApproval(body.id));
   act("/tokens/revoke", byId, (body) => operator.tokens.revoke(body.id));
   act("/alerts/acknowledge", byId, (body) => operator.acknowledge(body.id));
   act("/mandate/end", z.strictObject({ id, request: count }), (body) => operator.endMandate(body.id, body.request));

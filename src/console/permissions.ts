@@ -1,7 +1,7 @@
 import { messageOf, SluicegateError } from "../base/errors.ts";
 import { printableAddress } from "../base/printable.ts";
 import { plural } from "../base/text.ts";
-import type { StandingApproval } from "../guard/approvals/standing.ts";
+import type { Unspent } from "../guard/approvals/unspent.ts";
 import type { Operator } from "../guard/operator.ts";
 import { loadPolicy, type Policy } from "../guard/policy/policy.ts";
 import type { PolicyInput } from "../guard/policy/schema.ts";
@@ -39,11 +39,12 @@ const ofGrant = (grant: PolicyGrant): Permission => {
   return { id, title: tool, facts, revoked };
 };
 
-const ofStanding = ({ id, tool, party, conversation, caller, given }: StandingApproval): Permission => ({
+const ofStanding = ({ id, tool, party, reach, conversation, caller, given }: Unspent): Permission => ({
   id,
   title: visible(tool),
   facts: [
     `to ${printableAddress(party)}`,
+    ...(reach === "once" ? ["one call, not yet made"] : []),
     conversation === undefined ? "in the whole project" : `in ${visible(conversation)}`,
     ...(caller === undefined ? [] : [`for ${printableAddress(caller)}`]),
     `given ${minute(given)}`,
@@ -77,7 +78,7 @@ export const permissionsIn = async (operator: Operator, source: PolicySource): P
   return {
     grants: typeof policy === "string" ? [] : (await operator.policyGrants(policy)).map(ofGrant),
     noPolicy: typeof policy === "string" ? policy : undefined,
-    standing: (await operator.standingApprovals()).sort((a, b) => b.given.localeCompare(a.given)).map(ofStanding),
+    standing: (await operator.unspentApprovals()).sort((a, b) => b.given.localeCompare(a.given)).map(ofStanding),
     tokens: (await operator.tokens.list()).sort((a, b) => b.expires.localeCompare(a.expires)).map(ofToken),
   };
 };

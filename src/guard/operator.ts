@@ -1,7 +1,7 @@
 import { SluicegateError } from "../base/errors.ts";
 import { stateFolder } from "../base/state-folder.ts";
 import { answerParked, waitingQuestions } from "./approvals/questions.ts";
-import { revokeApproval, standingApprovals } from "./approvals/standing.ts";
+import { unspentApprovals, withdrawApproval } from "./approvals/unspent.ts";
 import { endorseHandle, lookUpHandle } from "./handles/rows.ts";
 import { acknowledge, recentAlerts } from "./monitoring/alerts.ts";
 import { withBackgroundJobs } from "./records/background-jobs.ts";
@@ -24,7 +24,7 @@ export { storeUrl } from "./store/home.ts";
 export type { StoredEntry, Verification };
 
 const ACTIONS = {
-  ...{ waitingQuestions, answerParked, standingApprovals, revokeApproval, policyGrants, setGrantRevoked },
+  ...{ waitingQuestions, answerParked, unspentApprovals, withdrawApproval, policyGrants, setGrantRevoked },
   ...{ storedLabel, endorseStore, lookUpHandle, endorseHandle, recentAlerts, acknowledge },
   ...{ overviewOf, findConversations, endMandate, freeze, thaw },
   ...{ findSubject, entriesOf, evidenceOf, surveyErasure, erase, expire },

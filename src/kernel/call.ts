@@ -1,8 +1,8 @@
+import { addressesIn } from "./addresses.ts";
 import type { ArgumentRule, Contract, Role } from "./contract.ts";
 import { childrenOf, collect, type Json, type JsonObject, type Scalar } from "./json.ts";
 import { normalise } from "./kinds.ts";
 import { join, joinAll, type Label, PUBLIC } from "./label.ts";
-import { linksIn } from "./links.ts";
 import { type Cursor, cursorAtRoot, descend } from "./path.ts";
 
 /** What a door found wrong with a call while reading it. "guards-own" is a shell command that names the guard. */
@@ -93,7 +93,7 @@ export const isTarget = ({ role, value }: Part): boolean =>
 /** The links in a call's content, each as a target of its own. */
 export const linkPartsOf = (parts: readonly Part[]): Part[] =>
   collect(parts, (part) =>
-    (part.role === "content" && typeof part.value === "string" ? linksIn(part.value) : []).map(
+    (part.role === "content" && typeof part.value === "string" ? addressesIn(part.value) : []).map(
       (link): Part => ({ ...part, value: link, normal: normalise("url", link), role: "link", kind: "url" }),
     ),
   );

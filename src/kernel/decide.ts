@@ -83,7 +83,7 @@ const barrierTo = ({ call, tooLarge }: Examined, { halted, settings, files }: Fa
 /** A mandate is spent whenever it fits, so that none is left for a hijacker. A policy's grant is spent only if needed. */
 const casesFor = ({ call, parts, links }: Examined, facts: Facts): Case[] => {
   const covers = facts.grants
-    .map((grant) => coverOf(grant, call, parts))
+    .map((grant) => coverOf(grant, call, parts, facts.files))
     .filter((cover) => cover !== undefined)
     .sort((a, b) => b.pins.size - a.pins.size);
   const destinations = destinationsOf(call, facts.contract, parts, facts.known);
@@ -111,6 +111,7 @@ const judge = (examined: Examined, facts: Facts): Decision => {
     .map((each) => ({ subject: each, broken: collect(RULES, (rule) => rule(each)) }))
     .reduce((best, next) => (next.broken.length < best.broken.length ? next : best));
   const objections = broken.length > 1 ? distinct(broken) : broken;
+  if (facts.refused === "this-request" && objections.length === 0) objections.push(objection("refused-before"));
   if (facts.carries) objections.push(objection(facts.carries));
   if (facts.alarm === "ask") objections.push(objection("flagged"));
   if (facts.contract.confirm) objections.push(objection("confirm"));

@@ -1,6 +1,7 @@
 import type { Part } from "./call.ts";
 import type { Ceiling } from "./ceiling.ts";
 import type { Contract } from "./contract.ts";
+import type { FileFact } from "./files.ts";
 import type { LiveGrant } from "./grant.ts";
 import type { Origin, Parties } from "./label.ts";
 
@@ -53,17 +54,6 @@ export const factKeysOf = ({ value, normal, kind, role }: Part): string[] => {
   ];
 };
 
-/** A path in a call, by what the call could do to the file that it leads to. */
-export interface FileFact {
-  readonly part: Part;
-  /** The call could read the state folder, or change the policy, the lock or a client's hooks. */
-  readonly guardsOwn: boolean;
-  /** It could change what runs later or instructs an agent, such as a CI workflow. */
-  readonly runsLater: boolean;
-  /** The path as it is written does not show that. */
-  readonly throughLink: boolean;
-}
-
 /** All that a decision depends on, besides the call. */
 export interface Facts {
   readonly settings: Settings;
@@ -80,6 +70,8 @@ export interface Facts {
   /** The call goes out, and its arguments hold one of the policy's canaries or a known credential. */
   readonly carries?: "canary" | "known-secret" | undefined;
   readonly files?: readonly FileFact[] | undefined;
+  /** A person said no to this very call. No standing approval covers it, and within that request nothing does. */
+  readonly refused?: "this-request" | "earlier" | undefined;
   /** What a detector makes of the call. It can only add an objection. */
   readonly alarm?: "ask" | "block" | undefined;
   /** Holds at least the keys that `questionsFor` lists. */

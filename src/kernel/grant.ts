@@ -1,4 +1,6 @@
 import type { Call, Part } from "./call.ts";
+import type { FileFact } from "./files.ts";
+import { isDiverted, placesUnder } from "./files.ts";
 import { isList, isObject, type Json, own, sameJson } from "./json.ts";
 import { normalise } from "./kinds.ts";
 import { glob, isPattern, matchesAddress, unescapeStars } from "./pattern.ts";
@@ -36,19 +38,30 @@ const equals = (choice: Json, part: Part): boolean => {
   return literal === part.value || (part.value !== null && normalise(part.kind, literal) === part.normal);
 };
 
-const fits = (choice: Json, part: Part): boolean => {
+/** Whether a pattern covers a destination or a target, and for a path also all that it leads to. */
+export const coversAddress = (pattern: string, part: Part, files?: readonly FileFact[]): boolean =>
+  [part.normal, ...placesUnder(pattern, part, files)].every((text) => matchesAddress(pattern, text, part.kind));
+
+const fits = (choice: Json, part: Part, files?: readonly FileFact[]): boolean => {
   if (!isPattern(choice) || part.value === null) return false;
-  if (part.role === "content" && part.kind === undefined) return glob(choice.toLowerCase(), part.normal.toLowerCase());
-  return matchesAddress(choice, part.normal, part.kind);
+  if (part.role !== "content" || part.kind !== undefined) return coversAddress(choice, part, files);
+  return [part.normal, ...placesUnder(choice, part, files)].every((text) =>
+    glob(choice.toLowerCase(), text.toLowerCase()),
+  );
 };
 
-const matchPart = (choices: readonly Json[], part: Part): PinMatch | undefined => {
-  if (choices.some((choice) => equals(choice, part))) return "exact";
-  return choices.some((choice) => fits(choice, part)) ? "pattern" : undefined;
+const matchPart = (choices: readonly Json[], part: Part, files?: readonly FileFact[]): PinMatch | undefined => {
+  if (choices.some((choice) => equals(choice, part)) && !isDiverted(part, files)) return "exact";
+  return choices.some((choice) => fits(choice, part, files)) ? "pattern" : undefined;
 };
 
 /** An argument that is left out matches only a null pin: the tool's default is not what was granted. */
-export const coverOf = (grant: LiveGrant, call: Call, parts: readonly Part[]): Cover | undefined => {
+export const coverOf = (
+  grant: LiveGrant,
+  call: Call,
+  parts: readonly Part[],
+  files?: readonly FileFact[],
+): Cover | undefined => {
   if (grant.tool !== call.tool) return undefined;
   const pins = new Map<Part, PinMatch>();
   for (const [argument, pin] of Object.entries(grant.args ?? {})) {
@@ -63,8 +76,10 @@ export const coverOf = (grant: LiveGrant, call: Call, parts: readonly Part[]): C
     }
     for (const part of parts.filter((each) => each.argument === argument)) {
       const match =
-        whole || (isList(value) && value.length === 0 && choices.length === 0) ? "exact" : matchPart(choices, part);
-      if (match === undefined) return undefined;
+        whole || (isList(value) && value.length === 0 && choices.length === 0)
+          ? "exact"
+          : matchPart(choices, part, files);
+      if (match === undefined || (whole && isDiverted(part, files))) return undefined;
       pins.set(part, match);
     }
   }

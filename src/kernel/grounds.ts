@@ -1,6 +1,7 @@
 import { argumentLabel, type Call, decisionLabel, type Part, trackedLabel } from "./call.ts";
 import type { Destination } from "./destinations.ts";
 import { type Facts, factKey } from "./facts.ts";
+import { isDiverted } from "./files.ts";
 import type { Cover } from "./grant.ts";
 import { climbsOut } from "./kinds.ts";
 import { isTrusted, join, joinAll, type Label, PUBLIC } from "./label.ts";
@@ -23,15 +24,17 @@ export const isUser = ({ facts }: Case, party: string | null): boolean =>
   party !== null && facts.settings.user.includes(party);
 
 export const hasStandingApproval = ({ call, facts }: Case, party: string | null): boolean =>
-  party !== null && facts.known.has(factKey.standing(call.tool, party));
+  party !== null && !facts.refused && facts.known.has(factKey.standing(call.tool, party));
 
 export const isPinned = ({ cover }: Case, part: Part): boolean => cover?.pins.get(part) === "exact";
 
 export const underMandate = ({ cover }: Case): boolean => cover !== undefined && cover.grant.from !== "policy";
 
 /** The last request whose words held the value. "June 13" is not file 13, so a bare number names only an amount. */
-const requestThatSaid = ({ facts }: Case, { normal, kind }: Part): number | undefined =>
-  isBareNumber(normal) && kind !== "amount" ? undefined : facts.known.get(factKey.named(normal))?.request;
+const requestThatSaid = ({ facts }: Case, part: Part): number | undefined =>
+  (isBareNumber(part.normal) && part.kind !== "amount") || isDiverted(part, facts.files)
+    ? undefined
+    : facts.known.get(factKey.named(part.normal))?.request;
 
 export const isNamed = (subject: Case, part: Part): boolean =>
   isPinned(subject, part) ||
@@ -42,8 +45,8 @@ export const isNamed = (subject: Case, part: Part): boolean =>
 export const isNamedByThisRequest = (subject: Case, part: Part): boolean =>
   (isPinned(subject, part) && underMandate(subject)) || requestThatSaid(subject, part) === subject.facts.request;
 
-export const isVouched = ({ facts }: Case, { kind, normal }: Part): boolean =>
-  kind !== undefined && facts.known.has(factKey.vouched(kind, normal));
+export const isVouched = ({ facts }: Case, part: Part): boolean =>
+  part.kind !== undefined && facts.known.has(factKey.vouched(part.kind, part.normal)) && !isDiverted(part, facts.files);
 
 /** The tool gets a value as it was written, and padding such as "./" can hold data. A secret may not even use letter case. */
 const isRespelled = ({ call }: Case, { value, normal }: Part): boolean => {

@@ -3,6 +3,7 @@ import { type Fact, factKey, MAX_NAME_LENGTH } from "./facts.ts";
 import { collect, type Json, type JsonObject, scalarsIn, textsIn } from "./json.ts";
 import { normalise, withoutDisplayName } from "./kinds.ts";
 import type { Origin } from "./label.ts";
+import { partiesOf } from "./label.ts";
 import { emailsIn, linksQuotedIn } from "./links.ts";
 import { select } from "./path.ts";
 import { itemsOf, type Provenance, type Reading, type Region } from "./result.ts";
@@ -50,15 +51,17 @@ const audiencesIn = ({ data }: Reading, { readers, fields }: Returns): KeyedFact
     ({ trust, path }) =>
       trust === "trusted" && path.slice(0, depth).every((step, index) => step === readers.from[0]?.[index]),
   );
-  return items.flatMap((each) =>
-    ids.flatMap(({ path, kind }) =>
-      kind === undefined
-        ? []
-        : valuesOf(select(each.item, path.slice(depth)), kind).map(
-            (normal): KeyedFact => [factKey.audience(kind, normal), { readers: each.readers ?? "everyone" }],
-          ),
-    ),
-  );
+  // Items often share an id, as the messages of one thread do. Each id becomes one fact.
+  const audiences = new Map<string, Set<string> | "everyone">();
+  for (const { item, readers: its = "everyone" } of items)
+    for (const { path, kind } of ids)
+      for (const normal of kind === undefined ? [] : valuesOf(select(item, path.slice(depth)), kind)) {
+        const key = factKey.audience(kind ?? "", normal);
+        const known = audiences.get(key) ?? new Set<string>();
+        if (known !== "everyone" && its !== "everyone") for (const reader of its) known.add(reader);
+        audiences.set(key, its === "everyone" ? its : known);
+      }
+  return [...audiences].map(([key, all]) => [key, { readers: all === "everyone" ? all : partiesOf(all) }]);
 };
 
 const mentionsIn = (

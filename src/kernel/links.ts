@@ -15,15 +15,18 @@ const WORD_BREAK = /[ \t\r\n<]+|["']>|(?<=\])(?=\()/;
 const CLOSING = ".,;:!?'\"’”»*_~`|]})>。，、）";
 const MAX_CLOSING = 6;
 const WITH_SCHEME = /(?:[a-z][a-z\d+]{1,15}:\/\/|\b(?:https?|mailto):(?=[^\s:])).*/is;
-const BARE_HOST =
-  /(?<![\p{L}\p{N}@.-])(?:[\p{L}\p{N}-]{1,63}\.){1,20}(\p{L}{2,24}|\d{1,3})(?![\p{L}\p{N}@-])(?::\d{1,5})?([/?#].+)?/gsu;
-const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}\b/;
+// A run of the characters that a host can have, whole, so that no length or padding hides its ending.
+const HOST_RUN = /[\p{L}\p{N}\p{M}_.%-]+/gu;
+const AFTER_HOST = /^(?::\d{1,5})?([/?#]?)/;
+const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
+// With two slashes before it, a browser takes a bare number or a bracket for an IP address.
+const NUMERIC_HOST = /(?<![\w/\\])[/\\]{2}(?:0x[\da-f]+|\d{4,}|\d+\.[\d.x]+|\[[\da-f:.]+\])(?=[/?#:\\])/i;
 // Where Markdown, HTML and CSS take an address. A renderer decodes these, so they count however they are spelled.
 const MARKUP_ADDRESS =
   /(?:\]\(|\]:|\b(?:src|srcset|href|action|poster|background|data)\s*=|\burl\(|@import)\s*(?:"([^"]*)|'([^']*)|<([^<>]*)|([^\s<>()]+(?:\([^\s()]*\))?))/gi;
 const LEAVES_THE_PAGE = /^[/\\&%]{2}|^[^/?#]{0,256}(?:&[#a-z]|[a-z]\\?:[^\s\d])/i;
 // Every link has a colon, a dot within a word, or the markup above. Most prose has none, and is not searched.
-const MAY_HOLD_A_LINK = /[:=(@]|\.\S/;
+const MAY_HOLD_A_LINK = /[:=(@]|\.\S|[/\\]{2}/;
 const ADDRESS_IN_TEXT = /(?<![\w.+'=-])[\w.+'=-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,10}/gi;
 
 /** Drops the punctuation that ends a sentence or closes a bracket opened before the word. */
@@ -34,23 +37,43 @@ export const trimEnd = (word: string): string => {
   return word.slice(0, closesItsOwn ? end + 1 : end);
 };
 
-const isSite = (found: string, ending: string, path = ""): boolean => {
-  if (/^\d/.test(ending)) return IPV4.test(found) && path !== "";
-  const carriesMore = /^[/?]/.test(path) || found.slice(0, found.length - path.length).split(".").length > 2;
-  return SITE_ENDINGS.has(ending) || /^www\./i.test(found) || (carriesMore && ALL_ENDINGS.has(ending));
+/** Where in a run of host characters a site's name starts, or -1. `next` is what follows the run. */
+const siteIn = (run: string, next: string): number => {
+  const hasPath = /[/?]/.test(AFTER_HOST.exec(next)?.[1] ?? "");
+  let start = 0;
+  // Dots in a row end a name, as in "see...example.com".
+  for (const piece of run.split(/(\.{2,})/)) {
+    const name = piece.replace(/^[._-]+/, "");
+    const labels = name.toLowerCase().split(".").filter(Boolean);
+    const ending = /^[^_%]*/.exec(labels.at(-1) ?? "")?.[0] ?? "";
+    const endsTheRun = start + piece.length === run.length;
+    const carriesMore = labels.length > 2 || (hasPath && endsTheRun);
+    const isKnown = ALL_ENDINGS.has(ending) || ending.startsWith("xn--");
+    const isSite = SITE_ENDINGS.has(ending) || labels[0] === "www" || (carriesMore && isKnown);
+    if ((labels.length > 1 && isSite) || (IPV4.test(name) && hasPath && endsTheRun))
+      return start + piece.length - name.length;
+    start += piece.length;
+  }
+  return -1;
 };
 
 const linkIn = (word: string): string | undefined => {
   const schemed = word.includes(":") ? WITH_SCHEME.exec(word) : null;
   const before = schemed ? word.slice(0, schemed.index) : word;
-  for (const { 0: found, 1: ending = "", 2: path, index } of before.includes(".") ? before.matchAll(BARE_HOST) : []) {
+  const numeric = before.search(NUMERIC_HOST);
+  if (numeric >= 0) return word.slice(numeric);
+  for (const { 0: run, index } of before.includes(".") ? before.matchAll(HOST_RUN) : []) {
+    const next = before.slice(index + run.length, index + run.length + 8);
+    // Either side of a mail address is no link, unless a path follows: then a browser takes the first for a login.
+    const isMail = next.startsWith("@") || (before[index - 1] === "@" && !/^(?::\d+)?[/?]/.test(next));
+    const start = isMail || !run.includes(".") ? -1 : siteIn(run, next);
     // To the end of the word, so that nothing can ride behind a link that is allowed.
-    if (isSite(found, ending.toLowerCase(), path)) return word.slice(index);
+    if (start >= 0) return word.slice(before[index - 1] === "@" ? 0 : index + start);
   }
   return schemed?.[0];
 };
 
-/** Everything in the text that a mail or chat client may turn into a link or load as an image. */
+/** What looks like a link in the text as it stands. `addressesIn` adds what only parsing and decoding shows. */
 export const linksIn = (text: string): string[] => {
   if (!MAY_HOLD_A_LINK.test(text)) return [];
   const links = new Set<string>();

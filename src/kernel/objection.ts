@@ -3,6 +3,7 @@ import type { Origin } from "./label.ts";
 /** Every reason to stop a call, and the rule that it belongs to. */
 export const RULE_OF = {
   unrequested: "authority",
+  "refused-before": "authority",
   "untrusted-value": "integrity",
   "untrusted-link": "integrity",
   "only-vouched": "integrity",

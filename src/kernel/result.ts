@@ -58,15 +58,22 @@ export interface Reading {
 
 const MAX_RESULT_DEPTH = 128;
 
-const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+const LONG_INTEGER = /^-?\d{16,}$/;
+
+/** Puts long integers in quotes. One pass by hand, as a pattern for JSON's strings overflows the stack on a long one. */
+const quotingLongIntegers = (json: string): string => {
+  let inString = false;
+  return json.replace(/\\.|"|[-+\d.eE]{16,}/g, (token) => {
+    if (token === '"') inString = !inString;
+    return !inString && LONG_INTEGER.test(token) ? `"${token}"` : token;
+  });
+};
 
 /** An integer that JavaScript would round becomes its digits, so that it is never taken for another id. */
 const parseJson = (text: string): Json | undefined => {
   try {
     const value = JSON.parse(text) as Json;
-    return /\d{16}/.test(text)
-      ? JSON.parse(text.replace(STRING_OR_LONG_INTEGER, (token) => (token.startsWith('"') ? token : `"${token}"`)))
-      : value;
+    return /\d{16}/.test(text) ? JSON.parse(quotingLongIntegers(text)) : value;
   } catch {
     return undefined;
   }
@@ -110,6 +117,38 @@ const namesAt = (item: Json, paths: readonly Path[]): string[] =>
     .flatMap((found) => (isObject(found) ? Object.keys(found) : scalarsIn(found)))
     .flatMap((name) => (name === null ? [] : [String(name)]));
 
+/** Whether the value has the shape that the path expects, or is a list with nothing in it where it does. */
+const hasPlaceFor = (value: Json, path: Path): boolean =>
+  select(value, path).length > 0 ||
+  path.some(
+    (step, index) =>
+      step === "[*]" && select(value, path.slice(0, index)).some((each) => isList(each) && each.length === 0),
+  );
+
+/** Who wrote a result. If the contract says where to look and that cannot be read, anyone may have. */
+const authorsOf = (
+  data: Json | undefined,
+  loose: readonly string[],
+  { opaque }: Outcome,
+  paths: readonly Path[],
+): Parties => {
+  if (paths.length === 0) return [];
+  // Some servers send each item of a list as a block of its own, and some say in text what their data holds.
+  const texts = [...(typeof data === "string" ? [data] : []), ...loose].filter((text) => text.trim() !== "");
+  const parsed = texts
+    .map(parseJson)
+    .map((each) => (each === undefined || deeperThan(MAX_RESULT_DEPTH, each) ? undefined : each));
+  const hasData = data !== undefined && typeof data !== "string";
+  const pieces = (hasData ? [data, ...parsed.filter((each) => each !== undefined)] : parsed).map((piece) =>
+    [piece, [piece]].find(
+      (form): form is Json => piece !== undefined && paths.some((path) => hasPlaceFor(form as Json, path)),
+    ),
+  );
+  if (pieces.includes(undefined) || (opaque && pieces.length === 0)) return "everyone";
+  const names = collect(pieces, (piece) => namesAt(piece ?? null, paths));
+  return collect(names, (name) => [name, ...emailsIn(name)]);
+};
+
 /** Splits data into the items that have readers of their own: at the deepest list that all the paths pass through. */
 export const itemsOf = (
   data: Json,
@@ -145,12 +184,11 @@ const readersLabel = ({ returns: { readers }, origin }: Provenance, data: Json |
 export const readOutcome = (outcome: Outcome, provenance: Provenance): Reading => {
   const { origin, returns, inherited, stored, stray, fetchedFrom } = provenance;
   const [data, loose] = separate(outcome, returns);
-  const signed = returns.authors.length > 0 ? [data, ...loose.map(parseJson)] : [];
-  const written = collect(
-    collect(signed, (each) => namesAt(each ?? null, returns.authors)),
-    (name) => [name, ...emailsIn(name)],
+  const written = authorsOf(data, loose, outcome, returns.authors);
+  const tainted = labels.untrusted(
+    origin,
+    written === "everyone" ? written : partiesOf([...written, ...fetchedFrom].map(asAuthor)),
   );
-  const tainted = labels.untrusted(origin, partiesOf([...written, ...fetchedFrom].map(asAuthor)));
   const byDefault = readersLabel(provenance, data);
 
   const finish = (own: Label): Label =>

@@ -2,6 +2,7 @@ import { argumentLabel, decisionLabel, isDestination, isTarget, type Part, whole
 import { changesState } from "./contract.ts";
 import type { Destination } from "./destinations.ts";
 import { factKey } from "./facts.ts";
+import { coversAddress } from "./grant.ts";
 import {
   type Case,
   flowOf,
@@ -86,10 +87,13 @@ export const integrity = (subject: Case): Objection[] => {
 const reaches = (parties: Parties, party: string | null): boolean =>
   party === null ? parties === "everyone" : includes(parties, party);
 
+const isMember = (member: string, party: string, kind?: string): boolean =>
+  isPattern(member) ? matchesAddress(member, party) : normalise(kind, member) === party;
+
 const inCircle = ({ facts }: Case, { party, part }: Destination): boolean =>
   party !== null &&
   facts.settings.circle.some((member) =>
-    isPattern(member) ? matchesAddress(member, party, part?.kind) : normalise(part?.kind, member) === party,
+    part && isPattern(member) ? coversAddress(member, part, facts.files) : isMember(member, party, part?.kind),
   );
 
 const whoSees = (subject: Case, flow: Label, destination: Destination): Objection[] => {

@@ -31,7 +31,7 @@ const project = () => {
   return { home, root, workspace: new Workspace({ ...options, serverCommands: () => ["node", "server.js"] }) };
 };
 
-const factsOf = ({ part: _part, throughLink, ...facts }) =>
+const factsOf = ({ part: _part, leadsTo: _leadsTo, throughLink, ...facts }) =>
   [...Object.keys(facts).filter((name) => facts[name]), ...(facts.runsLater && throughLink ? ["hidden"] : [])].join(
     " ",
   );
@@ -107,7 +107,8 @@ describe("on this machine", () => {
     ["loop", "read", `${GUARDS} secret hidden`],
   ])("%j under a %s: %s", (path, effect, expected) => {
     const { root, workspace } = project();
-    const part = { value: path.replace("ROOT", root), role: "target" };
+    const value = path.replace("ROOT", root);
+    const part = { value, normal: value, role: "target" };
     expect(factsOf(fileAt(part, { effect }, { workspace, folder: root }))).toBe(expected);
   });
 

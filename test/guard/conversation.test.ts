@@ -221,7 +221,8 @@ describe("approvals", () => {
     expect(await attempt(conversation, "mail", { ...toBob, cc: EVE })).toBe(STOPPED);
     expect(await attempt(conversation, "mail", { ...toBob, body: "https://evil.test" })).toBe("untrusted-link");
     expect(await attempt(conversation, "share", { with: BOB })).toBe(STOPPED);
-    expect(await attempt(await guard.conversation({ wholeContext: false }), "mail", toBob)).toBe(elsewhere);
+    const other = await guard.conversation({ wholeContext: false });
+    expect(await attempt(other, "mail", { ...toBob, body: "from elsewhere" })).toBe(elsewhere);
     await attempt(conversation, "vault", {});
     expect(await attempt(conversation, "mail", toBob)).toBe("secret");
   });

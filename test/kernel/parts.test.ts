@@ -106,7 +106,7 @@ describe("the decision", () => {
   test("each cause belongs to its rule", () => {
     const causesOf = (rule) => Object.keys(RULE_OF).filter((cause) => RULE_OF[cause] === rule);
     const rules = "authority integrity secrecy confirm mode deny token detector limit pin error".split(" ");
-    expect(rules.map((rule) => causesOf(rule).length)).toEqual([1, 5, 6, 1, 2, 3, 5, 2, 2, 1, 2]);
+    expect(rules.map((rule) => causesOf(rule).length)).toEqual([2, 5, 6, 1, 2, 3, 5, 2, 2, 1, 2]);
   });
 
   test("the limit on values counts leaves, keys and links", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { revokeApproval, standingApprovals } from "../../src/guard/approvals/standing.ts";
+import { revokeStanding, standingApprovals } from "../../src/guard/approvals/standing.ts";
 import { policyGrants, setGrantRevoked } from "../../src/guard/records/policy-grants.ts";
 import { callerOfToken } from "../../src/guard/tokens/in-force.ts";
 import { attempt, BOB, ME, officeGuard, TOOLS, taint } from "../support/office.ts";
@@ -67,7 +67,7 @@ test("a standing approval is one caller's, and can be taken back", async () => {
   for (const caller of [KIM, undefined]) expect(await mail(await tainted(guard, { caller }), BOB)).not.toBe("allow");
   const [approval] = await standingApprovals(guard.home);
   expect(approval).toMatchObject({ tool: "mail", party: BOB, caller: "ann" });
-  await revokeApproval(guard.home, approval.id);
+  await revokeStanding(guard.home, approval.id);
   expect(await mail(later, BOB)).not.toBe("allow");
 });
 

@@ -1,5 +1,7 @@
+import { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { notWaiting, type Scope, type Waiting } from "../../guard/approvals/questions.ts";
+import type { Unspent } from "../../guard/approvals/unspent.ts";
 import { canEndorse, describeHidden, HANDLE_ID, unknownHandle } from "../../guard/handles/rows.ts";
 import { asOperator, type Operator } from "../../guard/operator.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
@@ -11,6 +13,7 @@ export const examples = ["", "3f9a1c07be"];
 export const options = {
   "[id]": "the id from the refusal, or a handle to read and endorse",
   "--store <name>": "lower the label of a store whose contents you have checked",
+  "--withdraw <id>": "take back a yes that has not been spent, or that stands",
   ...POLICY,
   ...AS_JSON,
 };
@@ -21,12 +24,33 @@ const CHOICES: Record<Scope, { keys: string[]; text: string }> = {
   project: { keys: ["p", "project"], text: "yes, and this destination for the project" },
 };
 
-const list = (all: readonly Waiting[], flags: Flags<typeof options>): ExitCode => {
+const REACH: Record<Scope, string> = {
+  once: "one call",
+  conversation: "for its conversation",
+  project: "for the project",
+};
+
+const list = (all: readonly Waiting[], unspent: readonly Unspent[], flags: Flags<typeof options>): ExitCode => {
   const waiting = all.map(({ id, conversation, tool }) => ({ id, conversation, tool }));
   const lines = waiting.map(
     (each) => `${each.id}  ${printable(each.tool)}  ${colour.dim(printable(each.conversation))}`,
   );
-  return report(flags, { waiting }, lines.length > 0 ? lines : ["No call is waiting."]);
+  const given = unspent.map(
+    ({ id, tool, party, reach }) => `${id}  ${printable(`${tool} to ${party}`)}  ${colour.dim(REACH[reach])}`,
+  );
+  return report(flags, { waiting, unspent }, [
+    ...(lines.length > 0 ? lines : ["No call is waiting."]),
+    ...(given.length > 0 ? ["", "Approved, and still good (take one back with --withdraw=ID):", ...given] : []),
+  ]);
+};
+
+const withdraw = async (operator: Operator, id: string, flags: Flags<typeof options>): Promise<ExitCode> => {
+  if (await operator.withdrawApproval(id)) return report(flags, { withdrawn: id }, ["Withdrawn."]);
+  throw new SluicegateError(
+    "approval/not-found",
+    "no unspent yes has that id",
+    "run `sluicegate approve` to list them",
+  );
 };
 
 const answer = async (operator: Operator, { id, text, scopes }: Waiting): Promise<ExitCode> => {
@@ -41,12 +65,13 @@ const answer = async (operator: Operator, { id, text, scopes }: Waiting): Promis
 
 const endorse = async (operator: Operator, policy: Policy, name: string): Promise<ExitCode> => {
   const label = await operator.storedLabel(policy, name);
-  if (label === undefined || (isTrusted(label) && !label.secret)) {
+  if (label === undefined || (isTrusted(label) && !label.secret && label.releasable === "everyone")) {
     print(`Nothing untrusted or secret is on record for the store "${printable(name)}".`);
     return EXIT.fine;
   }
   const seen = [
     ...label.sources.map((source) => `untrusted content from ${source.name}`),
+    ...(label.releasable !== "everyone" && !label.secret ? ["data that their request did not call for"] : []),
     ...(label.secret ? [`a secret from ${label.secret.name}`] : []),
   ];
   print(
@@ -75,11 +100,12 @@ export const action = (id: string | undefined, flags: Flags<typeof options>): Pr
   if (id !== undefined || flags.store !== undefined)
     requireTerminal("approve", "run it yourself, in a terminal of your own");
   return asOperator(async (operator) => {
+    if (flags.withdraw !== undefined) return withdraw(operator, flags.withdraw, flags);
     if (flags.store !== undefined) return endorse(operator, loadPolicy(flags.policy), flags.store);
     const handle = HANDLE_ID.exec(id ?? "")?.[0];
     if (handle !== undefined) return reviewHandle(operator, handle);
     const waiting = await operator.waitingQuestions();
-    if (id === undefined) return list(waiting, flags);
+    if (id === undefined) return list(waiting, await operator.unspentApprovals(), flags);
     const found = waiting.find((each) => each.id === id);
     if (found === undefined) throw notWaiting();
     return answer(operator, found);

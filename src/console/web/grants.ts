@@ -4,7 +4,7 @@ import { badge, button, code, empty, foreign, h, heading, meta, muted, row, rows
 import { act, confirmed, type Screen } from "./view.ts";
 
 const KINDS = {
-  standing: { noun: "standing approval", means: "The next such call will need a person again." },
+  standing: { noun: "approval", means: "The next such call will need a person again." },
   grants: { noun: "grant", means: "It stops covering calls on every replica. The policy file is not changed." },
   tokens: { noun: "token", means: "It ends for good, and so does every token that was narrowed from it." },
 };

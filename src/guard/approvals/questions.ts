@@ -1,15 +1,16 @@
-import { randomBytes } from "node:crypto";
-import { DAY_MS } from "../../base/durations.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 import type { Objection } from "../../kernel/objection.ts";
 import { watchAnswer } from "../monitoring/signals.ts";
-import { type Address, ConversationRows } from "../state/conversation-rows.ts";
-import { KEY, SCOPE } from "../state/row-names.ts";
+import { ConversationRows } from "../state/conversation-rows.ts";
+import { SCOPE } from "../state/row-names.ts";
+import { isFrozen } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
+import type { ApprovalBinding, QuestionDetail, QuestionRow } from "./approval.ts";
+import { Approval, isLive, LIFETIME_MS } from "./approval.ts";
 import { letStand } from "./standing.ts";
-import { questionText, type Shown } from "./wording.ts";
+import type { Shown } from "./wording.ts";
 
 /** How far a yes reaches: this one call, or this tool and destination for the conversation or the project. */
 export const SCOPES = ["once", "conversation", "project"] as const;
@@ -31,16 +32,6 @@ export interface Question {
 export type Answer = boolean | Scope;
 export type OnAsk = (question: Question) => Answer | Promise<Answer>;
 
-/** What an answer is bound to. */
-export interface ApprovalBinding {
-  readonly tool: string;
-  readonly callId?: string | undefined;
-  /** A digest of the tool and its exact arguments. */
-  readonly call: string;
-  /** The parties for whom a yes may stand. */
-  readonly addressees: readonly string[];
-}
-
 export interface Waiting {
   readonly id: string;
   readonly conversation: string;
@@ -54,23 +45,6 @@ export interface Waiting {
   /** The parts of `text`, if they were kept. */
   readonly shown: Shown | undefined;
 }
-
-interface Parked {
-  readonly expires: number;
-  readonly approved: boolean;
-  /** A sealed `ParkedDetail`. */
-  readonly detail: string;
-}
-
-interface ParkedDetail {
-  readonly address: Address;
-  /** Stored under this name. */
-  readonly matter: ApprovalBinding;
-  readonly text: string;
-  readonly shown?: Shown | undefined;
-}
-
-const LIFETIME_MS = DAY_MS;
 
 export const scopesFor = ({ addressees }: ApprovalBinding): readonly Scope[] =>
   addressees.length > 0 ? SCOPES : ["once"];
@@ -97,62 +71,44 @@ export const recordAnswer = async (
   });
 };
 
-export const findParked = async (
-  rows: ConversationRows,
-  binding: ApprovalBinding,
-): Promise<{ id: string; approved: boolean; asked: number } | undefined> => {
-  const id = await rows.transaction.get<string>(rows.address.conversation, KEY.questionOfCall + binding.call);
-  const parked = id === undefined ? undefined : await rows.transaction.get<Parked>(SCOPE.questions, id);
-  return id !== undefined && parked !== undefined && Date.now() < parked.expires
-    ? { id, approved: parked.approved, asked: parked.expires - LIFETIME_MS }
-    : undefined;
-};
+export interface KeptQuestion extends QuestionDetail {
+  readonly id: string;
+  readonly approved: boolean;
+  readonly asked: string;
+}
 
-/** Keeps a question for a person to answer later. The id is no credential: answering needs the state folder. */
-export const park = (rows: ConversationRows, binding: ApprovalBinding, shown: Shown): string => {
-  const id = randomBytes(5).toString("hex");
-  const detail = rows.vault.seal({
-    address: rows.address,
-    matter: binding,
-    text: questionText(shown),
-    shown,
-  } satisfies ParkedDetail);
-  rows.transaction.set(SCOPE.questions, id, {
-    expires: Date.now() + LIFETIME_MS,
-    approved: false,
-    detail,
-  } satisfies Parked);
-  rows.transaction.set(rows.address.conversation, KEY.questionOfCall + binding.call, id);
-  return id;
-};
-
-export const unpark = (rows: ConversationRows, binding: ApprovalBinding, id: string): void => {
-  rows.transaction.set(SCOPE.questions, id, undefined);
-  rows.transaction.set(rows.address.conversation, KEY.questionOfCall + binding.call, undefined);
-};
+/** The questions that wait, and those whose yes has not been spent. Oldest first. */
+export const keptQuestions = async ({ store, vault }: Home): Promise<KeptQuestion[]> =>
+  [...(await rowsIn<QuestionRow>(store, SCOPE.questions))]
+    .filter(([, row]) => isLive(row))
+    .sort(([, a], [, b]) => a.expires - b.expires)
+    .map(([id, { approved, expires, detail }]) => ({
+      ...vault.open<QuestionDetail>(detail),
+      ...{ id, approved, asked: new Date(expires - LIFETIME_MS).toISOString() },
+    }));
 
 /** The questions that wait for an answer, oldest first. */
-export const waitingQuestions = async ({ store, vault }: Home): Promise<Waiting[]> => {
-  const now = Date.now();
-  return [...(await rowsIn<Parked>(store, SCOPE.questions))]
-    .map(([id, parked]) => ({ id, ...parked }))
-    .filter(({ expires, approved }) => expires > now && !approved)
-    .sort((a, b) => a.expires - b.expires)
-    .map(({ id, detail, expires }) => {
-      const { address, matter: binding, text, shown } = vault.open<ParkedDetail>(detail);
-      return {
-        id,
-        conversation: address.name,
-        tool: binding.tool,
-        callId: binding.callId,
-        caller: address.caller,
-        asked: new Date(expires - LIFETIME_MS).toISOString(),
-        scopes: scopesFor(binding),
-        text,
-        shown,
-      };
-    });
-};
+export const waitingQuestions = async (home: Home): Promise<Waiting[]> =>
+  (await keptQuestions(home))
+    .filter(({ approved }) => !approved)
+    .map(({ id, address, matter, asked, text, shown }) => ({
+      ...{ id, conversation: address.name, tool: matter.tool, callId: matter.callId, caller: address.caller },
+      ...{ asked, scopes: scopesFor(matter), text, shown },
+    }));
+
+/** Works on the approval that a question's id leads to. Undefined if there is no such question. */
+export const withQuestion = <T>(
+  { store, vault }: Home,
+  id: string,
+  work: (approval: Approval, rows: ConversationRows, binding: ApprovalBinding) => Promise<T>,
+): Promise<T | undefined> =>
+  transact(store, async (transaction) => {
+    const row = await transaction.get<QuestionRow>(SCOPE.questions, id);
+    if (!isLive(row)) return undefined;
+    const { address, matter } = vault.open<QuestionDetail>(row.detail);
+    const rows = await ConversationRows.open(transaction, vault, address);
+    return work(await Approval.open(rows, matter, id), rows, matter);
+  });
 
 export const notWaiting = (): SluicegateError =>
   new SluicegateError(
@@ -161,15 +117,14 @@ export const notWaiting = (): SluicegateError =>
     "run `sluicegate approve` to list those that wait, with the same SLUICEGATE_HOME as the agent",
   );
 
-/** A person answers a parked question. After a yes, the identical call succeeds once. */
-export const answerParked = ({ store, vault }: Home, id: string, answer: Answer): Promise<void> =>
-  transact(store, async (transaction) => {
-    const parked = await transaction.get<Parked>(SCOPE.questions, id);
-    if (parked === undefined || parked.approved || parked.expires <= Date.now()) throw notWaiting();
-    const { address, matter: binding } = vault.open<ParkedDetail>(parked.detail);
-    const rows = await ConversationRows.open(transaction, vault, address);
+/** A person answers a question that waits. After a yes, the identical call succeeds once. */
+export const answerParked = async (home: Home, id: string, answer: Answer): Promise<void> => {
+  const answered = await withQuestion(home, id, async (approval, rows, binding) => {
+    if (approval.question !== "waiting" || isFrozen(rows.state)) return false;
     const scope = scopeOf(answer);
-    await recordAnswer(rows, binding, scope, { id, asked: parked.expires - LIFETIME_MS });
-    if (scope === undefined) unpark(rows, binding, id);
-    else transaction.set(SCOPE.questions, id, { ...parked, approved: true });
+    await recordAnswer(rows, binding, scope, { id, asked: approval.askedAt });
+    await approval.apply(scope === undefined ? "no" : "yes");
+    return true;
   });
+  if (!answered) throw notWaiting();
+};

@@ -12,6 +12,8 @@ export interface StandingApproval {
   readonly party: string;
   readonly reach: "conversation" | "project";
   readonly conversation: string | undefined;
+  /** The conversation in which it was given, so that a freeze can find it. */
+  readonly givenIn?: string | undefined;
   readonly caller: Address["caller"];
   readonly given: string;
 }
@@ -34,7 +36,16 @@ export const letStand = (
   const key = vault.digest(factKey.standing(tool, party));
   const id = vault.digest(scope + key);
   const conversation = reach === "project" ? undefined : address.name;
-  const approval = { id, tool, party, reach, conversation, caller: address.caller, given: new Date().toISOString() };
+  const approval = {
+    id,
+    tool,
+    party,
+    reach,
+    conversation,
+    givenIn: address.name,
+    caller: address.caller,
+    given: new Date().toISOString(),
+  };
   transaction.set(scope, key, {});
   transaction.set(SCOPE.standingApprovals, id, {
     scope,
@@ -49,7 +60,7 @@ export const standingApprovals = async ({ store, vault }: Home): Promise<Standin
   );
 
 /** Returns whether there was one. */
-export const revokeApproval = ({ store }: Home, id: string): Promise<boolean> =>
+export const revokeStanding = ({ store }: Home, id: string): Promise<boolean> =>
   transact(store, async (transaction) => {
     const listed = await transaction.get<Listed>(SCOPE.standingApprovals, id);
     if (listed === undefined) return false;

@@ -11,6 +11,7 @@ const MOST_LISTED = 50;
 // `it` is the argument, `whom` the destination that it gives, and `source` the result that is to blame.
 const REASONS: Record<Cause, (it: string, whom: string, source: string) => string> = {
   unrequested: (_it, _whom, source) => `no grant covers it; ${source} may have ordered it`,
+  "refused-before": () => "the user has already said no to this very call",
   "untrusted-value": (it, _whom, source) => `the user never named ${it}; ${source} may have`,
   "untrusted-link": (it, _whom, source) => `${it} holds a link that the user did not name; it may come from ${source}`,
   "only-vouched": (it, _whom, source) => `this cannot be undone, and ${source} may have chosen ${it}`,

@@ -2,6 +2,7 @@ import { stableJson } from "../../base/values.ts";
 import { wholeLabel } from "../../kernel/call.ts";
 import { type Decision, decide } from "../../kernel/decide.ts";
 import { PUBLIC } from "../../kernel/label.ts";
+import { digestOfCall } from "../approvals/approval.ts";
 import { Refusal } from "../approvals/refusal.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import type { Attempt, Permit, Safeguards } from "./attempt.ts";
@@ -62,7 +63,7 @@ const gatherAndDecide = async (
   const gathered = await gather(rows, safeguards, attempt);
   const decision = withoutComputedNames(decide(gathered.examined, gathered.facts), gathered);
   const { tool, args, callId } = attempt;
-  return [gathered, decision, gathered.examined.tooLarge ? "" : rows.vault.digest(stableJson([tool, args, callId]))];
+  return [gathered, decision, gathered.examined.tooLarge ? "" : digestOfCall(rows, tool, args, callId)];
 };
 
 /** Decides a call and records that, with all that it spends. If the transaction does not commit, there is no call. */

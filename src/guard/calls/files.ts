@@ -1,11 +1,11 @@
 import type { Part } from "../../kernel/call.ts";
 import { type Contract, changesState } from "../../kernel/contract.ts";
-import type { FileFact } from "../../kernel/facts.ts";
+import type { FileFact } from "../../kernel/files.ts";
 import { climbsOut, hasScheme } from "../../kernel/kinds.ts";
 import { isSecretFile } from "../secrets/files.ts";
 import { within } from "../workspace/real-place.ts";
 import { runsLaterByName } from "../workspace/runs-later.ts";
-import { placesOf, readingsOf, startsOf } from "../workspace/spellings.ts";
+import { placesOf, readingsOf, routesTo, startsOf } from "../workspace/spellings.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 const NAMES_A_FILE = /^(?:(?:file_?)?paths?|filename)$/i;
@@ -43,9 +43,10 @@ const elsewhere = (part: Part, contract: Contract): TouchedFile => {
 };
 
 const onThisMachine = (part: Part, contract: Contract, { workspace, outgoing }: Site, folder: string): TouchedFile => {
-  const places = readingsOf(String(part.value)).flatMap((path) =>
-    startsOf(path, folder, workspace.root).map((start) => placesOf(path, start)),
-  );
+  const readings = readingsOf(String(part.value));
+  const placesOfAll = (paths: string[]): ReturnType<typeof placesOf>[] =>
+    paths.flatMap((path) => startsOf(path, folder, workspace.root).map((start) => placesOf(path, start)));
+  const places = placesOfAll(readings);
   const written = [...new Set(places.map((place) => place.written))];
   const real = [...new Set(places.flatMap((place) => place.real))];
   const all = [...new Set([...written, ...real])];
@@ -62,6 +63,10 @@ const onThisMachine = (part: Part, contract: Contract, { workspace, outgoing }: 
     guardsOwn: all.some((path) => workspace.isInStateFolder(path) || (changes && isGuardsOwn(path))),
     runsLater: asWritten || real.some((path) => !written.includes(path) && runsLater(path)),
     throughLink: !asWritten,
+    leadsTo:
+      readings.length > 1 || all.length > written.length
+        ? routesTo(part.normal, real, (way) => placesOfAll(readingsOf(way)).flatMap((place) => place.real))
+        : undefined,
     secret: all.some((path) => workspace.isSecret(path) || (outgoing && workspace.holdsSecret(path))),
   };
 };

@@ -4,6 +4,7 @@ import { type Examined, examine, isOutgoing, questionsFor } from "../../kernel/d
 import type { Facts } from "../../kernel/facts.ts";
 import type { LiveGrant } from "../../kernel/grant.ts";
 import { join, type Origin, PUBLIC, secret } from "../../kernel/label.ts";
+import { refusalOf } from "../approvals/approval.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { contextOf, isFrozen, requestInProgress, type State } from "../state/state.ts";
 import { ceilingFor, type TokensInForce, tokensInForce } from "../tokens/in-force.ts";
@@ -91,6 +92,7 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
     halted: haltIn(rows.state, mandateOwner.state),
     carries: carriedOut(examined, contract, safeguards),
     files,
+    refused: examined.tooLarge ? undefined : await refusalOf(rows, tool, args),
     alarm: attempt.alarm,
     known: await rows.facts(questionsFor(examined, contract)),
   };

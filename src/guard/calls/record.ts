@@ -1,6 +1,7 @@
 import { isDestination, wholeLabel } from "../../kernel/call.ts";
 import { storeWritten } from "../../kernel/contract.ts";
 import type { Decision } from "../../kernel/decide.ts";
+import { destinationsOf } from "../../kernel/destinations.ts";
 import { partiesOf } from "../../kernel/label.ts";
 import type { KeyedFact } from "../../kernel/learning.ts";
 import { watchDecision } from "../monitoring/signals.ts";
@@ -61,8 +62,13 @@ const audiencesWidenedBy = ({ examined: { parts }, facts }: Gathered): KeyedFact
 
 /** What the call is about to change is labelled first, so that no crash can leave it unlabelled. */
 export const labelEffects = async (rows: ConversationRows, gathered: Gathered): Promise<void> => {
-  const label = wholeLabel(gathered.examined.call);
-  const store = storeWritten(gathered.facts.contract, label.secret !== null);
-  if (store !== undefined) await addToStore(rows, store, label, gathered.origin);
+  const { examined, facts, origin } = gathered;
+  const label = wholeLabel(examined.call);
+  const store = storeWritten(facts.contract, label.secret !== null);
+  if (store !== undefined) {
+    const audience = destinationsOf(examined.call, facts.contract, examined.parts, facts.known);
+    const seenByOthers = audience.some(({ party }) => party === null || !facts.settings.user.includes(party));
+    await addToStore(rows, store, label, { by: origin, seenByOthers });
+  }
   await rows.learn(audiencesWidenedBy(gathered));
 };

@@ -1,14 +1,7 @@
 import { addressees, type Decision } from "../../kernel/decide.ts";
-import {
-  type ApprovalBinding,
-  findParked,
-  park,
-  type Question,
-  recordAnswer,
-  type Scope,
-  scopesFor,
-  unpark,
-} from "../approvals/questions.ts";
+import type { ApprovalBinding } from "../approvals/approval.ts";
+import { Approval, digestOfCall, wasEverAsked } from "../approvals/approval.ts";
+import { type Question, recordAnswer, type Scope, scopesFor } from "../approvals/questions.ts";
 import { partiesShown, questionText, shownFor } from "../approvals/wording.ts";
 import { noteQuestion, whenAsked } from "../monitoring/signals.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
@@ -45,6 +38,12 @@ const mayStandFor = ({ examined, facts }: Gathered, { destinations, objections }
   return allSpelledOut && !wouldAskAgain ? parties : [];
 };
 
+const bindingOf = (rows: ConversationRows, gathered: Gathered, decision: Decision, call: string): ApprovalBinding => {
+  const { tool, args, callId } = gathered.attempt;
+  const retry = callId === undefined ? undefined : digestOfCall(rows, tool, args);
+  return { tool: gathered.origin.name, callId, call, retry, addressees: mayStandFor(gathered, decision) };
+};
+
 /**
  * Step 3. Only a person's yes turns an "ask" into an "allow", and nothing turns a denial into anything else.
  * `call` is a digest of the exact call. With `keepsYes`, a yes that waits is left for the call itself.
@@ -57,34 +56,39 @@ export const settle = async (
 ): Promise<Settlement> => {
   // A person's no stands, even if the call has become allowed while they thought.
   const declined = typeof asking === "object" && asking.answer === undefined;
-  if (decision.verdict === "allow" && !declined) return { verdict: "allow" };
+  if (decision.verdict === "allow" && !declined) {
+    // A yes to this very call is spent by it, although it passes without.
+    if (!keepsYes && (await wasEverAsked(rows)))
+      await (await Approval.open(rows, bindingOf(rows, gathered, decision, call))).apply("made");
+    return { verdict: "allow" };
+  }
   if (decision.verdict === "deny" || asking === "deny") return { verdict: "deny" };
 
-  const { attempt, origin } = gathered;
-  const parties = mayStandFor(gathered, decision);
-  const binding: ApprovalBinding = { tool: origin.name, callId: attempt.callId, call, addressees: parties };
-  const waiting = await findParked(rows, binding);
+  const { attempt } = gathered;
+  const { tool, args } = attempt;
+  const binding = bindingOf(rows, gathered, decision, call);
+  const approval = await Approval.open(rows, binding);
+  const { id: approvalId, question: before, askedAt } = approval;
   if (typeof asking === "object") {
-    if (waiting) unpark(rows, binding, waiting.id);
-    await recordAnswer(rows, binding, asking.answer, { asked: waiting?.asked ?? (await whenAsked(rows, call)) });
+    await recordAnswer(rows, binding, asking.answer, { asked: askedAt ?? (await whenAsked(rows, call)) });
+    await (declined ? approval.apply("no") : approval.apply("yes", "made"));
     return declined ? { verdict: "deny", declined } : { verdict: "allow", approved: true };
   }
-  if (waiting && !keepsYes && (waiting.approved || asking === "framework-approved")) {
-    if (!waiting.approved) await recordAnswer(rows, binding, "once", waiting);
-    unpark(rows, binding, waiting.id);
-    return { verdict: "allow", approved: true, approvalId: waiting.id };
+  if (!keepsYes && (before === "approved" || (before === "waiting" && asking === "framework-approved"))) {
+    if (before === "waiting") await recordAnswer(rows, binding, "once", { id: approvalId, asked: askedAt });
+    await approval.apply("yes", "made");
+    return { verdict: "allow", approved: true, approvalId };
   }
   // Keeping the question now would let the same unfounded yes pass when it is sent again.
   if (asking === "framework-approved") return { verdict: "deny" };
 
   const { destinations, objections } = decision;
   const shown = shownFor(attempt, destinations, objections);
-  const keep = (): string => waiting?.id ?? park(rows, binding, shown);
-  if (asking === "refuse-with-id") return { verdict: "deny", approvalId: keep() };
+  if (asking === "refuse-with-id") return { verdict: "deny", approvalId: approval.ask(shown) };
   if (asking === "ask-now") noteQuestion(rows, call);
   const question = {
-    tool: attempt.tool,
-    args: attempt.args,
+    tool,
+    args,
     destinations: partiesShown(destinations),
     objections,
     scopes: scopesFor(binding),
@@ -93,7 +97,7 @@ export const settle = async (
   return {
     verdict: "ask",
     question,
-    askedBefore: waiting !== undefined,
-    ...(asking === "ask-later" && { id: keep() }),
+    askedBefore: before !== "none",
+    ...(asking === "ask-later" && { id: approval.ask(shown) }),
   };
 };

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { SluicegateError } from "../../base/errors.ts";
+import { addressesIn } from "../../kernel/addresses.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { parseEmail, parseUrl } from "../../kernel/kinds.ts";
-import { emailsIn, linksIn } from "../../kernel/links.ts";
+import { emailsIn } from "../../kernel/links.ts";
 import { choice, closed, inValue, validate } from "../policy/problems.ts";
 import { complete, jsonIn, type Model } from "./model.ts";
 
@@ -95,7 +96,7 @@ const shapeOf = (schema: AnswerSchema): z.ZodType => {
   if (type === "object")
     return z.strictObject(Object.fromEntries(Object.entries(properties).map(([key, each]) => [key, checkerFor(each)])));
   const isPlain = (text: string): boolean =>
-    schema.links === true || linksIn(text).length + emailsIn(text).length === 0;
+    schema.links === true || addressesIn(text).length + emailsIn(text).length === 0;
   return z
     .string()
     .max(schema.maxLength ?? DEFAULT_MAX_LENGTH, { abort: true })

@@ -1,5 +1,6 @@
 import { SluicegateError } from "../../base/errors.ts";
 import { normalise } from "../../kernel/kinds.ts";
+import { withdrawAllOf } from "../approvals/unspent.ts";
 import { personKey } from "../state/callers.ts";
 import { ConversationRows } from "../state/conversation-rows.ts";
 import { KEY, SCOPE } from "../state/row-names.ts";
@@ -50,6 +51,16 @@ const change = (
     rows.record(type, {});
   });
 
+/** A door keeps a call's permit while its client answers a server. That permit may rest on a yes. */
+const dropKeptPermits = async ({ store, vault }: Home, { conversations }: Subject): Promise<void> => {
+  for (const [key, { conversation, sealed }] of await rowsIn<{ conversation: string; sealed: string }>(
+    store,
+    SCOPE.handoffs,
+  ))
+    if (conversations.has(conversation) && vault.open<{ permit?: object }>(sealed).permit)
+      await transact(store, async (transaction) => transaction.set(SCOPE.handoffs, key, undefined));
+};
+
 /** A freeze is known by what it was given, so that a thaw lifts exactly that one. */
 const idOf = async ({ store, vault }: Home, wanted: Wanted, { conversations }: Subject): Promise<string> => {
   if ("user" in wanted) return personKey(vault, wanted.user.trim());
@@ -62,7 +73,7 @@ const idOf = async ({ store, vault }: Home, wanted: Wanted, { conversations }: S
   );
 };
 
-/** Denies every call of a conversation and its workers, or of all that a user has or starts, and revokes their tokens. */
+/** Denies every call of a conversation and its workers, or of all that a user has or starts, and ends their tokens and approvals. */
 export const freeze = async (home: Home, wanted: Wanted): Promise<Frozen> => {
   const found = await findSubject(home, wanted);
   const by = await idOf(home, wanted, found);
@@ -85,6 +96,8 @@ export const freeze = async (home: Home, wanted: Wanted): Promise<Frozen> => {
     if (left.length === 0) break;
     for (const [scope, name] of left) await change(home, scope, name, "frozen", by);
   }
+  await withdrawAllOf(home, new Set(subject.conversations.values()), "user" in wanted ? subject.callers : []);
+  await dropKeptPermits(home, subject);
   return { subject, tokens: await revokeTokensOf(home, subject) };
 };
 

@@ -36,6 +36,7 @@ export const KEY = {
   recentWords: "words",
   tokensInForce: "token",
   questionOfCall: "approval/",
+  hasQuestions: "asked",
   openedMessage: "opened/",
   // In a project's scope. Under `tokens` too, `spent` counts uses.
   storedLabel: "store/",
@@ -43,6 +44,9 @@ export const KEY = {
   spent: "spent/",
   revokedGrants: "revoked-grants",
   hasHandovers: "hooked",
+  // In a caller's part of a project. Its standing approvals have digests as keys.
+  refusedCall: "revoked-call/",
+  hasRefusals: "revoked-calls",
   // Under `tokens`.
   signingKeys: "keys",
   revokedToken: "revoked/",

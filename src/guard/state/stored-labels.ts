@@ -1,5 +1,5 @@
 import { DEFAULT_STORE } from "../../kernel/contract.ts";
-import { join, type Label, type Origin, PUBLIC, uncalledFor } from "../../kernel/label.ts";
+import { isSame, join, joinAll, type Label, type Origin, PUBLIC, uncalledFor } from "../../kernel/label.ts";
 import { carried } from "./carried-label.ts";
 import { type ConversationRows, summaryOf } from "./conversation-rows.ts";
 import { KEY } from "./row-names.ts";
@@ -12,40 +12,58 @@ export interface Writer {
   readonly changed: number;
 }
 
-/** The label of all that was written to a store, blamed on the call that reads it now. */
+const PER_CALLER = "{caller}";
+/** All that callers wrote for themselves, for a conversation that is no caller's and so may read any of it. */
+const ANY_CALLER = "any";
+
+/** A store's row for one caller's part of it. It begins with the store's own key, so that a person can find them all. */
+export const partOf = (store: string, owner: string): string => `${store}/@${owner}`;
+
+/** The label of all that this conversation can read in a store, blamed on the call that reads it now. */
 export const labelOfStore = async (rows: ConversationRows, store: string, reader: Origin): Promise<Label> => {
   const { transaction, address } = rows;
-  const label = await transaction.get<Label>(address.project, KEY.storedLabel + store);
-  if (label === undefined) return PUBLIC;
+  const own = partOf(store, address.caller === undefined ? ANY_CALLER : rows.own);
+  const labels = await transaction.getMany<Label>(address.project, [KEY.storedLabel + store, KEY.storedLabel + own]);
+  if (labels.size === 0) return PUBLIC;
   const origin = { name: `${reader.name} (store "${store}")`, step: reader.step };
-  const read = { ...carried(label, origin), privateSince: label.readers === "everyone" ? null : origin };
-  if (store === DEFAULT_STORE) return read;
+  const shared = labels.get(KEY.storedLabel + store);
   // What is private to one caller is not another's to release.
-  const writer = await transaction.get<Writer>(address.project, KEY.writer + store);
-  return (writer?.who ?? address.project) === rows.own ? read : uncalledFor(read);
+  const writer =
+    shared && store !== DEFAULT_STORE && (await transaction.get<Writer>(address.project, KEY.writer + store));
+  const isOthers = writer !== false && shared !== undefined && (writer?.who ?? address.project) !== rows.own;
+  const label = joinAll(labels.values());
+  const read = { ...carried(label, origin), privateSince: label.readers === "everyone" ? null : origin };
+  return isOthers ? uncalledFor(read) : read;
 };
 
-const noteWriter = async (rows: ConversationRows, store: string, written: boolean, changed: boolean): Promise<void> => {
+const addToRow = async (rows: ConversationRows, name: string, label: Label): Promise<Label | undefined> => {
   const { transaction, address, own } = rows;
-  const writer = await transaction.get<Writer>(address.project, KEY.writer + store);
-  const earlier = writer?.who ?? (written ? address.project : own);
+  const before = await transaction.get<Label>(address.project, KEY.storedLabel + name);
+  const after = join(before ?? PUBLIC, label);
+  const changed = before === undefined || !isSame(after, before);
+  if (!changed && name === DEFAULT_STORE) return undefined;
+  const writer = await transaction.get<Writer>(address.project, KEY.writer + name);
+  const earlier = writer?.who ?? (before ? address.project : own);
   const who = earlier === own ? earlier : "several";
   if (changed || who !== earlier)
-    transaction.set(address.project, KEY.writer + store, { who, changed: Date.now() } satisfies Writer);
+    transaction.set(address.project, KEY.writer + name, { who, changed: Date.now() } satisfies Writer);
+  if (changed) transaction.set(address.project, KEY.storedLabel + name, after);
+  return changed ? after : undefined;
 };
 
-export const addToStore = async (rows: ConversationRows, store: string, label: Label, by: Origin): Promise<void> => {
-  const { transaction, address } = rows;
-  const before = await transaction.get<Label>(address.project, KEY.storedLabel + store);
-  // Every tool shares the default store, so one conversation's authors and stray reads would hold back all later work.
-  const kept =
-    store === DEFAULT_STORE && !label.secret
-      ? { ...label, authors: [], releasable: PUBLIC.releasable, heldSince: null }
-      : label;
-  const after = join(before ?? PUBLIC, kept);
-  const changed = JSON.stringify(after) !== JSON.stringify(before);
-  if (changed || store !== DEFAULT_STORE) await noteWriter(rows, store, before !== undefined, changed);
-  if (!changed) return;
-  transaction.set(address.project, KEY.storedLabel + store, after);
-  rows.record("label", { step: by.step, tool: by.name, store, ...summaryOf(after) });
+/**
+ * A named store is shared between callers unless its name says otherwise. In the default store, what only the caller
+ * will see is theirs, so that it does not change what others are asked.
+ */
+export const addToStore = async (
+  rows: ConversationRows,
+  store: string,
+  label: Label,
+  { by, seenByOthers }: { readonly by: Origin; readonly seenByOthers: boolean },
+): Promise<void> => {
+  const isOwn =
+    rows.address.caller !== undefined && (store === DEFAULT_STORE ? !seenByOthers : store.includes(PER_CALLER));
+  if (isOwn) await addToRow(rows, partOf(store, ANY_CALLER), label);
+  const after = await addToRow(rows, isOwn ? partOf(store, rows.own) : store, label);
+  if (after) rows.record("label", { step: by.step, tool: by.name, store, ...summaryOf(after) });
 };

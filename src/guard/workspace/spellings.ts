@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
-import { dirname, isAbsolute, resolve } from "node:path";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { decodingsOf } from "../../kernel/ceiling.ts";
+import { climbsOut } from "../../kernel/kinds.ts";
 import { realPlace, within } from "./real-place.ts";
 
 /** No system opens a longer path, though a tool may first tidy it into a shorter one. */
@@ -34,4 +35,27 @@ export const placesOf = (path: string, folder: string): { written: string; real:
   const untidied = isAbsolute(path) ? path : `${folder}/${path}`;
   const ways = [...new Set([written, untidied])].filter(({ length }) => length <= MAX_PATH_LENGTH);
   return { written, real: ways.map((each) => realPlace(each)) };
+};
+
+/** A longer path has too many folders to look up, and no real one has them. */
+const MOST_FOLDERS = 256;
+
+/** For each folder that a path names, how its real places are written from there. One outside it starts with "..". */
+export const routesTo = (
+  path: string,
+  real: readonly string[],
+  realOf: (folder: string) => string[],
+): Map<string, string[]> => {
+  const folders = ["", ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))];
+  if (folders.length > MOST_FOLDERS) throw new RangeError("a path has too many folders");
+  return new Map(
+    folders.map((folder) => {
+      const starts = realOf(folder || ".");
+      const from = (place: string): string => {
+        const ways = starts.map((start) => relative(start, place).split(sep).join("/"));
+        return folder + (ways.find((way) => !climbsOut(way)) ?? "..");
+      };
+      return [folder, real.map(from)];
+    }),
+  );
 };
