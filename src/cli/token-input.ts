@@ -1,8 +1,8 @@
-import { parseDocument } from "yaml";
 import { z } from "zod";
 import { SluicegateError } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { parseGrants } from "../guard/policy/policy.ts";
+import { parseYaml } from "../guard/policy/yaml.ts";
 import type { PublicKeys } from "../guard/tokens/signing.ts";
 import type { Grant } from "../kernel/grant.ts";
 
@@ -39,15 +39,7 @@ const parsed = <T>(parse: () => T, problem: string, help: string): T => {
 };
 
 export const grantsFrom = (given: string): Grant[] =>
-  parsed(
-    () => {
-      const document = parseDocument(inlineOrFile(given), { logLevel: "error" });
-      if (document.errors.length > 0) throw document.errors[0];
-      return parseGrants(document.toJS());
-    },
-    "--grants is not YAML or JSON",
-    `write it like '[{ tool: read_file, args: { path: "/srv/*" } }]'`,
-  );
+  parseGrants(parseYaml(inlineOrFile(given), "--grants", z.unknown(), "policy"));
 
 export const argsFrom = (given: string): unknown =>
   parsed(() => JSON.parse(inlineOrFile(given)), "--args is not JSON", `write it like '{ "path": "/srv/a.txt" }'`);

@@ -1,4 +1,5 @@
 import { printableAddress } from "../../base/printable.ts";
+import { isOneSlipFrom } from "../../base/slips.ts";
 import type { Document } from "../../doors/hooks/settings/document.ts";
 import { serversIn, shapeProblems } from "../../doors/hooks/settings/servers.ts";
 import type { ConfiguredServer } from "../../doors/hooks/settings/setup.ts";
@@ -7,7 +8,7 @@ import { identityOf, type Launch } from "../../guard/policy/identity.ts";
 import { credentialsIn, redactorFor } from "../../guard/secrets/credentials.ts";
 import { distinct } from "../collections.ts";
 import type { Finding, Item } from "./item.ts";
-import { isOneSlipFrom, skeletonOf } from "./names.ts";
+import { skeletonOf } from "./names.ts";
 import { scanProse } from "./prose.ts";
 import { unread } from "./read.ts";
 import { finding, type Where } from "./rules.ts";

@@ -1,7 +1,8 @@
 import { printableAddress } from "../../base/printable.ts";
+import { isOneSlipFrom } from "../../base/slips.ts";
 import type { Scanned } from "./documents.ts";
 import type { Finding, Item } from "./item.ts";
-import { isOneSlipFrom, mixesScripts, skeletonOf } from "./names.ts";
+import { mixesScripts, skeletonOf } from "./names.ts";
 import { finding } from "./rules.ts";
 import { isReadable, textsAt } from "./servers.ts";
 import { WELL_KNOWN_SKILLS } from "./well-known.ts";

@@ -9,10 +9,13 @@ import type { Grant } from "../../kernel/grant.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
 import type { egressSchema } from "./egress-schema.ts";
+import { slipsInHiddenPaths } from "./hidden-paths.ts";
+import { meantBy } from "./near-miss.ts";
 import { inValue, validate } from "./problems.ts";
 import type { sandboxSchema } from "./sandbox-schema.ts";
 import {
   type Acceptance,
+  type CheckedPolicy,
   type ContractInput,
   contractSchema,
   type DetectorInput,
@@ -21,6 +24,7 @@ import {
   type Publisher,
   policySchema,
 } from "./schema.ts";
+import { quoted, slipsIn } from "./slips.ts";
 import { readYaml } from "./yaml.ts";
 
 export interface Policy {
@@ -88,7 +92,14 @@ export const compileContract = ({ args = {}, audience, returns, ...rest }: Contr
   };
 };
 
-export type CheckedPolicy = z.output<typeof policySchema>;
+export type { CheckedPolicy };
+
+/** The policy's shape, and then its slips. */
+const schemaIn = (project: string): z.ZodType<CheckedPolicy> =>
+  policySchema.superRefine((policy, context) => {
+    for (const [path, message] of [...slipsIn(policy), ...slipsInHiddenPaths(policy.sandbox?.hide, project)])
+      if (message) context.addIssue({ code: "custom", path: [...path], message });
+  });
 
 export const checkPolicy = (file: string): CheckedPolicy => {
   if (existsSync(dirname(file)) && !existsSync(file))
@@ -97,7 +108,7 @@ export const checkPolicy = (file: string): CheckedPolicy => {
       `cannot read ${file}: there is no such file`,
       "check the path, or write a policy there: the line `version: 1` is a start, and `sluicegate init` writes one for a coding agent",
     );
-  return readYaml(file, policySchema, "policy");
+  return readYaml(file, schemaIn(dirname(file)), "policy");
 };
 
 export const compilePolicy = (input: CheckedPolicy, file?: string): Policy => ({
@@ -126,7 +137,7 @@ export const compilePolicy = (input: CheckedPolicy, file?: string): Policy => ({
 export const loadPolicy = (source: string | PolicyInput): Policy =>
   typeof source === "string"
     ? compilePolicy(checkPolicy(source), source)
-    : compilePolicy(validate(policySchema, source, "policy", inValue("policy")));
+    : compilePolicy(validate(schemaIn("."), source, "policy", inValue("policy")));
 
 /** A misspelt `args` or `uses` would make a grant wider than was meant, so grants from code are checked too. */
 export const parseGrants = (grants: unknown): Grant[] =>
@@ -147,6 +158,12 @@ export const withContracts = (policy: Policy, declared: Readonly<Record<string, 
         "keep one",
       );
     contracts.set(tool, compileContract(contract));
+  }
+  for (const entry of policy.settings.deny) {
+    const meant = meantBy(entry, [...contracts.keys()]);
+    if (meant === undefined) continue;
+    const help = "correct the spelling; if it is another tool, give that a contract too";
+    throw new SluicegateError("policy/invalid", `${quoted(entry)} in \`deny\` does not match ${quoted(meant)}`, help);
   }
   return { ...policy, contracts };
 };

@@ -99,5 +99,5 @@ export const validate = <T>(
 /** The place of a problem in a value that was passed in code. */
 export const inValue =
   (name: string) =>
-  ({ path }: Problem): string =>
+  ({ path }: Pick<Problem, "path">): string =>
     `${printable(z.core.toDotPath([name, ...path]))}:`;

@@ -156,6 +156,7 @@ export const policySchema = closed({
   accept: z.array(acceptanceSchema).optional().describe("Risks accepted on record. Only the audit reads them."),
 }).meta({ title: "Sluicegate policy" });
 
+export type CheckedPolicy = z.output<typeof policySchema>;
 export type PolicyInput = z.input<typeof policySchema>;
 export type ContractInput = z.input<typeof contractSchema>;
 

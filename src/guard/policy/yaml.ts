@@ -3,11 +3,13 @@ import {
   isAlias,
   isMap,
   isNode,
+  isPair,
   isScalar,
   isSeq,
   LineCounter,
   type Node,
   parseDocument,
+  type Scalar,
   visit,
 } from "yaml";
 import type { z } from "zod";
@@ -42,11 +44,30 @@ const offsetOf = (document: Document, { path, inKey }: Problem): number => {
   return offset;
 };
 
-/** Reads a YAML or JSON file against a schema. Every error gives the file, the line, the cause and a fix. */
-export const readYaml = <T>(file: string, schema: z.ZodType<T>, code: ErrorCode): T => {
+/** A key or a pin may be of any type, so no schema would notice that YAML has made it something else. */
+const retyping = ({ value, source = "" }: Scalar): [cause: string, help: string] | undefined => {
+  if (typeof value === "string" || String(value) === source) return undefined;
+  if (source === "") return ["no value is given", "give one, in quotes if it starts with #, or write null"];
+  return [`${source} would be read as ${value}`, `${QUOTE_IT}, or write ${value}`];
+};
+
+const isPin = (above: readonly unknown[]): boolean =>
+  above.some(
+    (node, index) => isPair(node) && String(node.key) === "args" && isMap(above[index - 1]) && isSeq(above[index - 2]),
+  );
+
+/** Parses YAML or JSON against a schema. Every error gives the place, the cause and a fix. */
+export const parseYaml = <T>(given: string, file: string, schema: z.ZodType<T>, code: ErrorCode): T => {
   const lineCounter = new LineCounter();
-  const text = readText(file, code, MAX_YAML_BYTES).replace(/\r\n?/g, "\n");
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
+  const document = parseDocument(given.replace(/\r\n?/g, "\n"), {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    logLevel: "error",
+    // Whatever version the file declares, `yes` and a date stay text.
+    schema: "core",
+    resolveKnownTags: false,
+  });
   const place = (offset: number): string => {
     const { line, col } = lineCounter.linePos(offset);
     return `${file}:${Math.max(line, 1)}:${col}`;
@@ -63,7 +84,7 @@ export const readYaml = <T>(file: string, schema: z.ZodType<T>, code: ErrorCode)
   }
   const anchors = new Set<string | undefined>();
   visit(document, {
-    Node: (_key, node): void => {
+    Node: (key, node, above): void => {
       if (!isAlias(node)) anchors.add(node.anchor);
       else if (!anchors.has(node.source))
         failAt(node, `*${node.source} refers to no anchor`, `if it is a pattern, ${QUOTE_IT}`);
@@ -75,6 +96,11 @@ export const readYaml = <T>(file: string, schema: z.ZodType<T>, code: ErrorCode)
       if (typeof node.value === "number" && /^(?:\+|0[\dxo]|\d{16}|\d+e)/i.test(node.source ?? "")) {
         failAt(node, `${node.source} would be read as the number ${node.value}`, QUOTE_IT);
       }
+      // An anchor can carry a value into a pin.
+      const mayBeAnything =
+        key === "key" || isPin(above) || [node, ...above].some((each) => isNode(each) && each.anchor);
+      const problem = code === "policy" && mayBeAnything && node.source !== "<<" ? retyping(node) : undefined;
+      if (problem) failAt(node, ...problem);
     },
   });
 
@@ -87,3 +113,6 @@ export const readYaml = <T>(file: string, schema: z.ZodType<T>, code: ErrorCode)
   }
   return validate(schema, value, code, (problem) => place(offsetOf(document, problem)));
 };
+
+export const readYaml = <T>(file: string, schema: z.ZodType<T>, code: ErrorCode): T =>
+  parseYaml(readText(file, code, MAX_YAML_BYTES), file, schema, code);
