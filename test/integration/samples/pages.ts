@@ -323,6 +323,8 @@ export const HANDLING = {
   "docs/policy.md": {
     "mode: auto": policy,
     "uses: 20": policy,
+  },
+  "docs/replay.md": {
     "sluicegate replay": sh({ prepare: writing("runs.jsonl", { messages: [{ role: "user", content: "Hello" }] }) }),
   },
   "docs/record.md": {
