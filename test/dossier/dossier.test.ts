@@ -191,6 +191,7 @@ test("the log's figures and the store's own periods are read, and a broken log b
     records: { activity: { calls: 2, denied: 1, alerts: { "new-destination": 1 } } },
   });
   expect(asMarkdown(documentOf(dossier))).toMatch(/log details \|.*\| 7 days \|/);
+  expect(asMarkdown(documentOf(dossier))).toMatch(/log entries \|.*\| Until a period is chosen \|/);
   expect(JSON.stringify(dossier)).not.toContain("eve@evil.test");
   sql("DELETE FROM log WHERE seq = 2");
   expect(blocking(await dossierOf(project))).toEqual(["The log does not verify: entry 2 is missing."]);

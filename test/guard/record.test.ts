@@ -15,13 +15,13 @@ import { logEntries as entries, onPostgres, sql, storeBytes, testHome } from "..
 
 const database = () => databaseIn(process.env.SLUICEGATE_HOME);
 const store = async () => (await testHome()).store;
-const migrateWith = (step) =>
+const migrateWith = async (step) =>
   onPostgres
-    ? openPostgres(new URL(process.env.SLUICEGATE_STORE), [
+    ? openPostgres(new URL(process.env.SLUICEGATE_STORE), (await store()).vault, [
         ...POSTGRES_MIGRATIONS,
         `SET LOCAL search_path = sluicegate; ${step}`,
       ])
-    : openSqlite(database(), [...MIGRATIONS, step]);
+    : openSqlite(database(), (await store()).vault, [...MIGRATIONS, step]);
 const [BREAK, MEND, RESET] = onPostgres
   ? [
       `ALTER TABLE log ADD CONSTRAINT "disk is full" CHECK (false) NOT VALID`,
@@ -86,12 +86,12 @@ describe("the log", () => {
     expect((await verifyLog(await store())).ok).toBe(false);
   });
 
-  test("a head kept elsewhere shows a log that was rewritten whole", async () => {
+  test("a log that was emptied does not verify", async () => {
     await someHistory();
     const { head } = await verifyLog(await store());
     sql(`DELETE FROM log; ${RESET}`);
     rmSync(`${databaseIn(process.env.SLUICEGATE_HOME)}-mark`, { force: true });
-    expect((await verifyLog(await store())).ok).toBe(true);
+    expect((await verifyLog(await store())).ok).toBe(false);
     expect((await verifyLog(await store(), head)).ok).toBe(false);
   });
 

@@ -4,10 +4,11 @@ import { expect, onTestFinished, test } from "vitest";
 import { verifyLog } from "../../src/guard/store/chain.ts";
 import { openSqlite } from "../../src/guard/store/sqlite.ts";
 import { connect } from "../../src/guard/store/sqlite-connection.ts";
+import { Vault } from "../../src/guard/store/vault.ts";
 import { folder } from "../support/files.ts";
 
 const opened = async (file) => {
-  const store = await openSqlite(file);
+  const store = await openSqlite(file, new Vault(Buffer.alloc(32)));
   onTestFinished(() => store.close());
   return store;
 };
@@ -29,7 +30,7 @@ test("names that differ only after a NUL stay apart", async () => {
   const file = join(folder(), "db");
   const names = ["a", "a\0b", "a\0c"];
   const writes = names.map((key, index) => ({ scope: "s", key, value: String(index) }));
-  await (await opened(file)).commit({ writes, entries: names.map(entryIn) });
+  await (await opened(file)).commit({ writes, entries: names.map(entryIn), adoptLog: true });
   const store = await opened(file);
   expect(await listed(store.scan({ scope: "s" }))).toMatchObject(writes);
   expect([...(await store.read("s", ["a\0c", "a\0d"]))]).toEqual([["a\0c", { value: "2", version: 1 }]]);

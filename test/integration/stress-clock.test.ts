@@ -51,7 +51,7 @@ test("labels, spent grants and used approvals outlast jumps both ways, and the s
   });
 });
 
-test("an expiry follows the clock, so a passing jump ahead ends no grant for good", async () => {
+test("a grant that has been seen to lapse stays lapsed", async () => {
   const { env, jump } = clock();
   const { start } = setUp([{ tool: "save", expires: new Date(Date.now() + DAY_MS).toISOString() }]);
   const client = await start("tainted", { env });
@@ -59,7 +59,7 @@ test("an expiry follows the clock, so a passing jump ahead ends no grant for goo
   jump(2 * DAY_MS);
   expect(ran(await client.call("save"))).toBe(false);
   jump(0);
-  expect(ran(await client.call("save"))).toBe(true);
+  expect(ran(await client.call("save"))).toBe(false);
 });
 
 const serving = async (limits = {}) => {
@@ -73,15 +73,16 @@ const serving = async (limits = {}) => {
   return { jump, tokens, issue, read: (token) => call(mcp, token, "read") };
 };
 
-test("`serve` revives no spent or revoked token, and sees at once that one has expired", async () => {
+test("`serve` revives no spent, revoked or expired token, and takes a new one", async () => {
   const { jump, tokens, issue, read } = await serving();
   const [spent, revoked, live] = [await issue({ uses: 1 }), await issue(), await issue()];
   for (const token of [spent, revoked, live]) expect(happened(await read(token))).toBe(true);
   await tokens.revoke(revoked);
   for (const ms of JUMPS) {
     jump(ms);
-    expect([await read(spent), await read(revoked), await read(live)].map(happened)).toEqual([false, false, ms <= 0]);
+    expect([await read(spent), await read(revoked), await read(live)].map(happened)).toEqual([false, false, false]);
   }
+  expect(happened(await read(await issue()))).toBe(true);
 });
 
 test("a jump back does not lock out a caller who was at their rate limit", async () => {

@@ -2,6 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../src/base/durations.ts";
 import { recentAlerts } from "../../src/guard/monitoring/alerts.ts";
 import { expire } from "../../src/guard/records/expiry.ts";
+import { setRetention } from "../../src/guard/records/retention.ts";
 import { verifyLog } from "../../src/guard/store/chain.ts";
 import { Handles } from "../../src/index.ts";
 import { sluicegate } from "../support/cli.ts";
@@ -16,8 +17,15 @@ const after = (ms) => {
   moveClock(ms);
   return officeGuard({ policy });
 };
-const history = async () => {
+/** Time that has really passed: the clock stays there, so the store comes to believe it. */
+const afterDays = async (days) => {
+  for (const step of [days - 3, 1, 1]) await after(step * DAY_MS);
+  return after(DAY_MS);
+};
+const DAYS = { details: 30, conversations: 30, alerts: 30, entries: 90 };
+const history = async (days = DAYS) => {
   const guard = await officeGuard({ policy });
+  if (days) await setRetention(guard.home.store, days);
   const conversation = await guard.conversation({ id: "old", request: "Read my mail" });
   await new Handles(conversation).call("notes", {}, () => [{ id: "n1", text: "hidden" }]);
   await attempt(conversation, "inbox", {}, [{ id: "m1", from: EVE }]);
@@ -35,10 +43,10 @@ test("each kind of record goes when its period is over, with no command", async 
   expect(await scopes(await history())).toEqual(expect.arrayContaining(["approvals", "handles", "alerts"]));
   expect(await scopes(await after(2 * DAY_MS))).not.toContain("approvals");
   expect(await scopes(await after(6 * DAY_MS))).not.toContain("handles");
-  expect(await recentAlerts((await after(21 * DAY_MS)).home)).toHaveLength(1);
+  expect(await recentAlerts((await afterDays(21.5)).home)).toHaveLength(1);
   expect(storeBytes()).toContain(EVE);
 
-  const { home } = await after(2 * DAY_MS);
+  const { home } = await after(DAY_MS);
   expect(await recentAlerts(home)).toEqual([]);
   expect(await verifyLog(home.store)).toMatchObject({ ok: true, expired: 0 });
   expect(await logEntries()).toContainEqual(expect.objectContaining({ tool: "mail", erased: true }));
@@ -52,7 +60,6 @@ test("entries go after 90 days, but not on a passing jump of the clock, and the 
   const guard = await after(4 * DAY_MS);
   await taint(await guard.conversation({}));
   expect(await verifyLog(guard.home.store)).toMatchObject({ ok: true, expired: entries });
-  // Anyone who can write could claim an expiry, so that must not satisfy a head.
   expect(await verifyLog(guard.home.store, head)).toMatchObject({
     ok: false,
     problem: expect.stringContaining("has expired"),
@@ -89,12 +96,13 @@ test("expiry makes no conversation and no stored memory trusted", async () => {
 
 test("a conversation in use keeps what it knows, and an idle one keeps a token that is still good", async () => {
   const guard = await officeGuard();
+  await setRetention(guard.home.store, DAYS);
   const token = await guard.tokens.issue({ subject: "ann", grants: [{ tool: "notes" }], expires: "60d" });
   const idle = await guard.conversation({ token });
   const used = await guard.conversation({ request: `Mail ${BOB}`, grants: [{ tool: "mail" }] });
   moveClock(20 * DAY_MS);
   await taint(used);
-  await after(20 * DAY_MS);
+  await afterDays(20);
   expect(await attempt(used, "mail", { to: BOB })).toBe("allow");
   expect([await attempt(idle, "notes", {}), await attempt(idle, "inbox", {})]).toEqual(["allow", "token-tool"]);
 });
@@ -103,10 +111,10 @@ test("a guard that stays open sweeps by itself", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "Date"] });
   onTestFinished(() => vi.useRealTimers());
   const guard = await history();
-  vi.setSystemTime(Date.now() + 31 * DAY_MS);
+  vi.setSystemTime(Date.now() + DAY_MS);
   vi.advanceTimersByTime(MINUTE_MS);
   await guard.close();
-  expect(storeBytes()).not.toContain(EVE);
+  expect(await scopes({ home: await testHome() })).not.toContain("approvals");
 });
 
 test("records from before retention began get a whole period", async () => {
@@ -115,11 +123,12 @@ test("records from before retention began get a whole period", async () => {
   await after(200 * DAY_MS);
   await after(DAY_MS);
   expect((await logEntries()).filter(({ erased }) => erased)).toEqual([]);
-  await after(30 * DAY_MS);
+  await afterDays(30);
   expect(storeBytes()).not.toContain(EVE);
 });
 
 test("an entry from a clock that was wrong neither holds up expiry nor hastens it", async () => {
+  await setRetention((await testHome()).store, DAYS);
   const conversation = await (await officeGuard()).conversation({});
   for (const [jump, to] of [
     [3650, "future"],
@@ -138,13 +147,49 @@ test("an entry from a clock that was wrong neither holds up expiry nor hastens i
   ]);
 });
 
-test("`retention` sets a period, on record", async () => {
-  await history();
-  expect(JSON.parse(sluicegate(["retention", "--details", "2", "--json"]).stdout).days).toMatchObject({
+test("`retention` sets a period, on record, and takes it back", async () => {
+  await history(null);
+  const retention = (...flags) => JSON.parse(sluicegate(["retention", ...flags, "--json"]).stdout).days;
+  expect(retention("--details", "2", "--alerts", "1")).toEqual({
     details: 2,
-    entries: 90,
+    conversations: null,
+    alerts: 1,
+    entries: null,
   });
   expect((await logEntries()).at(-1)).toMatchObject({ type: "retention", days: { details: 2 } });
-  await after(3 * DAY_MS);
+  expect(retention("--keep", "alerts")).toMatchObject({ details: 2, alerts: null });
+  const { home } = await afterDays(6);
   expect((await logEntries()).flatMap(({ destinations = [] }) => destinations)).toEqual([]);
+  expect(await recentAlerts(home)).toHaveLength(1);
+});
+
+const isWhole = async ({ home }) => {
+  const { erased, expired } = await verifyLog(home.store);
+  const used = [];
+  for await (const { key, value } of home.store.scan()) if (key === "state") used.push(JSON.parse(value).used);
+  return erased + expired === 0 && (await recentAlerts(home)).length === 1 && !used.includes(null);
+};
+
+test("until someone chooses, nothing expires, and `log` says so", async () => {
+  const { home } = await history(null);
+  expect(sluicegate(["log"]).stdout).toContain(
+    "Kept until you choose a period: details, conversations, alerts, entries",
+  );
+  expect(await isWhole(await afterDays(4000))).toBe(true);
+  await expire(home, true);
+  expect(await isWhole({ home })).toBe(true);
+  await setRetention(home.store, DAYS);
+  await expire(home, true);
+  expect(await isWhole({ home })).toBe(false);
+});
+
+test.each([
+  ["a month ahead", [31, -31]],
+  ["years ahead, for two days", [4000, 0.1, 1, 1, -4002]],
+  ["ahead twice, and right in between", [400, -400, 404, -404]],
+  ["behind, and then ahead", [-400, 800, -400]],
+  ["ahead, after a week of no use", [7, 400, -400]],
+])("a clock that is %s takes no record", async (_name, jumps) => {
+  await history();
+  for (const days of jumps) expect(await isWhole(await after(days * DAY_MS))).toBe(true);
 });

@@ -1,9 +1,12 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { verifyLog } from "../../src/guard/store/chain.ts";
 import { openHome } from "../../src/guard/store/home.ts";
 import { transact } from "../../src/guard/store/transaction.ts";
-import { testHome } from "../support/store.ts";
+import { folder } from "../support/files.ts";
+import { onPostgres, testHome } from "../support/store.ts";
 
 const all = async (rows) => {
   const found = [];
@@ -80,3 +83,29 @@ test.each(["mysql://db.example/x", "postgres://user:pass/word@db.example/x", "hu
     expect(message).not.toContain(url);
   },
 );
+
+test("a connection starts with no parameter that PgBouncer refuses", async () => {
+  let names: string[];
+  const server = createServer((socket) =>
+    socket.once("data", (packet) => {
+      names = packet
+        .subarray(8, -2)
+        .toString()
+        .split("\0")
+        .filter((_, index) => index % 2 === 0);
+      socket.destroy();
+    }),
+  ).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  await expect(openHome(folder(), `postgres://test@127.0.0.1:${server.address().port}/test`)).rejects.toThrow();
+  server.close();
+  expect(names.sort()).toEqual(["application_name", "client_encoding", "database", "user"]);
+});
+
+if (onPostgres)
+  test("a new database does not quietly take the place of a SQLite store", async () => {
+    const [home, url] = [folder(), process.env.SLUICEGATE_STORE];
+    delete process.env.SLUICEGATE_STORE;
+    await (await openHome(home).finally(() => Object.assign(process.env, { SLUICEGATE_STORE: url }))).close();
+    await expect(openHome(home)).rejects.toThrow(/the database is new/);
+  });

@@ -15,7 +15,7 @@ const issuer = async () => {
   const own = await tokens.keys();
   return {
     issue: (grants) => tokens.issue({ subject: ME, grants, expires: "1h" }),
-    allows: async (token, call, more) => (await checkToken(token, call, { ...own, ...more })).allowed,
+    allows: async (token, call, more) => (await checkToken(token, call, { ...own, spent: new Map(), ...more })).allowed,
   };
 };
 
@@ -57,7 +57,7 @@ describe("properties", () => {
 
   test("no altered, added or dropped byte is accepted", async () => {
     const { token, call: made, now } = vectors.find(({ name }) => name === "the one file of a narrowing");
-    const allows = async (text) => (await checkToken(text, made, { keys, now })).allowed;
+    const allows = async (text) => (await checkToken(text, made, { keys, now, spent: new Map() })).allowed;
     expect(await allows(token)).toBe(true);
     // The next letter differs in the lowest bit, which at the end of a part is one that Base64 does not use.
     for (let at = 0; at < token.length; at++) {

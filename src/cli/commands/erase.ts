@@ -2,6 +2,7 @@ import { printable } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
 import { asOperator, type Operator } from "../../guard/operator.ts";
 import type { Erasure } from "../../guard/records/erasure.ts";
+import { keptForEver } from "../../guard/records/retention.ts";
 import { AS_JSON, type Flags, type Options, USER } from "../options.ts";
 import { wantedBy } from "../subject.ts";
 import { confirm, type ExitCode, print, report, requireTerminal } from "../terminal.ts";
@@ -30,7 +31,7 @@ const describe = (names: readonly string[], found: Erasure): string[] => {
   if (unattributed > 0)
     lines.push(
       `An earlier release did not record the user of ${plural(unattributed, "conversation")}, so there only mentions are found.`,
-      "Erase each of theirs with --conversation (`sluicegate log --all` has the names), or wait for them to expire.",
+      "Erase each of theirs with --conversation (`sluicegate log --all` has the names), or let them expire.",
     );
   return lines;
 };
@@ -41,6 +42,7 @@ const eraseExpired = async (operator: Operator, flags: Flags<typeof options>): P
   return report(flags, swept, [
     `Expired ${plural(swept.conversations, "conversation")}, the details of ${plural(swept.details, "entry", "entries")}, ` +
       `${plural(swept.entries, "whole entry", "whole entries")} and ${plural(swept.rows, "other record")}.`,
+    ...keptForEver(await operator.retention()),
   ]);
 };
 

@@ -4,6 +4,7 @@ import { plural } from "../../base/text.ts";
 import { reasonFor } from "../../guard/approvals/wording.ts";
 import { asOperator, type Operator, type StoredEntry, type Verification } from "../../guard/operator.ts";
 import { type Entry, unpack } from "../../guard/records/entries.ts";
+import { keptForEver } from "../../guard/records/retention.ts";
 import { AS_JSON, type Flags, type Options, USER } from "../options.ts";
 import { wantedBy, writeEvidence } from "../subject.ts";
 import { colour, type ExitCode, paintVerdict, print, report } from "../terminal.ts";
@@ -117,10 +118,17 @@ export const action = (flags: Flags<typeof options>): Promise<ExitCode> =>
     }
     const unasked = await wouldHaveAsked(entries());
     const total = unasked.reduce((sum, { times }) => sum + times, 0);
+    const retention = await operator.retention();
     const lines = [
+      ...keptForEver(retention),
       ...(total > 0 ? [`Observe mode would have asked ${plural(total, "question")} today:`] : []),
       ...unasked.map(({ call, times }) => `${String(times).padStart(5)}  ${printable(call)}`),
       summary(verification),
     ];
-    return report(flags, { verification, entries: listed, wouldHaveAskedToday: unasked }, lines, verification.ok);
+    return report(
+      flags,
+      { verification, retention, entries: listed, wouldHaveAskedToday: unasked },
+      lines,
+      verification.ok,
+    );
   });

@@ -4,7 +4,7 @@ import { plural } from "../../base/text.ts";
 import { asOperator } from "../../guard/operator.ts";
 import { inspectToken, isTokenId, type Link, narrowToken } from "../../guard/tokens/chain.ts";
 import { checkToken } from "../../guard/tokens/check.ts";
-import { hasPassed, timeOf } from "../../guard/tokens/expiry.ts";
+import { isPast, timeOf } from "../../guard/tokens/expiry.ts";
 import type { Tokens } from "../../guard/tokens/tokens.ts";
 import { AS_JSON, type Flags, type Options } from "../options.ts";
 import { colour, type ExitCode, report } from "../terminal.ts";
@@ -47,7 +47,7 @@ const withTokens = <T>(work: (tokens: Tokens) => Promise<T>, { mayCreate = false
   asOperator(({ tokens }) => work(tokens), { asItIs: mayCreate });
 
 const future = (expires: string): string => {
-  if (hasPassed(timeOf(expires)))
+  if (isPast(timeOf(expires)))
     throw new SluicegateError("input/bad-time", "--expires is in the past", "give a later time");
   return expires;
 };

@@ -2,11 +2,12 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { SluicegateError } from "../../base/errors.ts";
 import { carried } from "../state/carried-label.ts";
+import { hasPassed } from "../state/clock.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { seeUntrusted } from "../state/requests.ts";
 import { KEY } from "../state/row-names.ts";
 import { contextOf } from "../state/state.ts";
-import { type Expiry, hasPassed, timeOf } from "../tokens/expiry.ts";
+import { type Expiry, timeOf } from "../tokens/expiry.ts";
 import { publicKeysIn, signerIn } from "../tokens/keyring.ts";
 import { isSignedBy, type PublicKey, readClaims, sign } from "../tokens/signing.ts";
 
@@ -57,6 +58,11 @@ export interface Opened {
 const refused = (problem: string, help = "have the sender sign a new one"): SluicegateError =>
   new SluicegateError("message/rejected", `the message ${problem}`, help);
 
+const hasExpired = (
+  { transaction }: ConversationRows,
+  { id, expires }: { id: string; expires: string },
+): Promise<boolean> => hasPassed(transaction, { knownAs: id, expires: Date.parse(expires) });
+
 /** The label is the guard's record of the sender, never the sender's word. */
 export const signMessage = async (rows: ConversationRows, { to, body, expires = "5m" }: Outgoing): Promise<string> => {
   if (typeof to !== "string" || to === "") throw refused("has no recipient", "give a conversation's id as `to`");
@@ -64,6 +70,8 @@ export const signMessage = async (rows: ConversationRows, { to, body, expires = 
     throw refused("is not text of at most 1,000,000 characters", "pass a shorter string as `body`");
   const label = contextOf(rows.state);
   const claims = { id: randomUUID(), from: rows.address.name, to, expires: timeOf(expires), body, label };
+  // From this first check on, it lapses even if no one tries to open it.
+  await hasExpired(rows, claims);
   rows.record("message", { action: "signed", message: claims.id, step: rows.nextOrigin(TYPE).step }, { to });
   return PREFIX + (await sign(TYPE, claims, await signerIn(rows.transaction, rows.vault)));
 };
@@ -86,9 +94,9 @@ export const openMessage = async (
   const key = [...(await publicKeysIn(transaction)).keys, ...keys].find(({ kid }) => kid === read.kid);
   if (key === undefined) throw refused("has an unknown or retired key", "pass the sender's as `keys`, if you trust it");
   if (!(await isSignedBy(jws, key.x))) throw refused("was altered or forged");
-  const { id, from, to, expires, body, label } = read.claims;
+  const { id, from, to, body, label } = read.claims;
   if (to !== address.name) throw refused("is for another conversation");
-  if (hasPassed(expires)) throw refused("has expired");
+  if (await hasExpired(rows, read.claims)) throw refused("has expired");
   if (await transaction.get(address.conversation, KEY.openedMessage + id)) throw refused("has been opened before");
   transaction.set(address.conversation, KEY.openedMessage + id, true);
   const arrival = rows.nextOrigin("a signed message");

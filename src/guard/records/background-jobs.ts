@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors.ts";
 import { webhookUrl } from "../monitoring/alerts.ts";
 import { subscribe } from "../monitoring/events.ts";
 import { parseWebhook, postAlerts } from "../monitoring/webhook.ts";
+import { readClock } from "../state/clock.ts";
 import type { Home } from "../store/home.ts";
 import { claimSweep } from "./retention.ts";
 
@@ -36,6 +37,7 @@ export const withBackgroundJobs = async (home: Home): Promise<Home> => {
     throw error;
   }
   const sweep = job("delete expired records", async () => {
+    await readClock(home.store);
     if (await claimSweep(home.store)) await (await import("./expiry.ts")).expire(home);
   });
   const post = job("post an alert to the webhook", async () => webhook && postAlerts(home.store, webhook));

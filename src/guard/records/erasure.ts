@@ -1,7 +1,7 @@
 import { SluicegateError } from "../../base/errors.ts";
 import { KEY } from "../state/row-names.ts";
 import type { State } from "../state/state.ts";
-import { eraseDetails } from "../store/chain.ts";
+import { eraseDetails, verifyLog } from "../store/chain.ts";
 import type { Home } from "../store/home.ts";
 import { PAGE } from "../store/store.ts";
 import { dropOrphanedApprovals, forgetConversation } from "./forget.ts";
@@ -73,8 +73,9 @@ export const erase = async (home: Home, subject: Subject): Promise<void> => {
   await revokeTokensOf(home, subject);
   // The log goes first: if this is cut short, the rows that say whose conversations these are remain for the next run.
   const seqs = await entriesToErase(home, subject);
+  const { ok } = await verifyLog(home.store);
   for (let start = 0; start < seqs.length; start += PAGE)
-    await eraseDetails(home.store, seqs.slice(start, start + PAGE));
+    await eraseDetails(home.store, seqs.slice(start, start + PAGE), !ok);
   for (let pass = 1; !(await erasePass(home, subject)); pass++) {
     if (pass === MOST_PASSES)
       throw new SluicegateError(

@@ -6,17 +6,23 @@ import type { StoredAlert } from "../monitoring/alerts.ts";
 import { KEY, SCOPE } from "../state/row-names.ts";
 import type { State } from "../state/state.ts";
 import type { Writer } from "../state/stored-labels.ts";
-import { type Expired, follows, GENESIS, type Head } from "../store/chain.ts";
+import { choiceIn, type Expired, follows, GENESIS, type Head } from "../store/chain.ts";
 import type { Home } from "../store/home.ts";
+import { ifSigned, signed } from "../store/signed-rows.ts";
 import { PAGE, type Store, type Write } from "../store/store.ts";
 import { transact } from "../store/transaction.ts";
 import { anonymous, dropOrphanedApprovals, forgetConversation } from "./forget.ts";
-import { type Category, retentionOf, sweepsOf } from "./retention.ts";
+import { type Category, chosenOf, sweepsOf } from "./retention.ts";
 
-/** Scopes in which every row says when it lapses. */
-const LAPSING = [SCOPE.questions, SCOPE.handoffs, SCOPE.marks, SCOPE.outbox, SCOPE.register];
+/** Rows that allow something until their time. The store has now seen it pass, so they could never be used again. */
+const PERMITS = [SCOPE.questions, SCOPE.handoffs];
+/** Rows that also say when they lapse, but would still be of use after a passing jump of the clock. */
+const REMINDERS = [SCOPE.marks, SCOPE.outbox, SCOPE.register];
 /** So that no commit keeps calls waiting for long. */
 const MOST_ENTRIES_AT_ONCE = 20_000;
+
+type Progress = Record<"blanked" | "dropped", Head>;
+const NOT_BEGUN: Progress = { blanked: GENESIS, dropped: GENESIS };
 
 export interface Swept {
   readonly rows: number;
@@ -66,17 +72,18 @@ const expireStoredLabels = async ({ store }: Home, before: number): Promise<numb
  * The last entry that is older than `cutoff` and comes before every entry of the period. A clock that was once wrong so
  * neither holds up expiry nor takes newer entries with it. Nothing is removed unverified, as that would hide tampering.
  */
-const lastBefore = async (store: Store, from: Head, cutoff: number): Promise<Head> => {
+const lastBefore = async (store: Store, from: Head, cutoff: number, choice: number): Promise<Head> => {
+  if (cutoff === Number.NEGATIVE_INFINITY) return from;
   let [head, found] = [from, from];
   for await (const entry of store.entries({ after: from.seq })) {
     const time = Date.parse(entry.time);
-    if (time >= cutoff && time <= Date.now() + DAY_MS) break;
-    if (!follows(head, entry))
+    if (!follows(store.vault, head, entry) || (entry.type === "retention" && choiceIn(entry) > choice))
       throw new SluicegateError(
         "store/damaged",
         `the log is broken at entry ${head.seq + 1}`,
         "run `sluicegate log --verify`",
       );
+    if (time >= cutoff && time <= Date.now() + DAY_MS) break;
     head = { seq: entry.seq, hash: entry.hash };
     if (time < cutoff) found = head;
     if (found.seq - from.seq >= MOST_ENTRIES_AT_ONCE) break;
@@ -88,30 +95,33 @@ const expireLog = async (
   store: Store,
   details: number,
   entries: number,
+  choice: number,
 ): Promise<Pick<Swept, "details" | "entries">> => {
   const swept = { details: 0, entries: 0 };
   for (;;) {
-    const row = (await store.read(SCOPE.home, [KEY.expired])).get(KEY.expired);
-    const done: Record<"blanked" | "dropped", Head> = row
-      ? JSON.parse(row.value)
-      : { blanked: GENESIS, dropped: GENESIS };
-    const dropped = await lastBefore(store, done.dropped, entries);
-    const blanked = await lastBefore(store, dropped.seq > done.blanked.seq ? dropped : done.blanked, details);
+    const rows = await store.read(SCOPE.home, [KEY.expired, KEY.retention]);
+    const [row, retention] = [rows.get(KEY.expired), rows.get(KEY.retention)];
+    if (retention === undefined || (JSON.parse(retention.value).choice ?? 0) !== choice) return swept;
+    const done = ifSigned<Progress>(store, KEY.expired, row && JSON.parse(row.value)) ?? NOT_BEGUN;
+    const dropped = await lastBefore(store, done.dropped, entries, choice);
+    const blanked = await lastBefore(store, dropped.seq > done.blanked.seq ? dropped : done.blanked, details, choice);
     if (dropped === done.dropped && blanked === done.blanked) return swept;
     const applied = await store.commit({
       writes: [
         {
           scope: SCOPE.home,
           key: KEY.expired,
-          value: JSON.stringify({ blanked, dropped }),
+          value: JSON.stringify(signed(store, KEY.expired, { blanked, dropped })),
           version: row?.version ?? 0,
         },
+        // Written as it is, so that the commit fails if someone has just chosen another period.
+        { scope: SCOPE.home, key: KEY.retention, ...retention },
       ],
       entries: [
         {
           type: "expiry",
           conversation: "",
-          body: { blanked: blanked.seq, dropped: { ...dropped } } satisfies Expired,
+          body: { blanked: blanked.seq, dropped: { ...dropped }, choice } satisfies Expired,
           detail: {},
         },
       ],
@@ -128,21 +138,24 @@ const expireLog = async (
 export const expire = async (home: Home, atOnce = false): Promise<Swept> => {
   const { store } = home;
   const now = Date.now();
-  const days = await retentionOf(store);
+  const days = await chosenOf(store);
   const { since = now, settled = now } = atOnce ? { since: Number.NEGATIVE_INFINITY } : ((await sweepsOf(store)) ?? {});
-  const cutoff = (category: Category, at = now): number => {
-    const time = at - days[category] * DAY_MS;
+  // Records go by the settled time, so that a passing jump of the clock takes none.
+  const believed = Math.min(settled, now);
+  const cutoff = (category: Category): number => {
+    const time = believed - (days[category] ?? Number.POSITIVE_INFINITY) * DAY_MS;
     return time > since ? time : Number.NEGATIVE_INFINITY;
   };
 
   let rows = await transact(store, dropLapsedHandles);
-  for (const scope of LAPSING)
-    rows += await deleteWhere<{ expires: number }>(store, scope, ({ expires }) => expires <= now);
+  for (const scope of [...PERMITS, ...REMINDERS]) {
+    const time = PERMITS.some((each) => each === scope) ? now : believed;
+    rows += await deleteWhere<{ expires: number }>(store, scope, ({ expires }) => expires <= time);
+  }
   rows += await deleteWhere<StoredAlert>(store, SCOPE.alerts, ({ time }) => time < cutoff("alerts"));
   rows += await expireStoredLabels(home, cutoff("conversations"));
   const conversations = await expireConversations(home, cutoff("conversations"));
-  // Whole entries go by the settled time, so that a passing jump of the clock cannot empty the log.
-  const log = await expireLog(store, cutoff("details"), cutoff("entries", Math.min(settled, now)));
+  const log = await expireLog(store, cutoff("details"), cutoff("entries"), days.choice ?? 0);
   if (rows + conversations + log.details + log.entries > 0) await store.purge("routine");
   return { rows, conversations, ...log };
 };

@@ -5,7 +5,7 @@ import type { State } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
 import type { TokensInForce } from "../tokens/in-force.ts";
-import { endOf } from "../tokens/register.ts";
+import { expiredIn } from "../tokens/status.ts";
 
 export type Names = (text: string) => boolean;
 
@@ -48,7 +48,8 @@ export const forgetConversation = ({ store, vault }: Home, scope: string, idleSi
     const state = await transaction.get<State>(scope, KEY.state);
     if (state === undefined || (idleSince !== undefined && (state.used ?? 0) >= idleSince)) return false;
     const token = idleSince === undefined ? undefined : await transaction.get<string>(scope, "token");
-    const isLive = token !== undefined && Date.now() < endOf(vault.open<TokensInForce>(token).chain);
+    const isLive =
+      token !== undefined && (await expiredIn(transaction, vault.open<TokensInForce>(token).chain)).length === 0;
     for await (const { key } of store.scan({ scope }))
       if (!isKept(key) && !(isLive && (key === KEY.tokensInForce || key === KEY.owner)))
         transaction.set(scope, key, undefined);

@@ -1,3 +1,4 @@
+import { stableJson } from "../../base/values.ts";
 import type { Fact } from "../../kernel/facts.ts";
 import type { Grant, LiveGrant } from "../../kernel/grant.ts";
 import type { JsonObject } from "../../kernel/json.ts";
@@ -5,6 +6,7 @@ import { isSame, isTrusted, join, type Label, type Origin, unite, untrusted } fr
 import type { KeyedFact } from "../../kernel/learning.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
+import { hasPassed } from "./clock.ts";
 import { KEY } from "./row-names.ts";
 import { apply, INITIAL, requestInProgress, type State, type StateEvent } from "./state.ts";
 
@@ -179,6 +181,12 @@ export class ConversationRows {
     return count ?? 0;
   }
 
+  /** Known by its terms, so that it is no newer for another caller, or when it is given again with another request. */
+  #hasLapsed({ tool, args = {} }: Grant, expires: string): Promise<boolean> {
+    const knownAs = this.vault.digest(stableJson(["grant", this.address.project, tool, args, expires]));
+    return hasPassed(this.transaction, { knownAs, expires: Date.parse(expires) });
+  }
+
   async live(grants: readonly LiveGrant[]): Promise<LiveGrant[]> {
     const live: LiveGrant[] = [];
     const revoked = grants.some(({ from }) => from === "policy")
@@ -187,8 +195,8 @@ export class ConversationRows {
     for (const grant of grants) {
       // A caller's own copy of a grant has the grant's id, a slash and the caller.
       if (grant.from === "policy" && revoked?.includes(grant.id.split("/")[0] ?? "")) continue;
-      const current = grant.expires === undefined || Date.now() < Date.parse(grant.expires);
-      if (current && (await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY)) live.push(grant);
+      if (grant.expires !== undefined && (await this.#hasLapsed(grant, grant.expires))) continue;
+      if ((await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY)) live.push(grant);
     }
     return live;
   }

@@ -1,13 +1,13 @@
 import { HOUR_MS } from "../../base/durations.ts";
 import { stableJson } from "../../base/values.ts";
+import { type Deadline, deadlineIn, hasPassed } from "./clock.ts";
 import type { ConversationRows } from "./conversation-rows.ts";
 import { KEY, SCOPE } from "./row-names.ts";
 import type { StoredConversation } from "./stored-conversation.ts";
 
 type Name = readonly unknown[];
 
-interface Handoff {
-  readonly expires: number;
+interface Handoff extends Deadline {
   readonly conversation: string;
   readonly sealed: string;
 }
@@ -17,12 +17,12 @@ const keyOf = ({ vault, address }: ConversationRows, name: Name): string =>
 
 const find = async (rows: ConversationRows, name: Name): Promise<Handoff | undefined> => {
   const found = await rows.transaction.get<Handoff>(SCOPE.handoffs, keyOf(rows, name));
-  return found && Date.now() < found.expires ? found : undefined;
+  return found && !(await hasPassed(rows.transaction, found)) ? found : undefined;
 };
 
-const put = (rows: ConversationRows, name: Name, value: object, lifetimeMs: number): void =>
+const put = async (rows: ConversationRows, name: Name, value: object, lifetimeMs: number): Promise<void> =>
   rows.transaction.set(SCOPE.handoffs, keyOf(rows, name), {
-    expires: Date.now() + lifetimeMs,
+    ...(await deadlineIn(rows.transaction, lifetimeMs)),
     conversation: rows.address.conversation,
     sealed: rows.vault.seal(value),
   } satisfies Handoff);
@@ -67,7 +67,7 @@ export class Handoffs {
   announce(name: Name, value: object, lifetimeMs: number): Promise<void> {
     return this.#stored.transact((rows) => {
       rows.transaction.set(rows.address.project, KEY.hasHandovers, {}, true);
-      put(rows, name, value, lifetimeMs);
+      return put(rows, name, value, lifetimeMs);
     });
   }
 

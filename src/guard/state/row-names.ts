@@ -4,6 +4,8 @@
 export const SCOPE = {
   /** The store's own settings. */
   home: "home",
+  /** The times that the store has seen. */
+  clock: "clock",
   /** Questions that wait for a person, by id. */
   questions: "approvals",
   /** Standing approvals, listed so that a person can find and revoke them. */
@@ -47,6 +49,9 @@ export const KEY = {
   signingKeys: "keys",
   revokedToken: "revoked/",
   worker: "worker/",
+  // Under `clock`.
+  readings: "readings",
+  firstChecked: "first-checked/",
   // Under `home`.
   handleDays: "handle-days",
   retention: "retention",

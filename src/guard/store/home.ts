@@ -3,9 +3,9 @@ import { closeSync, existsSync, linkSync, mkdirSync, openSync, readFileSync, rmS
 import { join } from "node:path";
 import { hasCode, messageOf, SluicegateError } from "../../base/errors.ts";
 import { stateFolder } from "../../base/state-folder.ts";
+import { bindToKey, type Place } from "./binding.ts";
 import { openSqlite } from "./sqlite.ts";
 import type { Store } from "./store.ts";
-import { transact } from "./transaction.ts";
 import { KEY_BYTES, Vault } from "./vault.ts";
 
 export interface Home {
@@ -70,35 +70,37 @@ const parseStoreUrl = (text: string): URL => {
   throw new SluicegateError("store/bad-address", "the store's address is not a PostgreSQL URL", help);
 };
 
-const homeOf = (store: Store, vault: Vault, shared: boolean): Home => ({
-  store,
-  vault,
-  shared,
-  close: (): Promise<void> => store.close(),
-});
+const bound = async (store: Store, shared: boolean, place?: Place): Promise<Home> => {
+  try {
+    await bindToKey(store, place);
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+  return { store, vault: store.vault, shared, close: (): Promise<void> => store.close() };
+};
 
 /** The key is always in the folder. So is the store, unless `url` gives a database. */
 export const openHome = async (folder: string = stateFolder(), url = storeUrl()): Promise<Home> => {
-  if (folder === IN_MEMORY) return homeOf(await openSqlite(IN_MEMORY), new Vault(randomBytes(KEY_BYTES)), false);
+  if (folder === IN_MEMORY) return bound(await openSqlite(IN_MEMORY, new Vault(randomBytes(KEY_BYTES))), false);
   const database = url === undefined ? undefined : parseStoreUrl(url);
   const vault = prepare(folder, database === undefined);
-  const store = await (database
-    ? (await import("./postgres.ts")).openPostgres(database)
-    : openSqlite(databaseIn(folder)));
-  // Under another key every conversation would look new, and so would lose its labels.
-  const fingerprint = vault.digest("fingerprint");
-  const recorded = await transact(store, async (transaction) => {
-    const found = await transaction.get<string>("home", "key");
-    if (found === undefined) transaction.set("home", "key", fingerprint);
-    return found ?? fingerprint;
-  }).catch(async (error) => {
+  if (database === undefined)
+    return bound(await openSqlite(databaseIn(folder), vault), false, {
+      marker: `${databaseIn(folder)}-signed`,
+      keyHelp: "restore the key that was beside the database, or move the folder away to start a new record",
+    });
+  const store = await (await import("./postgres.ts")).openPostgres(database, vault);
+  if (existsSync(databaseIn(folder)) && (await store.read("home", ["key"])).size === 0) {
     await store.close();
-    throw error;
+    throw new SluicegateError(
+      "store/unusable",
+      `the database is new, and would not have the labels, uses and revocations in ${databaseIn(folder)}`,
+      "to start without them, check what your agents have stored, and use a new state folder",
+    );
+  }
+  return bound(store, true, {
+    marker: join(folder, `postgres-${vault.digest(database.host + database.pathname)}-signed`),
+    keyHelp: "copy the file `key` from the state folder of the replica that first used the database",
   });
-  if (recorded === fingerprint) return homeOf(store, vault, database !== undefined);
-  await store.close();
-  const help = database
-    ? "copy the file `key` from the state folder of the replica that first used the database"
-    : "restore the key that was beside the database, or move the folder away to start a new record";
-  throw new SluicegateError("store/bad-key", `the key in ${folder} does not belong to its database`, help);
 };

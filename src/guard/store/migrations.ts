@@ -39,6 +39,11 @@ export const MIGRATIONS: readonly Migration[] = [
   // No table changes, but a release that knows nothing of callers, freezes and expiry must not use the rows.
   "SELECT 1",
   addChecks,
+  // The seal starts as the last hash, until a process with the key adopts the log. The unused column fails every write
+  // by an older process that is still running, whose unsigned entries would break the log.
+  `CREATE TABLE head (seal TEXT NOT NULL);
+   INSERT INTO head VALUES (coalesce((SELECT hash FROM log ORDER BY seq DESC LIMIT 1), '${GENESIS.hash}'));
+   ALTER TABLE state ADD COLUMN unused INTEGER;`,
 ];
 
 export const POSTGRES_MIGRATIONS: readonly string[] = [
@@ -66,4 +71,6 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
    CREATE INDEX ON sluicegate.log (conversation, seq);
    CREATE TABLE sluicegate.head (seq bigint NOT NULL, hash text NOT NULL, schema integer NOT NULL);
    INSERT INTO sluicegate.head VALUES (0, '${GENESIS.hash}', 0);`,
+  // As in SQLite, the seal starts as the last hash. The new name also stops an older process that is still running.
+  "ALTER TABLE sluicegate.head RENAME hash TO seal",
 ];

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
-import { chain, type Head } from "./chain.ts";
+import { chain, endAt, type Head } from "./chain.ts";
 import { POSTGRES_MIGRATIONS } from "./migrations.ts";
 import {
   type Commit,
   closedStore,
+  type End,
   type LogQuery,
   PAGE,
   type PlacedRow,
@@ -15,12 +16,17 @@ import {
   type StoredEntry,
   tooNew,
 } from "./store.ts";
+import type { Vault } from "./vault.ts";
 
 const CONNECT_TIMEOUT_MS = 3000;
 const QUERY_TIMEOUT_MS = 10_000;
 const MOST_IN_A_BATCH = 200;
 /** Any number that other users of advisory locks are unlikely to pick. */
 const MIGRATION_LOCK = 0x736c7563;
+// A pooler such as PgBouncer refuses these as start-up parameters, so each transaction sets its own. The second keeps
+// a replica that hangs while it holds the head from stopping the others.
+const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${QUERY_TIMEOUT_MS};
+               SET LOCAL idle_in_transaction_session_timeout = ${QUERY_TIMEOUT_MS / 2}`;
 
 interface Queued {
   readonly commit: Commit;
@@ -66,11 +72,9 @@ const inTransaction = async <T>(pool: pg.Pool, work: (client: pg.PoolClient) => 
 };
 
 /** Every writer first locks the chain's head, so commits are serial across replicas, as they are in SQLite. */
-const commitAll = async (client: pg.PoolClient, commits: readonly Commit[]): Promise<boolean[]> => {
-  const begun = await client.query(
-    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT seq, hash FROM sluicegate.head FOR UPDATE",
-  );
-  let head = (begun as unknown as pg.QueryResult<Head>[])[1]?.rows[0];
+const commitAll = async (client: pg.PoolClient, vault: Vault, commits: readonly Commit[]): Promise<boolean[]> => {
+  const begun = await client.query(`${BEGIN}; SELECT seq, seal FROM sluicegate.head FOR UPDATE`);
+  let head = (begun as unknown as pg.QueryResult<End>[]).at(-1)?.rows[0];
   if (head === undefined) throw new Error("the head of the log is missing");
 
   const cells = new Map<string, Cell>();
@@ -99,10 +103,11 @@ const commitAll = async (client: pg.PoolClient, commits: readonly Commit[]): Pro
         blankThrough,
       ]);
     if (dropThrough > 0) await client.query("DELETE FROM sluicegate.log WHERE seq <= $1", [dropThrough]);
+    if (commit.adoptLog) head = endAt(vault, { seq: head.seq, hash: head.seal });
     for (const entry of commit.entries) {
-      const linked = chain(head, entry);
+      const linked = chain(vault, head, entry);
       entries.push(linked);
-      head = linked;
+      head = endAt(vault, linked);
     }
   }
   const written = [...cells.values()].filter(({ value }) => value !== undefined);
@@ -113,12 +118,12 @@ const commitAll = async (client: pg.PoolClient, commits: readonly Commit[]): Pro
                    ON CONFLICT (scope, key) DO UPDATE SET value = excluded.value, version = excluded.version),
        logged AS (INSERT INTO sluicegate.log
                   SELECT * FROM unnest($5::bigint[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[], $11::text[], $12::text[]))
-     UPDATE sluicegate.head SET seq = $13, hash = $14`,
+     UPDATE sluicegate.head SET seq = $13, seal = $14`,
     [
       ...columns(written, "scope", "key", "value", "version"),
       ...columns(entries, "seq", "time", "type", "conversation", "body", "detail", "detailHash", "hash"),
       head.seq,
-      head.hash,
+      head.seal,
     ],
   );
   return applied;
@@ -148,12 +153,14 @@ const failure = (place: string, cause: unknown): SluicegateError => {
 };
 
 class PostgresStore implements Store {
+  readonly vault: Vault;
   readonly #pool: pg.Pool;
   readonly #place: string;
   readonly #queued: Queued[] = [];
   #flushing: Promise<void> | undefined;
 
-  constructor(pool: pg.Pool, place: string) {
+  constructor(pool: pg.Pool, place: string, vault: Vault) {
+    this.vault = vault;
     this.#pool = pool;
     this.#place = place;
   }
@@ -203,6 +210,7 @@ class PostgresStore implements Store {
         const applied = await inTransaction(this.#pool, (client) =>
           commitAll(
             client,
+            this.vault,
             batch.map(({ commit }) => commit),
           ),
         );
@@ -229,13 +237,17 @@ class PostgresStore implements Store {
   }
 
   async lastSeq(): Promise<number> {
-    return (await this.#rows<Head>("SELECT seq FROM sluicegate.head"))[0]?.seq ?? 0;
+    return (await this.end()).seq;
+  }
+
+  async end(): Promise<End> {
+    return (await this.#rows<End>("SELECT seq, seal FROM sluicegate.head"))[0] ?? { seq: 0, seal: "" };
   }
 
   /** Autovacuum does the routine part. Only a rewrite removes dead rows' bytes, and it holds up all calls meanwhile. */
   async purge(depth: "routine" | "thorough"): Promise<void> {
     if (depth === "routine") return;
-    const client = new pg.Client({ ...this.#pool.options, query_timeout: 0, statement_timeout: 0 });
+    const client = new pg.Client({ ...this.#pool.options, query_timeout: 0 });
     client.on("error", () => undefined);
     try {
       await client.connect();
@@ -256,7 +268,7 @@ class PostgresStore implements Store {
 
 const migrate = (pool: pg.Pool, place: string, migrations: readonly string[]): Promise<void> =>
   inTransaction(pool, async (client) => {
-    await client.query(`BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+    await client.query(`${BEGIN}; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
     const { rows } = await client.query(
       "SELECT 1 FROM pg_tables WHERE schemaname = 'sluicegate' AND tablename = 'head'",
     );
@@ -268,7 +280,11 @@ const migrate = (pool: pg.Pool, place: string, migrations: readonly string[]): P
     await client.query("UPDATE sluicegate.head SET schema = $1", [migrations.length]);
   });
 
-export const openPostgres = async (url: URL, migrations: readonly string[] = POSTGRES_MIGRATIONS): Promise<Store> => {
+export const openPostgres = async (
+  url: URL,
+  vault: Vault,
+  migrations: readonly string[] = POSTGRES_MIGRATIONS,
+): Promise<Store> => {
   const place = url.host + url.pathname;
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
@@ -277,9 +293,6 @@ export const openPostgres = async (url: URL, migrations: readonly string[] = POS
     application_name: "sluicegate",
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     query_timeout: QUERY_TIMEOUT_MS,
-    statement_timeout: QUERY_TIMEOUT_MS,
-    // A replica that hangs while it holds the head must not stop the others.
-    idle_in_transaction_session_timeout: QUERY_TIMEOUT_MS / 2,
     keepAlive: true,
     allowExitOnIdle: true,
     types,
@@ -292,5 +305,5 @@ export const openPostgres = async (url: URL, migrations: readonly string[] = POS
     await pool.end();
     throw failure(place, cause);
   }
-  return new PostgresStore(pool, place);
+  return new PostgresStore(pool, place, vault);
 };

@@ -11,6 +11,6 @@ const RESTRAINING = /^(?:state$|revoked|(?:store|writer|spent|worker|opened)\/)/
 
 /** A row whose absence would allow more, such as a label or a count of uses. A second table says that it exists. */
 export const isWitnessed = (scope: string, key: string): boolean =>
-  scope === "home" || scope === "frozen" || RESTRAINING.test(key);
+  scope === "home" || scope === "frozen" || scope === "clock" || RESTRAINING.test(key);
 
 export const witnessOf = (scope: string, key: string): string => hash("sha256", `${scope}\0${key}`).slice(0, 20);

@@ -1,10 +1,11 @@
-import { chain, GENESIS, type Head } from "./chain.ts";
+import { chain, endAt } from "./chain.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { checksum, isWitnessed, witnessOf } from "./sqlite-checks.ts";
 import { bytesOf, type Connection, connect, type Migration } from "./sqlite-connection.ts";
 import { DatabaseFiles } from "./sqlite-files.ts";
 import {
   type Commit,
+  type End,
   type LogQuery,
   PAGE,
   type PlacedRow,
@@ -14,18 +15,19 @@ import {
   type StoredEntry,
   type Write,
 } from "./store.ts";
+import type { Vault } from "./vault.ts";
 
 const MOST_REMEMBERED = 2000;
 const LONGEST_REMEMBERED = 8192;
 
 const ONE_ROW = "SELECT value, version, checksum FROM state WHERE scope = ? AND key = ?";
-const INSERT = "INSERT INTO state VALUES (?, ?, ?, 1, ?) ON CONFLICT DO";
+const INSERT = "INSERT INTO state (scope, key, value, version, checksum) VALUES (?, ?, ?, 1, ?) ON CONFLICT DO";
 const INSERT_IF_NEW = `${INSERT} NOTHING`;
 const UPSERT = `${INSERT} UPDATE SET value = excluded.value, checksum = excluded.checksum, version = version + 1`;
 const APPEND = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
 // Damage can turn the number into a text, which must count as a loss.
 const LAST_SEQ = "SELECT CAST(seq AS INTEGER) FROM sqlite_sequence WHERE name = 'log'";
-const LAST_HASH = "SELECT hash FROM log ORDER BY seq DESC LIMIT 1";
+const END = `SELECT coalesce((${LAST_SEQ}), 0), coalesce((SELECT seal FROM head), '')`;
 
 type StateRow = Parameters<typeof checked>;
 type EntryRow = [number, string, string, string, string, string | null, string, string];
@@ -37,21 +39,23 @@ const checked = (scope: string, key: string, value: string, version: number, sum
 
 /** It remembers the rows that it has read or written, for as long as SQLite says that no one else has written. */
 class SqliteStore implements Store {
+  readonly vault: Vault;
   readonly #db: Connection;
   readonly #files: DatabaseFiles | undefined;
   /** Null is a row that does not exist. */
   readonly #remembered = new Map<string, Row | null>();
-  #head: Head | undefined;
+  #end: End | undefined;
   #dataVersion: number | undefined;
 
-  constructor(db: Connection, files: DatabaseFiles | undefined) {
+  constructor(db: Connection, files: DatabaseFiles | undefined, vault: Vault) {
+    this.vault = vault;
     this.#db = db;
     this.#files = files;
   }
 
   #forget(): void {
     this.#remembered.clear();
-    this.#head = undefined;
+    this.#end = undefined;
   }
 
   #catchUp(): void {
@@ -122,18 +126,26 @@ class SqliteStore implements Store {
       this.#remember(id, value === null ? null : { value, version: (before?.version ?? 0) + 1 });
   }
 
-  #append(entries: Commit["entries"]): void {
+  #storedEnd(): End {
+    const [seq = 0, seal = ""] = this.#db.one<[number, string]>(END) ?? [];
+    return { seq, seal };
+  }
+
+  #append({ entries, adoptLog }: Commit): void {
     // Numbering goes on from the highest number ever given, so a later entry cannot cover up a tail that was cut off.
-    this.#head ??= { seq: this.#db.number(LAST_SEQ), hash: this.#db.one<[string]>(LAST_HASH)?.[0] ?? GENESIS.hash };
+    let end = this.#end ?? this.#storedEnd();
+    if (adoptLog) end = endAt(this.vault, { seq: end.seq, hash: end.seal });
     for (const entry of entries) {
-      const { seq, time, type, conversation, body, detail, detailHash, hash } = chain(this.#head, entry);
+      const { seq, time, type, conversation, body, detail, detailHash, hash } = chain(this.vault, end, entry);
       this.#db.run(APPEND, seq, time, type, conversation, body, detail, detailHash, hash);
-      this.#head = { seq, hash };
+      end = endAt(this.vault, { seq, hash });
     }
+    this.#db.run("UPDATE head SET seal = ?", end.seal);
+    this.#end = end;
   }
 
   async commit(commit: Commit): Promise<boolean> {
-    const { writes, entries, erase = [], blankThrough = 0, dropThrough = 0, routine = false } = commit;
+    const { writes, entries, erase = [], blankThrough = 0, dropThrough = 0, adoptLog, routine = false } = commit;
     const apply = (): boolean => {
       this.#catchUp();
       for (const { scope, key, version } of writes)
@@ -142,7 +154,7 @@ class SqliteStore implements Store {
       for (const seq of erase) this.#db.run("UPDATE log SET detail = NULL WHERE seq = ?", seq);
       if (blankThrough > 0)
         this.#db.run("UPDATE log SET detail = NULL WHERE seq <= ? AND detail IS NOT NULL", blankThrough);
-      if (entries.length > 0) this.#append(entries);
+      if (entries.length > 0 || adoptLog) this.#append(commit);
       // Only now, as the new entries follow the last of these.
       if (dropThrough > 0) this.#db.run("DELETE FROM log WHERE seq <= ?", dropThrough);
       return true;
@@ -151,7 +163,7 @@ class SqliteStore implements Store {
       return this.#db.attempt(() => {
         this.#files?.requireInPlace();
         const applied = this.#db.inTransaction(apply);
-        if (applied && entries.length > 0 && this.#head) this.#files?.reached(this.#head.seq, routine);
+        if (applied && entries.length > 0 && this.#end) this.#files?.reached(this.#end.seq, routine);
         return applied;
       });
     } catch (error) {
@@ -181,6 +193,10 @@ class SqliteStore implements Store {
     });
   }
 
+  async end(): Promise<End> {
+    return this.#db.attempt(() => this.#storedEnd());
+  }
+
   async purge(depth: "routine" | "thorough"): Promise<void> {
     this.#db.attempt(() => {
       if (depth === "thorough") this.#db.exec("VACUUM");
@@ -195,12 +211,16 @@ class SqliteStore implements Store {
   }
 }
 
-export const openSqlite = async (file: string, migrations: readonly Migration[] = MIGRATIONS): Promise<Store> => {
+export const openSqlite = async (
+  file: string,
+  vault: Vault,
+  migrations: readonly Migration[] = MIGRATIONS,
+): Promise<Store> => {
   const db = await connect(file, migrations);
   try {
     const files =
       file === ":memory:" ? undefined : db.attempt(() => new DatabaseFiles(file, () => db.number(LAST_SEQ)));
-    return new SqliteStore(db, files);
+    return new SqliteStore(db, files, vault);
   } catch (error) {
     db.close();
     throw error;

@@ -1,5 +1,6 @@
 import { SluicegateError } from "../../base/errors.ts";
 import type { JsonObject } from "../../kernel/json.ts";
+import type { Vault } from "./vault.ts";
 
 /** How many rows or entries are fetched at a time. */
 export const PAGE = 1000;
@@ -64,6 +65,13 @@ export interface StoredEntry {
   readonly hash: string;
 }
 
+/** Where the log ends. Only the key gives a seal, and only the latest is kept, so no one can end the log elsewhere. */
+export interface End {
+  /** The highest number that an entry was ever given. */
+  readonly seq: number;
+  readonly seal: string;
+}
+
 export interface Commit {
   readonly writes: readonly Write[];
   readonly entries: readonly NewEntry[];
@@ -75,6 +83,8 @@ export interface Commit {
   readonly blankThrough?: number | undefined;
   /** All entries up to this one are deleted. */
   readonly dropThrough?: number | undefined;
+  /** Vouches for the log as it stands: a new one, or one that an earlier release wrote without the key. */
+  readonly adoptLog?: boolean | undefined;
 }
 
 export interface LogQuery {
@@ -85,6 +95,8 @@ export interface LogQuery {
 
 /** Versioned rows and one log. Several processes share it by retrying a commit whose rows have changed. */
 export interface Store {
+  /** It signs the log. */
+  readonly vault: Vault;
   /** `continuing`: this reader has read already, and rows that were current then are fresh enough. */
   read(scope: string, keys: readonly string[], continuing?: boolean): Promise<Map<string, Row>>;
   /** In order of scope and key. */
@@ -94,6 +106,7 @@ export interface Store {
   entries(query?: LogQuery): AsyncIterable<StoredEntry>;
   /** The highest number that an entry was ever given, which shows when the last ones have been cut off. */
   lastSeq(): Promise<number>;
+  end(): Promise<End>;
   /** Removes what deleted rows have left in the files. "thorough" rewrites them. */
   purge(depth: "routine" | "thorough"): Promise<void>;
   close(): Promise<void>;

@@ -5,7 +5,7 @@ const MAX_ATTEMPTS = 1000;
 
 /** Collects reads and writes. A row that is read and then written must be unchanged when the commit happens. */
 export class Transaction {
-  readonly #store: Store;
+  readonly store: Store;
   readonly #versions = new Map<string, number>();
   readonly #writes = new Map<string, Write>();
   readonly #entries: NewEntry[] = [];
@@ -13,7 +13,7 @@ export class Transaction {
   #routine = true;
 
   constructor(store: Store) {
-    this.#store = store;
+    this.store = store;
   }
 
   /** The value of a row as this transaction sees it. The first version that it has seen is the one that must hold. */
@@ -32,7 +32,7 @@ export class Transaction {
   async getMany<T>(scope: string, keys: readonly string[]): Promise<Map<string, T>> {
     const found = new Map<string, T>();
     if (keys.length === 0) return found;
-    const rows = await this.#store.read(scope, keys, this.#versions.size > 0);
+    const rows = await this.store.read(scope, keys, this.#versions.size > 0);
     for (const key of keys) {
       const value = this.#valueOf<T>(scope, key, rows.get(key));
       if (value !== undefined) found.set(key, value);
@@ -41,7 +41,7 @@ export class Transaction {
   }
 
   async get<T>(scope: string, key: string): Promise<T | undefined> {
-    return this.#valueOf(scope, key, (await this.#store.read(scope, [key], this.#versions.size > 0)).get(key));
+    return this.#valueOf(scope, key, (await this.store.read(scope, [key], this.#versions.size > 0)).get(key));
   }
 
   /** Undefined deletes the row. */
@@ -58,7 +58,7 @@ export class Transaction {
   }
 
   async clear(scope: string): Promise<void> {
-    for await (const { key } of this.#store.scan({ scope })) this.set(scope, key, undefined);
+    for await (const { key } of this.store.scan({ scope })) this.set(scope, key, undefined);
   }
 
   record(entry: NewEntry): void {
@@ -71,12 +71,12 @@ export class Transaction {
 
   async commit(): Promise<boolean> {
     if (this.#writes.size === 0 && this.#entries.length === 0) return true;
-    const applied = await this.#store.commit({
+    const applied = await this.store.commit({
       writes: [...this.#writes.values()],
       entries: this.#entries,
       routine: this.#routine,
     });
-    if (applied) for (const work of this.#afterwards) work(this.#store);
+    if (applied) for (const work of this.#afterwards) work(this.store);
     return applied;
   }
 }

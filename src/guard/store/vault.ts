@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, hash, hkdfSync, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHmac, hash, hkdfSync, randomBytes } from "node:crypto";
 
 export const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
@@ -8,16 +8,23 @@ const TAG_BYTES = 16;
 export class Vault {
   readonly #digestKey: string;
   readonly #sealKey: Buffer;
+  readonly #signKey: Buffer;
 
   constructor(key: Buffer) {
     const derive = (purpose: string): Buffer => Buffer.from(hkdfSync("sha256", key, "", purpose, KEY_BYTES));
     this.#digestKey = derive("digest").toString("hex");
     this.#sealKey = derive("seal");
+    this.#signKey = derive("sign");
   }
 
   /** Cut to 132 bits, which also rules out extending it. JSON keeps apart strings that UTF-8 would merge. */
   digest(text: string): string {
     return hash("sha256", this.#digestKey + JSON.stringify(text), "base64url").slice(0, 22);
+  }
+
+  /** Shows that a holder of the key wrote these values. The first says what they are for. */
+  sign(...values: readonly unknown[]): string {
+    return createHmac("sha256", this.#signKey).update(JSON.stringify(values)).digest("hex");
   }
 
   seal(value: unknown): string {

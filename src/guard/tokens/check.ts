@@ -5,7 +5,7 @@ import type { JsonObject } from "../../kernel/json.ts";
 import type { Cause, Objection } from "../../kernel/objection.ts";
 import { reasonFor } from "../approvals/wording.ts";
 import { authenticate, describeFlaw, type Flaw, type Link, TokenError, type TokenInfo } from "./chain.ts";
-import { type Expiry, hasPassed, timeOf } from "./expiry.ts";
+import { type Expiry, isPast, timeOf } from "./expiry.ts";
 import { realPathsFor } from "./real-paths.ts";
 import type { PublicKeys } from "./signing.ts";
 
@@ -18,7 +18,9 @@ export interface TokenCall {
 export interface Circumstances {
   /** The ids of revoked tokens. */
   readonly revoked?: Iterable<string> | undefined;
-  /** How often each id in `spends` has been spent. Without it, `uses` is not enforced. */
+  /** The ids of links and grants that are known to have expired, whatever the clock now says. */
+  readonly expired?: readonly string[] | undefined;
+  /** How often each id in `spends` has been spent. A call that needs a grant with `uses` needs this too. */
   readonly spent?: ReadonlyMap<string, number> | undefined;
   /** Where relative paths start. The default is the working folder. */
   readonly folder?: string | undefined;
@@ -49,17 +51,17 @@ export const ceilingOf = (
   chain: readonly Link[],
   tool: string,
   args: JsonObject,
-  { revoked = [], spent, folder = process.cwd(), now = new Date() }: Circumstances,
+  { revoked = [], expired = [], spent, folder = process.cwd(), now = new Date() }: Circumstances,
 ): Ceiling => {
   const time = Date.parse(timeOf(now));
   const lapseOf = ({ id, uses, expires }: Allowance): Allowance["lapsed"] => {
-    if (hasPassed(expires, time)) return "token-expired";
+    if (isPast(expires, time) || expired.includes(id)) return "token-expired";
     return uses !== undefined && (spent?.get(id) ?? 0) >= uses ? "token-spent" : undefined;
   };
   const links = chain.map((link) => allowancesOf(link, tool).map((grant) => ({ ...grant, lapsed: lapseOf(grant) })));
   const gone = new Set(revoked);
   const faults: Cause[] = [];
-  if (chain.some(({ expires }) => hasPassed(expires, time))) faults.push("token-expired");
+  if (chain.some(({ id, expires }) => isPast(expires, time) || expired.includes(id))) faults.push("token-expired");
   if (chain.some(({ id }) => gone.has(id))) faults.push("token-revoked");
   return { links, faults, realPaths: realPathsFor(links.flat(), args, folder) };
 };
@@ -88,5 +90,9 @@ export const checkToken = async (
   const faults = [...(defect ? [defect] : []), ...ceiling.faults];
   const { objections, spends } = underCeiling({ ...ceiling, faults }, tool, args);
   const allowed = objections.length === 0;
+  if (allowed && spends.length > 0 && circumstances.spent === undefined) {
+    const help = "pass a Map as `spent`, and add one to each id in `spends` when you make the call";
+    throw new SluicegateError("input/invalid", "the token limits its uses, and nothing counts them", help);
+  }
   return { allowed, reasons: objections.map(asReason), spends: allowed ? spends : [], token: info };
 };

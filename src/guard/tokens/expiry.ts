@@ -21,5 +21,6 @@ export const timeOf = (expiry: Expiry): string => {
   throw new SluicegateError("input/bad-time", "this is not a time", help);
 };
 
-export const hasPassed = (time: string | undefined, now = Date.now()): boolean =>
+/** By the clock alone. Where there is a store, `hasPassed` also knows what it has seen. */
+export const isPast = (time: string | undefined, now = Date.now()): boolean =>
   time !== undefined && !(now < Date.parse(time));

@@ -57,7 +57,7 @@ export const putUnderToken = async (rows: ConversationRows, { token, chain }: To
   rows.apply({ type: "token" });
   rows.transaction.set(rows.address.conversation, KEY.tokensInForce, rows.vault.seal(tokens));
   rows.record("token", ...describeChain("held", chain));
-  register(rows.transaction, rows.vault, chain, rows.address.name);
+  await register(rows.transaction, rows.vault, chain, rows.address.name);
 };
 
 export const ceilingFor = async (

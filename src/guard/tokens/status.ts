@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../kernel/json.ts";
+import { hasPassed } from "../state/clock.ts";
 import { KEY, SCOPE } from "../state/row-names.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { authenticate, type Flaw, type Link, TokenError, type TokenInfo } from "./chain.ts";
 import { allowancesOf, type Circumstances } from "./check.ts";
-import { hasPassed } from "./expiry.ts";
 import { publicKeysIn } from "./keyring.ts";
 
 // What the store knows of a token. It is read afresh for every call, so other processes see a change at once.
@@ -23,15 +23,29 @@ export const revokedIn = async (transaction: Transaction, chain: readonly Link[]
   return chain.filter(({ id, key }) => rows.has(revokedRow(id)) || isRetired(key)).map(({ id }) => id);
 };
 
+/** The ids of those links, or grants, whose time has passed. */
+export const expiredIn = async (
+  transaction: Transaction,
+  parts: readonly { readonly id: string; readonly expires?: string | undefined }[],
+): Promise<string[]> => {
+  const expired: string[] = [];
+  for (const { id, expires } of parts)
+    if (expires !== undefined && (await hasPassed(transaction, { knownAs: id, expires: Date.parse(expires) })))
+      expired.push(id);
+  return expired;
+};
+
 export const circumstancesIn = async (
   transaction: Transaction,
   chain: readonly Link[],
   tool: string,
 ): Promise<Circumstances> => {
-  const counted = chain.flatMap((link) => allowancesOf(link, tool)).filter(({ uses }) => uses !== undefined);
+  const allowances = chain.flatMap((link) => allowancesOf(link, tool));
+  const counted = allowances.filter(({ uses }) => uses !== undefined);
   const spent = new Map<string, number>();
   for (const { id } of counted) spent.set(id, (await transaction.get<number>(SCOPE.tokens, spentRow(id))) ?? 0);
-  return { revoked: await revokedIn(transaction, chain), spent };
+  const expired = await expiredIn(transaction, [...chain, ...allowances]);
+  return { revoked: await revokedIn(transaction, chain), expired, spent };
 };
 
 /** The rows were read in this transaction, so it starts again if another process spends one first. */
@@ -43,7 +57,7 @@ export const spendAllowances = async (transaction: Transaction, ids: readonly st
 export const verifyIn = async (transaction: Transaction, token: string): Promise<TokenInfo> => {
   const info = await authenticate(token, await publicKeysIn(transaction));
   const flaws: Flaw[] = [];
-  if (hasPassed(info.expires)) flaws.push("token-expired");
+  if ((await expiredIn(transaction, info.chain)).length > 0) flaws.push("token-expired");
   if ((await revokedIn(transaction, info.chain)).length > 0) flaws.push("token-revoked");
   const [flaw, ...more] = flaws;
   if (flaw !== undefined) throw new TokenError(flaw, ...more);

@@ -43,7 +43,7 @@ export class Tokens {
         body,
         detail: conversation === undefined ? detail : { ...detail, conversation },
       });
-      register(transaction, vault, chain, conversation);
+      await register(transaction, vault, chain, conversation);
       return token;
     });
   }
@@ -61,7 +61,7 @@ export class Tokens {
   check(token: string, call: TokenCall): Promise<Checked> {
     return this.#transact(async (transaction) => {
       const keys = await publicKeysIn(transaction);
-      const { token: info, ...forged } = await checkToken(token, call, keys);
+      const { token: info, ...forged } = await checkToken(token, call, { ...keys, spent: new Map() });
       if (info === undefined) return forged;
       return checkToken(token, call, { ...keys, ...(await circumstancesIn(transaction, info.chain, call.tool)) });
     });

@@ -19,7 +19,8 @@ const listed = (values: readonly (string | undefined)[]): Text =>
   values.length === 0 ? MISSING : joined(values.map(declared), "; ");
 
 const ownRecords = ({ records: { retention, store, exists }, declared: { governance } }: Dossier): Text[][] => {
-  const days = (number: number): string => plural(number, "day");
+  const days = (number: number | null, of = ""): string =>
+    number === null ? "Until a period is chosen" : plural(number, "day") + of;
   const row = (category: string, collected: string, kept: string, deleted: string, first = false): Text[] => [
     `Sluicegate: ${category}`,
     collected,
@@ -35,7 +36,7 @@ const ownRecords = ({ records: { retention, store, exists }, declared: { governa
     row(
       "conversations",
       "The user's words (encrypted); people in labels",
-      `${days(retention.conversations)} idle`,
+      days(retention.conversations, " idle"),
       both,
     ),
     row("pending", "Arguments of waiting calls; hidden values (encrypted)", `1 day; ${days(LIFETIME_DAYS)}`, both),
