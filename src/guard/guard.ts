@@ -11,6 +11,7 @@ import { forAnyone, forCaller, projectOf } from "./policy/caller-policy.ts";
 import { loadPolicy, type Policy, withContracts } from "./policy/policy.ts";
 import type { ContractInput, PolicyInput } from "./policy/schema.ts";
 import { withBackgroundJobs } from "./records/background-jobs.ts";
+import { noteExpiries } from "./records/policy-grants.ts";
 import { credentialsIn, redactorFor } from "./secrets/credentials.ts";
 import { KnownValues } from "./secrets/known-values.ts";
 import { type Caller, callerOnRecord, checkedCaller, isFrozenUser, recordOwner } from "./state/callers.ts";
@@ -200,6 +201,7 @@ export const openGuard = async (
   const home = await withBackgroundJobs(await openHome(folder, store));
   for (const observer of observers) subscribe(home.store, observer);
   try {
+    await noteExpiries(home, policy);
     return new Guard(policy, { home, workspace, onAsk, watches });
   } catch (error) {
     await home.close();

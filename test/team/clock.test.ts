@@ -24,15 +24,12 @@ const THINGS = {
   "a policy's grant": async () => {
     const guard = await officeGuard({ policy: { grants: [{ tool: "draft", expires: inAnHour() }] } });
     let callers = 0;
-    const works = () => drafts(guard, { caller: { id: `caller ${callers++}` } });
-    await works();
-    return works;
+    return () => drafts(guard, { caller: { id: `caller ${callers++}` } });
   },
   "a mandate's grant, given again with each request": async (guard) => {
     const grants = [{ tool: "draft", expires: inAnHour() }];
-    const works = () => drafts(guard, { request: "Go", grants });
-    await works();
-    return works;
+    await taint(await guard.conversation({ request: "Go", grants }));
+    return () => drafts(guard, { request: "Go", grants });
   },
   "a token": async ({ tokens }) => {
     const token = await tokens.issue({ subject: ME, grants: [], expires: "1h" });

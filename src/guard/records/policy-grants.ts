@@ -2,6 +2,7 @@ import { SluicegateError } from "../../base/errors.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { grantId, projectOf } from "../policy/caller-policy.ts";
 import type { Policy } from "../policy/policy.ts";
+import { hasLapsed } from "../state/conversation-rows.ts";
 import { KEY } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
@@ -26,6 +27,13 @@ export const policyGrants = async (home: Home, policy: Policy): Promise<PolicyGr
       return { ...grant, id, callers, spent, revoked: revoked?.includes(id) === true };
     }),
   );
+};
+
+/** From this first check on, a policy's grants lapse even if no call needs them. */
+export const noteExpiries = async (home: Home, policy: Policy): Promise<void> => {
+  const all = [policy, ...Object.values(policy.callers)].flatMap(({ grants = [] }) => grants);
+  for (const grant of all.filter(({ expires }) => expires !== undefined))
+    await transact(home.store, (transaction) => hasLapsed(transaction, projectOf(home, policy), grant));
 };
 
 /** Switches a policy's grant off, or on again, on every replica at once and with no change to the file. */

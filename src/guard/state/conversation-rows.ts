@@ -33,6 +33,17 @@ export const conversationScope = (vault: Vault, name: string): string => vault.d
 export const ownScope = (vault: Vault, { project, caller }: Pick<Address, "project" | "caller">): string =>
   caller === undefined ? project : vault.digest(`own\0${project}\0${caller}`);
 
+/** A grant is known by its terms, so it is no newer for another caller, or when it is given again with another request. */
+export const hasLapsed = async (
+  transaction: Transaction,
+  project: string,
+  { tool, args = {}, expires }: Grant,
+): Promise<boolean> => {
+  if (expires === undefined) return false;
+  const knownAs = transaction.store.vault.digest(stableJson(["grant", project, tool, args, expires]));
+  return hasPassed(transaction, { knownAs, expires: Date.parse(expires) });
+};
+
 const isFactOf = (kind: string, key: string): boolean => key.startsWith(`${kind}\0`);
 
 /** What the log keeps of a label. */
@@ -165,7 +176,10 @@ export class ConversationRows {
     const sealed = this.#state.inRequest
       ? await this.transaction.get<string>(this.address.conversation, KEY.mandate)
       : undefined;
-    return sealed === undefined ? NO_MANDATE : this.vault.open<Mandate>(sealed);
+    const mandate = sealed === undefined ? NO_MANDATE : this.vault.open<Mandate>(sealed);
+    // From this first check on, they lapse even if no call needs them.
+    for (const grant of mandate.grants) if (grant.expires !== undefined) await this.#hasLapsed(grant);
+    return mandate;
   }
 
   setMandate(mandate: Mandate | undefined): void {
@@ -181,10 +195,8 @@ export class ConversationRows {
     return count ?? 0;
   }
 
-  /** Known by its terms, so that it is no newer for another caller, or when it is given again with another request. */
-  #hasLapsed({ tool, args = {} }: Grant, expires: string): Promise<boolean> {
-    const knownAs = this.vault.digest(stableJson(["grant", this.address.project, tool, args, expires]));
-    return hasPassed(this.transaction, { knownAs, expires: Date.parse(expires) });
+  #hasLapsed(grant: Grant): Promise<boolean> {
+    return hasLapsed(this.transaction, this.address.project, grant);
   }
 
   async live(grants: readonly LiveGrant[]): Promise<LiveGrant[]> {
@@ -195,7 +207,7 @@ export class ConversationRows {
     for (const grant of grants) {
       // A caller's own copy of a grant has the grant's id, a slash and the caller.
       if (grant.from === "policy" && revoked?.includes(grant.id.split("/")[0] ?? "")) continue;
-      if (grant.expires !== undefined && (await this.#hasLapsed(grant, grant.expires))) continue;
+      if (grant.expires !== undefined && (await this.#hasLapsed(grant))) continue;
       if ((await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY)) live.push(grant);
     }
     return live;
