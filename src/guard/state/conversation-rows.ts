@@ -1,3 +1,4 @@
+import { stableJson } from "../../base/values.ts";
 import type { Fact } from "../../kernel/facts.ts";
 import type { Grant, LiveGrant } from "../../kernel/grant.ts";
 import type { JsonObject } from "../../kernel/json.ts";
@@ -5,6 +6,7 @@ import { isSame, isTrusted, join, type Label, type Origin, unite, untrusted } fr
 import type { KeyedFact } from "../../kernel/learning.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
+import { hasPassed } from "./clock.ts";
 import { KEY } from "./row-names.ts";
 import { apply, INITIAL, requestInProgress, type State, type StateEvent } from "./state.ts";
 
@@ -30,6 +32,17 @@ export const conversationScope = (vault: Vault, name: string): string => vault.d
 /** The part of a project that is one caller's: their standing approvals, and their answers. */
 export const ownScope = (vault: Vault, { project, caller }: Pick<Address, "project" | "caller">): string =>
   caller === undefined ? project : vault.digest(`own\0${project}\0${caller}`);
+
+/** A grant is known by its terms, so it is no newer for another caller, or when it is given again with another request. */
+export const hasLapsed = async (
+  transaction: Transaction,
+  project: string,
+  { tool, args = {}, expires }: Grant,
+): Promise<boolean> => {
+  if (expires === undefined) return false;
+  const knownAs = transaction.store.vault.digest(stableJson(["grant", project, tool, args, expires]));
+  return hasPassed(transaction, { knownAs, expires: Date.parse(expires) });
+};
 
 const isFactOf = (kind: string, key: string): boolean => key.startsWith(`${kind}\0`);
 
@@ -163,7 +176,10 @@ export class ConversationRows {
     const sealed = this.#state.inRequest
       ? await this.transaction.get<string>(this.address.conversation, KEY.mandate)
       : undefined;
-    return sealed === undefined ? NO_MANDATE : this.vault.open<Mandate>(sealed);
+    const mandate = sealed === undefined ? NO_MANDATE : this.vault.open<Mandate>(sealed);
+    // From this first check on, they lapse even if no call needs them.
+    for (const grant of mandate.grants) if (grant.expires !== undefined) await this.#hasLapsed(grant);
+    return mandate;
   }
 
   setMandate(mandate: Mandate | undefined): void {
@@ -179,6 +195,10 @@ export class ConversationRows {
     return count ?? 0;
   }
 
+  #hasLapsed(grant: Grant): Promise<boolean> {
+    return hasLapsed(this.transaction, this.address.project, grant);
+  }
+
   async live(grants: readonly LiveGrant[]): Promise<LiveGrant[]> {
     const live: LiveGrant[] = [];
     const revoked = grants.some(({ from }) => from === "policy")
@@ -187,8 +207,8 @@ export class ConversationRows {
     for (const grant of grants) {
       // A caller's own copy of a grant has the grant's id, a slash and the caller.
       if (grant.from === "policy" && revoked?.includes(grant.id.split("/")[0] ?? "")) continue;
-      const current = grant.expires === undefined || Date.now() < Date.parse(grant.expires);
-      if (current && (await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY)) live.push(grant);
+      if (grant.expires !== undefined && (await this.#hasLapsed(grant))) continue;
+      if ((await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY)) live.push(grant);
     }
     return live;
   }
