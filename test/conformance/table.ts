@@ -43,6 +43,7 @@ export const TABLE = {
   ],
   settings: [
     ["the deny list", { deny: ["sav*"] }, [], save("notes.md"), "deny deny-list"],
+    ["a slip in the deny list", { deny: ["unknwon"] }, [], ["unknown", {}], "deny deny-list"],
     ["read-only mode", { mode: "read-only" }, [], save("notes.md"), "deny read-only-mode"],
     ["ask mode", { mode: "ask" }, [], save("notes.md"), "ask ask-mode"],
     ["a tool that is always confirmed", {}, [], ["reboot", {}], "ask confirm"],

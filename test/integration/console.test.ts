@@ -128,7 +128,7 @@ test("a revoked standing approval, grant or token stops the guard's next call", 
     await see(section, shown);
   };
   for (const [name, call, cause, shown] of [
-    ["Standing approvals", () => mail(conversation, BOB, "other words"), "unrequested", "No standing"],
+    ["Approvals", () => mail(conversation, BOB, "other words"), "unrequested", "No unspent"],
     ["Policy grants", draft, "unrequested", "Revoked"],
     ["Tokens", () => taint(worker), "token-revoked", "Revoked"],
   ]) {

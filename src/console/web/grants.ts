@@ -32,11 +32,18 @@ export const grants: Screen = async (_query, refresh) => {
     permissions.noPolicy === undefined
       ? empty("No grants", "The policy file has none.")
       : empty("No policy is loaded", permissions.noPolicy);
-  const noStanding = empty("No standing approvals", "Approve a call for its conversation or project to add one.");
+  const noStanding = empty(
+    "No unspent approvals",
+    "A yes is listed here until it is used, and for as long as it stands.",
+  );
   const noTokens = empty("No tokens", "One appears when it is issued, delegated or presented.");
   return [
     heading("Grants and tokens", "What agents may do without asking. A revocation holds from the next call."),
-    section("Standing approvals", "Given by a person, for a tool and a destination.", listed("standing", noStanding)),
+    section(
+      "Approvals",
+      "Given by a person, for one call or for a tool and a destination.",
+      listed("standing", noStanding),
+    ),
     section("Policy grants", "Written in the policy file.", listed("grants", noGrants)),
     section("Tokens", "Issued or used here, and not yet expired.", listed("tokens", noTokens)),
   ];

@@ -2,8 +2,11 @@ import { randomBytes } from "node:crypto";
 import { DAY_MS } from "../../base/durations.ts";
 import { stableJson } from "../../base/values.ts";
 import type { JsonObject } from "../../kernel/json.ts";
+import type { Deadline } from "../state/clock.ts";
+import { deadlineIn, hasPassed } from "../state/clock.ts";
 import type { Address, ConversationRows } from "../state/conversation-rows.ts";
 import { KEY, SCOPE } from "../state/row-names.ts";
+import type { Transaction } from "../store/transaction.ts";
 import { type ApprovalEvent, type ApprovalState, after } from "./machine.ts";
 import { questionText, type Shown } from "./wording.ts";
 
@@ -21,8 +24,7 @@ export interface ApprovalBinding {
   readonly addressees: readonly string[];
 }
 
-export interface QuestionRow {
-  readonly expires: number;
+export interface QuestionRow extends Deadline {
   readonly approved: boolean;
   /** A sealed `QuestionDetail`. */
   readonly detail: string;
@@ -45,8 +47,10 @@ interface RefusalRow {
 export const digestOfCall = ({ vault }: ConversationRows, tool: string, args: JsonObject, callId?: string): string =>
   vault.digest(stableJson([tool, args, callId]));
 
-export const isLive = (row: QuestionRow | undefined): row is QuestionRow =>
-  row !== undefined && Date.now() < row.expires;
+export const liveQuestion = async (transaction: Transaction, id: string): Promise<QuestionRow | undefined> => {
+  const row = await transaction.get<QuestionRow>(SCOPE.questions, id);
+  return row === undefined || (await hasPassed(transaction, row)) ? undefined : row;
+};
 
 /** Whether this caller's last answer to the call was a no. Where they have never said no, that takes no digest. */
 export const refusalOf = async (
@@ -84,8 +88,8 @@ export class Approval {
     const { transaction, address } = rows;
     for (const call of new Set([binding.call, binding.retry ?? binding.call])) {
       const found = id ?? (await transaction.get<string>(address.conversation, KEY.questionOfCall + call));
-      const row = found === undefined ? undefined : await transaction.get<QuestionRow>(SCOPE.questions, found);
-      if (isLive(row) && (call === binding.call || row.approved)) return new Approval(rows, binding, found, row);
+      const row = found === undefined ? undefined : await liveQuestion(transaction, found);
+      if (row && (call === binding.call || row.approved)) return new Approval(rows, binding, found, row);
     }
     return new Approval(rows, binding);
   }
@@ -104,12 +108,16 @@ export class Approval {
     return this.#row && this.#row.expires - LIFETIME_MS;
   }
 
-  ask(shown: Shown): string {
+  async ask(shown: Shown): Promise<string> {
     const { transaction, vault, address } = this.#rows;
     transaction.set(address.conversation, KEY.hasQuestions, true, true);
     const detail: QuestionDetail = { address, matter: this.#binding, text: questionText(shown), shown };
     this.#id ??= randomBytes(5).toString("hex");
-    const row = this.#row ?? { expires: Date.now() + LIFETIME_MS, approved: false, detail: vault.seal(detail) };
+    const row = this.#row ?? {
+      ...(await deadlineIn(transaction, LIFETIME_MS)),
+      approved: false,
+      detail: vault.seal(detail),
+    };
     this.#saveQuestion(after({ question: this.question, refused: false }, "asked"), row);
     return this.#id;
   }

@@ -2,13 +2,14 @@ import { SluicegateError } from "../../base/errors.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 import type { Objection } from "../../kernel/objection.ts";
 import { watchAnswer } from "../monitoring/signals.ts";
+import { hasPassed } from "../state/clock.ts";
 import { ConversationRows } from "../state/conversation-rows.ts";
 import { SCOPE } from "../state/row-names.ts";
 import { isFrozen } from "../state/state.ts";
 import type { Home } from "../store/home.ts";
 import { rowsIn, transact } from "../store/transaction.ts";
 import type { ApprovalBinding, QuestionDetail, QuestionRow } from "./approval.ts";
-import { Approval, isLive, LIFETIME_MS } from "./approval.ts";
+import { Approval, LIFETIME_MS, liveQuestion } from "./approval.ts";
 import { letStand } from "./standing.ts";
 import type { Shown } from "./wording.ts";
 
@@ -78,14 +79,18 @@ export interface KeptQuestion extends QuestionDetail {
 }
 
 /** The questions that wait, and those whose yes has not been spent. Oldest first. */
-export const keptQuestions = async ({ store, vault }: Home): Promise<KeptQuestion[]> =>
-  [...(await rowsIn<QuestionRow>(store, SCOPE.questions))]
-    .filter(([, row]) => isLive(row))
+export const keptQuestions = async ({ store, vault }: Home): Promise<KeptQuestion[]> => {
+  const rows = await rowsIn<QuestionRow>(store, SCOPE.questions);
+  await transact(store, async (transaction) => {
+    for (const [id, row] of rows) if (await hasPassed(transaction, row)) rows.delete(id);
+  });
+  return [...rows]
     .sort(([, a], [, b]) => a.expires - b.expires)
     .map(([id, { approved, expires, detail }]) => ({
       ...vault.open<QuestionDetail>(detail),
       ...{ id, approved, asked: new Date(expires - LIFETIME_MS).toISOString() },
     }));
+};
 
 /** The questions that wait for an answer, oldest first. */
 export const waitingQuestions = async (home: Home): Promise<Waiting[]> =>
@@ -103,8 +108,8 @@ export const withQuestion = <T>(
   work: (approval: Approval, rows: ConversationRows, binding: ApprovalBinding) => Promise<T>,
 ): Promise<T | undefined> =>
   transact(store, async (transaction) => {
-    const row = await transaction.get<QuestionRow>(SCOPE.questions, id);
-    if (!isLive(row)) return undefined;
+    const row = await liveQuestion(transaction, id);
+    if (row === undefined) return undefined;
     const { address, matter } = vault.open<QuestionDetail>(row.detail);
     const rows = await ConversationRows.open(transaction, vault, address);
     return work(await Approval.open(rows, matter, id), rows, matter);

@@ -5,6 +5,7 @@ import type { Facts } from "../../kernel/facts.ts";
 import type { LiveGrant } from "../../kernel/grant.ts";
 import { join, type Origin, PUBLIC, secret } from "../../kernel/label.ts";
 import { refusalOf } from "../approvals/approval.ts";
+import { asMeantFor } from "../policy/unlisted-tools.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { contextOf, isFrozen, requestInProgress, type State } from "../state/state.ts";
 import { ceilingFor, type TokensInForce, tokensInForce } from "../tokens/in-force.ts";
@@ -57,7 +58,7 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
   const origin = rows.nextOrigin(redact(tool.slice(0, TOOL_NAME_LENGTH)));
   if (attempt.callId !== undefined) rows.noteCall(attempt.callId);
 
-  const declared = contractFor(policy, attempt);
+  const { settings, contract: declared } = asMeantFor(policy, tool, contractFor(policy, attempt));
   const contract = attempt.confirm ? { ...declared, confirm: true } : declared;
   const call: Call = {
     tool,
@@ -83,7 +84,7 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
   ];
   const tokens = await tokensInForce(rows, bearer);
   const facts: Facts = {
-    settings: policy.settings,
+    settings,
     contract,
     grants: await mandateOwner.live(grants.filter((grant) => grant.tool === tool)),
     ceiling: tokens && (await ceilingFor(rows, tokens, tool, args)),

@@ -84,7 +84,7 @@ export const settle = async (
 
   const { destinations, objections } = decision;
   const shown = shownFor(attempt, destinations, objections);
-  if (asking === "refuse-with-id") return { verdict: "deny", approvalId: approval.ask(shown) };
+  if (asking === "refuse-with-id") return { verdict: "deny", approvalId: await approval.ask(shown) };
   if (asking === "ask-now") noteQuestion(rows, call);
   const question = {
     tool,
@@ -98,6 +98,6 @@ export const settle = async (
     verdict: "ask",
     question,
     askedBefore: before !== "none",
-    ...(asking === "ask-later" && { id: approval.ask(shown) }),
+    ...(asking === "ask-later" && { id: await approval.ask(shown) }),
   };
 };

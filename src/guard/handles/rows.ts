@@ -8,6 +8,8 @@ import { endorsed, type Label } from "../../kernel/label.ts";
 import type { KeyedFact } from "../../kernel/learning.ts";
 import { namesIn } from "../../kernel/words.ts";
 import { describeOrigin } from "../approvals/wording.ts";
+import type { Deadline } from "../state/clock.ts";
+import { deadlineIn, hasPassed } from "../state/clock.ts";
 import { type Address, ConversationRows } from "../state/conversation-rows.ts";
 import { KEY, SCOPE } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";
@@ -25,6 +27,7 @@ export interface Hidden {
   /** The request during which it was read. */
   readonly request: number;
   readonly address: Address;
+  readonly deadline?: Deadline | undefined;
 }
 
 export const HANDLE_ID = /h_[\da-f]{16}/;
@@ -32,6 +35,7 @@ export const HANDLE_ID = /h_[\da-f]{16}/;
 // An id begins with its day, and each day is a scope, so that old handles are deleted without searching for them.
 const today = (): number => Math.floor(Date.now() / DAY_MS);
 const dayOf = (id: string): number => Number.parseInt(id.slice(2, 6), 16);
+const endOf = (day: number): number => (day + LIFETIME_DAYS) * DAY_MS;
 const scopeOf = (day: number): string => SCOPE.handles + day;
 
 /** Gives the number of days whose handles it deleted. */
@@ -57,14 +61,17 @@ export const hide = async (
   const days = (await transaction.get<number[]>(SCOPE.home, KEY.handleDays)) ?? [];
   if (!days.includes(day)) transaction.set(SCOPE.home, KEY.handleDays, [...days, day]);
   const id = `h_${day.toString(16).padStart(4, "0")}${randomBytes(6).toString("hex")}`;
-  transaction.set(scopeOf(day), id, vault.seal({ value, label, request: state.requests, address } satisfies Hidden));
+  const deadline = { ...(await deadlineIn(transaction, 0)), expires: endOf(day) };
+  const hidden: Hidden = { value, label, request: state.requests, address, deadline };
+  transaction.set(scopeOf(day), id, vault.seal(hidden));
   return `{{${id}}}`;
 };
 
 const find = async (transaction: Transaction, vault: Vault, id: string): Promise<Hidden | undefined> => {
-  const sealed =
-    dayOf(id) > today() - LIFETIME_DAYS ? await transaction.get<string>(scopeOf(dayOf(id)), id) : undefined;
-  return sealed === undefined ? undefined : vault.open<Hidden>(sealed);
+  const sealed = await transaction.get<string>(scopeOf(dayOf(id)), id);
+  if (sealed === undefined) return undefined;
+  const hidden = vault.open<Hidden>(sealed);
+  return (await hasPassed(transaction, hidden.deadline ?? { expires: endOf(dayOf(id)) })) ? undefined : hidden;
 };
 
 /** Another conversation's handle is as unknown as one that never existed. */
