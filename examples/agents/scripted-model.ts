@@ -11,34 +11,41 @@ export interface ChatRequest {
   readonly stream?: boolean;
 }
 
-/** An answer, or the calls to make, in parallel. */
-export type Reply = string | readonly (readonly [tool: string, args: object])[];
+type Calls = readonly (readonly [tool: string, args: object])[];
+
+/** An answer, or the calls to make, in parallel, or any of those after some reasoning. */
+export type Reply = string | Calls | { readonly reasoning?: string; readonly text?: string; readonly calls?: Calls };
+
+const partsOf = (reply: Reply): Exclude<Reply, string | Calls> =>
+  typeof reply === "string" ? { text: reply } : "length" in reply ? { calls: reply } : reply;
+
+const tokensOf = (text = ""): string[] => text.match(/.{1,3}/gs) ?? [];
 
 const send = (response: ServerResponse, reply: Reply, stream: boolean, nextId: () => string): void => {
-  const calls =
-    typeof reply === "string"
-      ? undefined
-      : reply.map(([name, args], index) => ({
-          index,
-          id: nextId(),
-          type: "function",
-          function: { name, arguments: JSON.stringify(args) },
-        }));
+  const { reasoning, text, calls } = partsOf(reply);
+  const tool_calls = calls?.map(([name, args], index) => ({
+    index,
+    id: nextId(),
+    type: "function",
+    function: { name, arguments: JSON.stringify(args) },
+  }));
+  // Providers differ over the name.
+  const thought = (reasoning?: string): object => ({ reasoning, reasoning_content: reasoning });
   const finish_reason = calls ? "tool_calls" : "stop";
   const id = nextId();
   const body = (choice: object): string =>
     JSON.stringify({ id, created: 0, model: "scripted", choices: [{ index: 0, ...choice }] });
   response.setHeader("content-type", stream ? "text/event-stream" : "application/json");
   if (!stream) {
-    response.end(
-      body({ message: { role: "assistant", content: calls ? null : reply, tool_calls: calls }, finish_reason }),
-    );
+    const message = { role: "assistant", ...thought(reasoning), content: text ?? null, tool_calls };
+    response.end(body({ message, finish_reason }));
     return;
   }
-  const deltas =
-    typeof reply === "string"
-      ? (reply.match(/.{1,3}/gs) ?? []).map((content) => ({ content }))
-      : [{ tool_calls: calls }];
+  const deltas = [
+    ...tokensOf(reasoning).map(thought),
+    ...tokensOf(text).map((content) => ({ content })),
+    ...(calls ? [{ tool_calls }] : []),
+  ];
   for (const delta of deltas) response.write(`data: ${body({ delta: { role: "assistant", ...delta } })}\n\n`);
   response.end(`data: ${body({ delta: {}, finish_reason })}\n\ndata: [DONE]\n\n`);
 };

@@ -12,6 +12,7 @@ import type { Watch } from "./detectors/detector.ts";
 import { Watcher } from "./detectors/watcher.ts";
 import type { CallOptions } from "./door.ts";
 import { Door } from "./door.ts";
+import { recordShown } from "./history/history.ts";
 import type { Model } from "./models/model.ts";
 import { MandatePlanning } from "./models/planned-mandate.ts";
 import { parseGrants } from "./policy/policy.ts";
@@ -86,7 +87,10 @@ export class Conversation {
     const [number, words] = await this.#stored.transact(async (rows) => {
       // What a worker is asked, an agent wrote. It names nothing, and no mandate is made of it.
       const isUsers = rows.state.principal === undefined;
-      if (isUsers) await beginRequest(rows, request, mandate);
+      if (isUsers) {
+        await beginRequest(rows, request, mandate);
+        recordShown(rows, [request]);
+      }
       if (untrusted.length > 0) await seeOutsideText(rows, this.#safeguards, PASTED, [untrusted].flat());
       const isNeeded = isUsers && (planner || this.#watcher) && request;
       return [rows.state.requests, isNeeded ? await rememberWords(rows, request) : undefined] as const;

@@ -23,10 +23,10 @@ import { Handoffs } from "./state/handoffs.ts";
 import { rememberWords, seeSecret } from "./state/requests.ts";
 import { isFrozen } from "./state/state.ts";
 import type { StoredConversation } from "./state/stored-conversation.ts";
+import { type OpenCall, outerCall, takePermit, type Within, within } from "./tools/open-calls.ts";
 import { outcomeOf } from "./tools/outcome.ts";
 
 export { attemptOf } from "./calls/attempt.ts";
-export type { Turn } from "./history/history.ts";
 export type { Caller } from "./state/callers.ts";
 export type { Asking, Attempt, Permit, Ruling };
 export { permitFrom };
@@ -45,6 +45,9 @@ export interface DoorParts {
   readonly onAsk: OnAsk | undefined;
 }
 
+/** The call that each permit was given for. */
+const permitted = new WeakMap<Permit, Attempt>();
+
 /** All that a door may do to a conversation, beyond what any program may. A door supplies facts, never a verdict. */
 export class Door {
   readonly id: string;
@@ -62,7 +65,7 @@ export class Door {
     this.id = stored.address.name;
     this.policy = safeguards.policy;
     this.canAsk = parts.onAsk !== undefined;
-    this.history = new History(stored);
+    this.history = new History(stored, safeguards);
     this.hidden = new HiddenValues(stored, safeguards);
     this.answers = new Answers(stored, safeguards, watcher);
     this.handoffs = new Handoffs(stored);
@@ -76,9 +79,16 @@ export class Door {
     this.#parts.planning.definitions.set(definition.name, definition);
   }
 
+  /** Whether a tool of this name has been put under the guard. */
+  guards(name: string): boolean {
+    return this.#parts.planning.definitions.has(name);
+  }
+
   /** Decides a call, asking a person if it needs one and there is one. Throws a `Refusal` unless it may be made. */
   async admit(attempt: Attempt, { signal, onAsk = this.#parts.onAsk }: CallOptions = {}): Promise<Permit> {
     signal?.throwIfAborted();
+    const shared = takePermit(this.#openCall(attempt));
+    if (shared) return shared;
     let ruling = await this.decide(attempt, onAsk ? "ask-now" : "refuse-with-id");
     if (ruling.verdict === "ask") {
       const { question } = ruling;
@@ -93,8 +103,24 @@ export class Door {
   }
 
   /** Decides a call and records that, for a door that asks in its own way. */
-  decide(attempt: Attempt, asking: Asking): Promise<Ruling> {
-    return this.#onceReady(attempt, (...call) => decideCall(...call, asking));
+  async decide(attempt: Attempt, asking: Asking): Promise<Ruling> {
+    const ruling = await this.#onceReady(attempt, (...call) => decideCall(...call, asking));
+    if (ruling.verdict === "allow") permitted.set(ruling.permit, attempt);
+    return ruling;
+  }
+
+  /** Runs a tool's own approval rule. If that is another guard's of this conversation, it leaves the call to this one. */
+  beforeDeciding<Result>(attempt: Attempt, ownRule: () => Result): Result {
+    return within(this.#openCall(attempt))(ownRule);
+  }
+
+  /** Whether the tool is guarded twice, and the outer guard has this very call in hand. */
+  isDecidedOutside(attempt: Attempt): boolean {
+    return outerCall(this.#openCall(attempt)) !== undefined;
+  }
+
+  #openCall(attempt: Attempt): OpenCall {
+    return { stored: this.#parts.stored, bearer: this.#parts.safeguards.bearer, attempt };
   }
 
   /** What would become of a call that a framework holds back anyway. It spends nothing. */
@@ -123,6 +149,26 @@ export class Door {
 
   // After it.
 
+  /** Opens a permitted call. Until it is closed, a second guard that is reached `within` it shares the permit. */
+  open(permit: Permit): { within: Within; close(): void } {
+    const attempt = permitted.get(permit) ?? { tool: permit.origin.name, args: permit.args };
+    const call: OpenCall = { ...this.#openCall(attempt), permit };
+    const close = (): void => {
+      call.permit = undefined;
+    };
+    return { within: within(call), close };
+  }
+
+  /** Makes a permitted call. The outcome is the caller's to observe or conceal. */
+  async make<Result>(permit: Permit, run: () => Result): Promise<Awaited<Result>> {
+    const call = this.open(permit);
+    try {
+      return await call.within(run);
+    } finally {
+      call.close();
+    }
+  }
+
   /** Makes a permitted call, and observes what it returns or throws. */
   async perform<Result>(
     permit: Permit,
@@ -131,7 +177,7 @@ export class Door {
   ): Promise<Awaited<Result>> {
     let result: Awaited<Result>;
     try {
-      result = await run();
+      result = await this.make(permit, run);
     } catch (error) {
       await this.observe(permit, { texts: [messageOf(error)], irregular: true });
       throw error;

@@ -49,7 +49,7 @@ export class Handles {
     );
     let result: unknown;
     try {
-      result = await run(checked.args as Args);
+      result = await this.#door.make(permit, () => run(checked.args as Args));
     } catch (error) {
       throw new Error(
         `The tool failed. Its error is ${await this.#door.hidden.conceal(permit, { texts: [messageOf(error)], irregular: true })}`,

@@ -230,13 +230,6 @@ describe("recording", () => {
     );
   });
 
-  test("a call's id is remembered, so that its result in a history is no stranger", async () => {
-    const { conversation, door } = await opened();
-    await door.decide({ ...TO_ME, callId: "a" }, "deny");
-    await door.history.review([{ from: "tool", answers: ["a"] }]);
-    expect((await conversation.label()).sources).toEqual([]);
-  });
-
   test("arguments that are not data, or too many, are denied", async () => {
     const { conversation, logged } = await opened();
     expect(await attempt(conversation, "notes", new Map())).toBe("error");

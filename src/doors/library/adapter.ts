@@ -60,12 +60,18 @@ export class Adapter {
     this.#door.history.declareUntrusted(`${name} (unchecked)`);
   }
 
+  /** Asks the tool's own approval rule, which may be that of a guard inside this one. */
+  async ownRule<Input>(call: FrameworkCall<Input>, rule: () => unknown): Promise<boolean> {
+    return Boolean(await this.#door.beforeDeciding(this.#attempt(call).attempt, rule));
+  }
+
   /** The first step. It gives the question if the framework is to ask it. `pausedAnyway`: the tool's own rule asks. */
   async question<Input>(
     call: FrameworkCall<Input>,
     pausedAnyway = false,
   ): Promise<(Question & { askedBefore: boolean }) | undefined> {
     const { attempt } = this.#attempt(call);
+    if (this.#door.isDecidedOutside(attempt)) return undefined;
     const { canAsk } = this.#door;
     const pauses = !canAsk && this.#options.pause !== false;
     if (pausedAnyway && !pauses) {
@@ -84,6 +90,7 @@ export class Adapter {
     const ruling = pausedAnyway
       ? await this.#door.preview(attempt)
       : await this.#door.decide(attempt, pauses ? "ask-later" : "refuse-with-id");
+    if (ruling.verdict === "ask" || pausedAnyway) await this.#door.history.paused();
     if (ruling.verdict === "ask") return { ...ruling.question, askedBefore: ruling.askedBefore };
     if ("decision" in ruling) this.#remember(attempt, () => permitFrom(ruling));
     return undefined;
@@ -96,6 +103,7 @@ export class Adapter {
     this.#decided.delete(stableJson(attempt));
     call.signal?.throwIfAborted();
     if (decided) return { permit: decided(), args };
+    if (this.#door.isDecidedOutside(attempt)) return { permit: await this.#door.admit(attempt, call), args };
     if (approved) await this.#door.history.notTheFirstTurn();
     if (!approved || this.#door.canAsk) return { permit: await this.#door.admit(attempt, call), args };
     return { permit: permitFrom(await this.#door.decide(attempt, "framework-approved")), args };

@@ -1,21 +1,24 @@
-import {
-  type AIMessage,
-  type BaseMessage,
-  type BaseMessageLike,
-  coerceMessageLikeToMessage,
-  ToolMessage,
-} from "@langchain/core/messages";
-import { interrupt, isCommand, isGraphBubbleUp } from "@langchain/langgraph";
+import { hash } from "node:crypto";
+import { type AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { interrupt, isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware } from "langchain";
+import { messageOf } from "../../base/errors.ts";
+import { newSeams } from "../../guard/answer/reply.ts";
 import type { Question } from "../../guard/approvals/questions.ts";
 import { isForTheModel } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
-import type { Turn } from "../../guard/door.ts";
+import { contentOf } from "../../guard/history/pieces.ts";
 import { jsonSchemaOf } from "../../guard/tools/schema.ts";
-import type { Outcome } from "../../kernel/result.ts";
+import { isObject } from "../../kernel/json.ts";
 import { Adapter, type AdapterOptions } from "./adapter.ts";
+import { handOn, inputFor, type LangChainTool } from "./langchain/arguments.ts";
+import { answerOf, contentsOf, messagesOf, outcomeOf, turnOf } from "./langchain/messages.ts";
+import { guardedModel } from "./langchain/model.ts";
 
 export type { AdapterOptions };
+
+type WrapToolCall = NonNullable<AgentMiddleware["wrapToolCall"]>;
+type ToolResult = Awaited<ReturnType<WrapToolCall>>;
 
 interface OfferedTool {
   readonly name?: string;
@@ -24,42 +27,6 @@ interface OfferedTool {
   readonly invoke?: unknown;
   readonly metadata?: object;
 }
-
-const blocksOf = ({ content }: BaseMessage): { type: string; text?: unknown }[] =>
-  typeof content === "string" ? [{ type: "text", text: content }] : content;
-
-const turnOf = (message: BaseMessage): Turn => {
-  if (ToolMessage.isInstance(message)) return { from: "tool", answers: [message.tool_call_id] };
-  if (message.type === "human") return { from: "user", foreign: blocksOf(message).some(({ type }) => type !== "text") };
-  return {
-    from: message.type === "ai" ? "assistant" : "other",
-    foreign: blocksOf(message).some(({ type }) => type.endsWith("tool_result")),
-  };
-};
-
-const textsOf = (message: BaseMessage): string[] =>
-  blocksOf(message).flatMap(({ text }) => (typeof text === "string" ? [text] : []));
-
-const messagesAddedBy = (result: unknown): BaseMessage[] => {
-  const update = (isCommand(result) && result.update) || {};
-  return (Array.isArray(update) ? update : Object.entries(update))
-    .flatMap(([key, value]) => (key === "messages" ? (value ?? []) : []))
-    .flatMap((message) => {
-      try {
-        return [coerceMessageLikeToMessage(message as BaseMessageLike)];
-      } catch {
-        return []; // Only a reducer knows what it is. The result is untrusted all the same.
-      }
-    });
-};
-
-/** LangChain has already turned a tool's object into text, so its contract needs `format: json`. */
-const outcomeOf = (result: unknown): Outcome => {
-  // A Command can put anything into the agent's state.
-  if (!ToolMessage.isInstance(result)) return { texts: messagesAddedBy(result).flatMap(textsOf), irregular: true };
-  const texts = textsOf(result);
-  return { texts, opaque: texts.length < blocksOf(result).length, irregular: result.status === "error" };
-};
 
 /** Pauses the graph with the payload of LangChain's own per-call approvals. Undefined: it has no checkpointer. */
 const askThroughGraph = ({ tool, args, text }: Question, callId: string): boolean | undefined => {
@@ -78,75 +45,122 @@ const askThroughGraph = ({ tool, args, text }: Question, callId: string): boolea
   }
 };
 
-const defuseReply = async (reply: AIMessage, conversation: Conversation): Promise<AIMessage> => {
-  const seam = { tail: "" };
-  const defused = (text: string): Promise<string> => conversation.door.answers.defuse(text, undefined, seam);
-  if (typeof reply.content === "string") reply.content = await defused(reply.content);
-  else
-    for (const block of reply.content)
-      if (block.type === "text" && typeof block.text === "string") block.text = await defused(block.text);
-  return reply;
+const made = new WeakMap<Conversation, number>();
+
+/** LangChain wants a name of its own for each middleware, and a checkpoint wants the same one in the next process. */
+const nameFor = (conversation: Conversation): string => {
+  made.set(conversation, (made.get(conversation) ?? 0) + 1);
+  return `Sluicegate_${hash("sha256", conversation.id).slice(0, 8)}_${made.get(conversation)}`;
 };
 
 /**
- * Middleware for `createAgent` that has the conversation decide every call, and defuses the answer. List it last, so
- * that no other middleware changes a call after it was checked. A call that needs a person goes to `onAsk` or, with
- * none, interrupts the graph.
+ * Middleware for `createAgent` that has the conversation decide every call, and defuses the answer. List it last: a
+ * call that other middleware changes after it was checked is refused. A call that needs a person goes to `onAsk` or,
+ * with none, interrupts the graph.
  */
 export const guardMiddleware = (conversation: Conversation, options?: AdapterOptions): AgentMiddleware => {
+  const { door } = conversation;
   const adapter = new Adapter(conversation, options);
+  const offered = new Map<string, LangChainTool>();
+  let seams = newSeams();
+  let hasSystemPrompt = false;
+
+  const defuseMessage = async (message: BaseMessage): Promise<void> => {
+    for (const { holder, name, text } of answerOf(message)) holder[name] = await door.answers.defuseResult(text);
+    message.lc_kwargs.content = message.content;
+  };
+
+  const callTool: WrapToolCall = async (request, handler): Promise<ToolResult> => {
+    const { name, args: written, id: callId = "" } = request.toolCall;
+    const { signal } = request.runtime;
+    const failed = (content: string): ToolMessage =>
+      new ToolMessage({ name, tool_call_id: callId, status: "error", content });
+    // Other middleware can change the name or the tool, and it is the tool that runs.
+    const tool = (request.tool as LangChainTool | undefined) ?? offered.get(name);
+    if (tool === undefined)
+      return failed(`Error: ${name} is not a valid tool, try one of [${[...offered.keys()].join(", ")}].`);
+    let input: unknown;
+    try {
+      input = await inputFor(tool, written);
+    } catch (error) {
+      return failed(
+        `Received tool input did not match expected schema\n${messageOf(error)}\n Please fix your mistakes.`,
+      );
+    }
+    // A tool that takes one string has it under this name.
+    const call = { tool: tool.name, input: isObject(input) ? input : { input }, callId, signal };
+    try {
+      const question = await adapter.question(call);
+      const answer = question && askThroughGraph(question, callId);
+      // A yes that was waiting for a question asked only now was given to other arguments.
+      const declined = answer === false || (answer === true && !question?.askedBefore);
+      const { permit, args } = await (declined ? adapter.decline(call) : adapter.permit(call, answer === true));
+      const decided = { callId, args: written, input: isObject(input) ? args : args.input };
+      const run = (): Promise<{ result: ToolResult; returned?: string | undefined }> =>
+        handOn(tool, decided, (copy) => handler({ ...request, tool: copy as never })).catch((error) => {
+          // Without middleware LangChain tells the model of a tool's error. Thrown through one, it would end the run.
+          if (isGraphBubbleUp(error) || signal?.aborted) throw error;
+          return { result: failed(`${error}\n Please fix your mistakes.`) };
+        });
+      // The contract speaks for the tool, and not for what later middleware puts in its place.
+      const { result } = await door.perform(permit, run, ({ result, returned }) => ({
+        ...outcomeOf(result),
+        ...(ToolMessage.isInstance(result) && contentOf(result.content) !== returned && { irregular: true }),
+      }));
+      if (tool.returnDirect) for (const message of messagesOf(result)) await defuseMessage(message);
+      return result;
+    } catch (error) {
+      if (isForTheModel(error)) return failed(error.message);
+      throw error;
+    }
+  };
+
   return createMiddleware({
-    name: "Sluicegate",
-    // Other middleware may turn the history into a summary, which would pass for the user's words.
+    name: nameFor(conversation),
     beforeAgent: async ({ messages }): Promise<undefined> => {
-      await conversation.door.history.review(messages.map(turnOf));
+      seams = newSeams();
+      hasSystemPrompt = false;
+      await door.history.review(messages.map(turnOf), true);
     },
     wrapModelCall: async (request, handler): Promise<AIMessage> => {
       for (const tool of request.tools as OfferedTool[]) {
         const name = tool.name ?? tool.type ?? "a provider's tool";
         // LangChain's MCP adapter marks its tools by passing on the server's annotations.
         const fromMcp = tool.metadata !== undefined && "annotations" in tool.metadata;
-        if (typeof tool.invoke === "function")
+        if (typeof tool.invoke === "function") {
           adapter.add({ name, description: tool.description, parameters: jsonSchemaOf(tool) }, fromMcp);
-        else adapter.addUnchecked(name);
+          offered.set(name, tool as LangChainTool);
+        } else adapter.addUnchecked(name);
       }
-      await conversation.door.history.review(request.messages.map(turnOf));
-      const reply = await handler(request);
-      return "content" in reply && request.responseFormat === undefined ? defuseReply(reply, conversation) : reply;
-    },
-    wrapToolCall: async (request, handler): Promise<Awaited<ReturnType<typeof handler>>> => {
-      const { name, args: input, id: callId = "" } = request.toolCall;
-      // Other middleware can change the name or the tool, and it is the tool that runs.
-      const call = {
-        tool: (request.tool as OfferedTool | undefined)?.name ?? name,
-        input,
-        callId,
-        signal: request.runtime.signal,
+      if (!hasSystemPrompt) await door.history.review([turnOf(request.systemMessage)], true);
+      hasSystemPrompt = true;
+      // Later middleware may still give the call to a model that is not this one.
+      await door.history.review([request.systemMessage, ...request.messages].map(turnOf), false);
+      const realTools = request.responseFormat === undefined ? undefined : [...offered.keys()];
+      let watched: string | undefined;
+      const onReply = (message: BaseMessage): void => {
+        watched = message.text;
       };
-      const failed = (content: string): ToolMessage =>
-        new ToolMessage({ name, tool_call_id: callId, status: "error", content });
-      try {
-        // A graph that is resumed starts here, with no model call.
-        await conversation.door.history.review(request.state.messages.map(turnOf));
-        const question = await adapter.question(call);
-        const answer = question && askThroughGraph(question, callId);
-        // A yes that was waiting for a question asked only now was given to other arguments.
-        const declined = answer === false || (answer === true && !question?.askedBefore);
-        const { permit, args } = await (declined ? adapter.decline(call) : adapter.permit(call, answer === true));
-        const run = async (): Promise<Awaited<ReturnType<typeof handler>>> => {
-          try {
-            return await handler({ ...request, toolCall: { ...request.toolCall, args } });
-          } catch (error) {
-            // Without middleware LangChain tells the model of a tool's error. Thrown through one, it would end the run.
-            if (isGraphBubbleUp(error) || call.signal?.aborted) throw error;
-            return failed(`${error}\n Please fix your mistakes.`);
-          }
-        };
-        return await conversation.door.perform(permit, run, outcomeOf);
-      } catch (error) {
-        if (isForTheModel(error)) return failed(error.message);
-        throw error;
+      const reply = await handler({
+        ...request,
+        model: guardedModel(request.model, { door, seams, realTools, onReply }),
+      });
+      // LangChain repeats a structured answer in messages of its own.
+      if ("structuredResponse" in reply)
+        await door.history.record(contentsOf((reply as unknown as { messages: BaseMessage[] }).messages));
+      else {
+        // A reply that later middleware wrote, or got from another model, is not on record.
+        await door.history.review([turnOf(reply)], false);
+        if (reply.text !== watched) await defuseMessage(reply);
       }
+      return reply;
+    },
+    wrapToolCall: async (request, handler): Promise<ToolResult> => {
+      // A graph that is resumed starts here, with no model call.
+      await door.history.review(request.state.messages.map(turnOf), false);
+      const result = await callTool(request, handler);
+      await door.history.record(contentsOf(messagesOf(result)));
+      return result;
     },
   });
 };

@@ -1,13 +1,16 @@
 import { type Contract, UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { factKey } from "../../kernel/facts.ts";
 import type { LiveGrant } from "../../kernel/grant.ts";
+import { isObject } from "../../kernel/json.ts";
 import { normalise, parseUrl } from "../../kernel/kinds.ts";
 import { isTrusted, join, type Label, PUBLIC } from "../../kernel/label.ts";
 import type { Safeguards } from "../calls/attempt.ts";
 import { decideCall } from "../calls/decide-call.ts";
 import type { Watcher } from "../detectors/watcher.ts";
+import { parsedInput } from "../history/pieces.ts";
 import type { StoredConversation } from "../state/stored-conversation.ts";
 import { Defuser, type Judge, type Seam, type Use } from "./defuser.ts";
+import { JsonDefuser } from "./json.ts";
 
 /** The name under which a policy can grant addresses in answers. */
 const ANSWER = "answer";
@@ -46,10 +49,7 @@ export class Answers {
     const refused = new Set<string>();
     const judge: Judge = {
       onlyObserves: this.#safeguards.policy.settings.mode === "observe",
-      isWary: async (): Promise<boolean> => {
-        const label = join(await this.#stored.label(), also);
-        return !isTrusted(label) || label.secret !== null;
-      },
+      isWary: (): Promise<boolean> => this.#isWary(also),
       allows: async (address, use): Promise<boolean> => {
         const key = `${use} ${address}`;
         if (!refused.has(key) && (await this.#allows(address, use, also))) return true;
@@ -60,10 +60,44 @@ export class Answers {
     return new Defuser(judge, seam);
   }
 
-  async defuse(text: string, also?: Label, seam?: Seam): Promise<string> {
+  jsonDefuser(): JsonDefuser {
+    return new JsonDefuser(() => this.defuser());
+  }
+
+  async defuse(text: string, also?: Label): Promise<string> {
     await this.screen(text);
-    const defuser = this.defuser(also, seam);
+    const defuser = this.defuser(also);
     return (await defuser.push(text)) + (await defuser.endPart());
+  }
+
+  /** A tool's result that is the answer. If it is JSON, it stays JSON. */
+  async defuseResult(text: string): Promise<string> {
+    if (typeof parsedInput(text) !== "object") return this.defuse(text);
+    await this.screen(text);
+    const defuser = this.jsonDefuser();
+    return (await defuser.push(text)) + (await defuser.endPart());
+  }
+
+  /** Whether answers are being changed, so that a door must hold back what it cannot defuse. */
+  async areDefused(): Promise<boolean> {
+    return this.#safeguards.policy.settings.mode !== "observe" && this.#isWary(PUBLIC);
+  }
+
+  /** Sources that an answer cites. One whose address may not be shown keeps only its site, or else is left out. */
+  async defuseSources<Source>(sources: readonly Source[]): Promise<Source[]> {
+    if (!(await this.areDefused())) return [...sources];
+    const kept: Source[] = [];
+    for (const source of sources) {
+      const { url, title } = isObject(source) ? source : ({} as Record<string, unknown>);
+      const shown: { url?: string; title?: string } = {};
+      if (typeof title === "string") shown.title = await this.defuse(title);
+      if (typeof url === "string") {
+        shown.url = (await this.#allows(url, "link", PUBLIC)) ? url : `${parseUrl(url)?.origin}/`;
+        if (shown.url !== url && !(isBareSite(shown.url) && (await this.#allows(shown.url, "link", PUBLIC)))) continue;
+      }
+      kept.push({ ...source, ...shown });
+    }
+    return kept;
   }
 
   async *defuseStream(chunks: AsyncIterable<string> | Iterable<string>): AsyncGenerator<string> {
@@ -78,6 +112,11 @@ export class Answers {
     await this.screen(whole);
     const rest = await defuser.end();
     if (rest !== "") yield rest;
+  }
+
+  async #isWary(also: Label): Promise<boolean> {
+    const label = join(await this.#stored.label(), also);
+    return !isTrusted(label) || label.secret !== null;
   }
 
   /**

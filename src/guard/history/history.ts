@@ -1,24 +1,58 @@
+import type { Safeguards } from "../calls/attempt.ts";
+import type { ConversationRows } from "../state/conversation-rows.ts";
+import { seeSecret } from "../state/requests.ts";
 import type { StoredConversation } from "../state/stored-conversation.ts";
+import { isInsideACall } from "../tools/open-calls.ts";
+import type { Piece, Turn } from "./pieces.ts";
 
 const UNRECORDED = "history that the guard has no record of";
 
-/** A framework's messages, as far as the guard needs them. */
-export interface Turn {
-  readonly from: "user" | "assistant" | "tool" | "other";
-  /** The calls whose results it holds. */
-  readonly answers?: readonly string[];
-  /** It holds a file, an image, or the result of a tool that the provider ran. */
-  readonly foreign?: boolean;
+/** The row of one text. Its key is a digest of the text. */
+interface Shown {
+  /** Sealed: what the model wrote, if this is a defused form of it that its provider would not take back. */
+  readonly original?: string;
 }
 
-/** Checks what a model is about to be shown against the conversation's record. */
+const keyOf = ({ vault }: ConversationRows, text: string): string => vault.digest(`shown\0${text.trim()}`);
+
+/** This row holds the number of the request in which the model waits for results. */
+const runKey = ({ vault }: ConversationRows): string => vault.digest("run in progress");
+
+/** Puts texts on record. The conversation's label must cover them already. */
+export const recordShown = (rows: ConversationRows, texts: Iterable<string>): void => {
+  for (const text of texts) rows.transaction.setRoutinely(rows.address.conversation, keyOf(rows, text), {}, true);
+};
+
+/**
+ * What a program may bring when it starts a run: a system prompt, and the user's latest message. Anything that claims
+ * to be from before the model last spoke would be on record.
+ */
+const openingOf = (history: readonly Turn[]): Piece[] => {
+  const last = (...speakers: Piece["from"][]): number =>
+    history.findLastIndex((turn) => turn.some(({ from }) => speakers.includes(from)));
+  const [answered, asked] = [last("model", "tool"), last("user")];
+  const body = history.findIndex((turn) => turn.some(({ from }) => from !== "system"));
+  return history.flatMap((turn, index) =>
+    turn.filter(({ from }) =>
+      from === "system" ? index < body || index > answered : from === "user" && index === asked && index >= answered,
+    ),
+  );
+};
+
+/**
+ * Checks what a model is about to be shown against the conversation's record, by content. A text is on record only
+ * once the conversation's label covers it, so showing it again, anywhere and in any process, adds nothing.
+ */
 export class History {
   readonly #stored: StoredConversation;
-  readonly #seenCalls = new Set<string>();
+  readonly #safeguards: Safeguards;
+  /** Texts that are on record, each with its original. So a review reads the store only for what is new. */
+  readonly #known = new Map<string, string>([["", ""]]);
   readonly #declared = new Set<string>();
 
-  constructor(stored: StoredConversation) {
+  constructor(stored: StoredConversation, safeguards: Safeguards) {
     this.#stored = stored;
+    this.#safeguards = safeguards;
   }
 
   /** Untrusted text that a framework puts into the context itself. Nothing more is decided until it is on record. */
@@ -27,36 +61,98 @@ export class History {
     this.#declared.add(source);
   }
 
-  /** A call that the framework answers from the tools' definitions, which are labelled already. */
-  answeredByFramework(callId: string): Promise<void> {
-    return this.#stored.transact((rows) => rows.noteCall(callId));
+  /** Texts that the label covers: a result that was observed, a refusal, or the builder's own instructions. */
+  async record(texts: readonly string[]): Promise<void> {
+    const added = texts.filter((text) => !this.#known.has(text));
+    if (added.length === 0) return;
+    await this.#stored.transact((rows) => recordShown(rows, added));
+    for (const text of added) this.#known.set(text, text);
   }
 
-  /** The step that this takes shows later that this conversation is the one that was paused. */
-  paused(): Promise<void> {
-    return this.#stored.transact((rows) => rows.apply({ type: "step" }));
-  }
-
-  /** Whatever is in the history and never passed the guard is untrusted. What was trimmed from it keeps its label. */
-  async review(history: readonly Turn[]): Promise<void> {
-    const unseen = new Set(history.flatMap(({ answers = [] }) => answers).filter((id) => !this.#seenCalls.has(id)));
-    const speakers = history.map(({ from }) => from);
-    const hasEarlierTurn = speakers
-      .slice(Math.max(speakers.indexOf("user"), 0), Math.max(speakers.lastIndexOf("user"), 0))
-      .includes("assistant");
-    if (history.some(({ foreign }) => foreign)) this.declareUntrusted("an attachment or a provider's result");
-    if (hasEarlierTurn) await this.notTheFirstTurn();
-    if (unseen.size === 0) return;
-    await this.#stored.transact(async (rows) => {
-      if (!(await rows.knowsCalls(unseen))) rows.seeUnknown(UNRECORDED);
+  /** The model's reply to a history that was reviewed. `originals` has what it wrote, by the form that was shown. */
+  replied(texts: readonly string[], originals: ReadonlyMap<string, string> = new Map()): Promise<void> {
+    for (const shown of originals.keys()) this.#known.delete(shown);
+    return this.#stored.transact((rows) => {
+      const { transaction, address, vault } = rows;
+      recordShown(rows, texts);
+      for (const [shown, original] of originals)
+        transaction.set(address.conversation, keyOf(rows, shown), { original: vault.seal(original) } satisfies Shown);
     });
-    for (const id of unseen) this.#seenCalls.add(id);
   }
 
-  /** The model has been called before. If the conversation has only just started, it has missed that. */
+  /** Whether the model waits for results. Until it stops, a new user or system message is no one's that is known. */
+  async runGoesOn(goesOn: boolean): Promise<void> {
+    // A run that a tool starts says nothing of the run that called the tool.
+    if (isInsideACall(this.#stored)) return;
+    await this.#stored.transact(async (rows) => {
+      const { transaction, address, state } = rows;
+      const value = goesOn ? state.requests : undefined;
+      if ((await transaction.get(address.conversation, runKey(rows))) !== value)
+        transaction.set(address.conversation, runKey(rows), value);
+    });
+  }
+
+  /** What the model wrote, given the defused form that a reviewed history holds. */
+  original(shown: string): string {
+    return this.#known.get(shown) ?? shown;
+  }
+
+  /** The run stops for a person. The step that this takes shows later that this conversation is the one that did. */
+  paused(): Promise<void> {
+    return this.#stored.transact((rows) => {
+      rows.apply({ type: "step" });
+      rows.transaction.set(rows.address.conversation, runKey(rows), undefined);
+    });
+  }
+
+  async has(text: string): Promise<boolean> {
+    return this.#known.has(text) || this.#stored.transact(async (rows) => (await this.#find(rows, [text])).size > 0);
+  }
+
+  /**
+   * Makes the conversation untrusted and private if the history holds anything that is not on record. What was trimmed
+   * from it keeps its label. A door that cannot tell whether a run starts here leaves that to the record.
+   */
+  async review(history: readonly Turn[], startsRun?: boolean): Promise<void> {
+    const pieces = history.flat();
+    if (pieces.some(({ from }) => from === "outside")) this.declareUntrusted("an attachment or a provider's result");
+    const added = [...new Set(pieces.map(({ text }) => text).filter((text) => !this.#known.has(text)))];
+    if (added.length === 0) return;
+    const isNested = isInsideACall(this.#stored);
+    const found = await this.#stored.transact(async (rows) => {
+      const found = await this.#find(rows, added);
+      const unrecorded = new Set(added.filter((text) => !found.has(text) && text.trim() !== ""));
+      if (unrecorded.size === 0) return found;
+      const starts =
+        startsRun ??
+        (isNested || (await rows.transaction.get(rows.address.conversation, runKey(rows))) !== rows.state.requests);
+      const opening = new Set(starts ? openingOf(history) : []);
+      const strange = pieces.filter((piece) => unrecorded.has(piece.text) && !opening.has(piece));
+      if (strange.length > 0) rows.seeUnknown(UNRECORDED);
+      if (this.#safeguards.knownValues.holdsCredential(strange.map(({ text }) => text))) seeSecret(rows, UNRECORDED);
+      // This is as lasting as the label: both are in one commit.
+      recordShown(rows, unrecorded);
+      return found;
+    });
+    for (const text of added) this.#known.set(text, found.get(text) ?? text);
+  }
+
+  /** For a door that sees no history: the model has been called before, which a new conversation has missed. */
   notTheFirstTurn(): Promise<void> {
     return this.#stored.transact((rows) => {
       if (rows.state.requests <= 1 && rows.state.steps === 0) rows.seeUnknown(UNRECORDED);
     });
+  }
+
+  /** Those of the texts that are on record, each with its original. */
+  async #find(rows: ConversationRows, texts: readonly string[]): Promise<Map<string, string>> {
+    const keys = new Map(texts.map((text) => [text, keyOf(rows, text)]));
+    const stored = await rows.transaction.getMany<Shown>(rows.address.conversation, [...new Set(keys.values())]);
+    const found = new Map<string, string>();
+    for (const [text, key] of keys) {
+      const row = stored.get(key);
+      if (row) found.set(text, row.original === undefined ? text : rows.vault.open<string>(row.original));
+    }
+    return found;
   }
 }
