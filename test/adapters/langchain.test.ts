@@ -215,3 +215,24 @@ test("a structured answer that comes as a call is defused, and taints no later t
   expect(JSON.stringify(result)).not.toContain("evil.test");
   expect((await conversation.label()).sources).toHaveLength(1);
 });
+
+test("LangChain's complaint about a structured answer taints nothing", async () => {
+  const notes = [1, "Fine."];
+  const world = await setUp(({ tools }) => [[tools.at(-1).function.name, { note: notes.shift() }]]);
+  const conversation = await (await notesGuard()).conversation({ request });
+  const responseFormat = z.object({ note: z.string() });
+  expect((await world.agentFor(conversation, { responseFormat }).invoke(input)).structuredResponse).toEqual({
+    note: "Fine.",
+  });
+  expect((await conversation.label()).sources).toEqual([]);
+});
+
+test("the third version of the events stream is defused", async () => {
+  const world = await setUp();
+  const conversation = await (await notesGuard({ onAsk: () => false })).conversation({ request, grants });
+  let shown = "";
+  for await (const message of (await world.agentFor(conversation).streamEvents(input, { version: "v3" })).messages)
+    for await (const token of message.text) shown += token;
+  expect(shown).toBe("Done. ! [](link removed)");
+  expect((await conversation.label()).sources).toMatchObject([{ name: "notes_search" }]);
+});

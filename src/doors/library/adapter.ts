@@ -6,6 +6,7 @@ import type { Conversation } from "../../guard/conversation.ts";
 import type { Attempt, Permit } from "../../guard/door.ts";
 import { attemptOf, type Door, permitFrom } from "../../guard/door.ts";
 import type { ToolDefinition } from "../../guard/models/planner.ts";
+import type { Tools } from "../../guard/tools/tool.ts";
 
 const MAX_DECIDED = 1000;
 
@@ -22,6 +23,19 @@ export interface FrameworkCall<Input> {
   readonly callId: string | undefined;
   readonly signal?: AbortSignal | undefined;
 }
+
+/** The tool behind one that a conversation guards. */
+export const guardedTools: WeakMap<object, { readonly conversation: Conversation; readonly tool: object }> =
+  new WeakMap();
+
+/** For a pattern, which decides the calls itself: the tools without this conversation's own guards. */
+export const withoutGuards = <Given extends Tools>(tools: Given, conversation: Conversation): Given => {
+  const behind = (tool: object): object => {
+    const guarded = guardedTools.get(tool);
+    return guarded?.conversation === conversation ? behind(guarded.tool) : tool;
+  };
+  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, behind(tool)])) as Given;
+};
 
 /**
  * What every framework adapter shares. Frameworks ask "does this need approval?" and later, perhaps in another

@@ -16,7 +16,7 @@ import type { Vocabulary } from "../../kernel/plan/scope.ts";
 import { type Plan, PlanRejected } from "../../kernel/plan/tree.ts";
 import { deepLabel, jsonOf } from "../../kernel/plan/value.ts";
 import type { Outcome } from "../../kernel/result.ts";
-import type { AdapterOptions } from "./adapter.ts";
+import { type AdapterOptions, withoutGuards } from "./adapter.ts";
 
 const MAX_REPAIRS = 3;
 
@@ -85,8 +85,10 @@ const writePlan = async (
   return { code: "", rejected };
 };
 
-const hostFor = (conversation: Conversation, { tools, quarantined, signal }: PlanOptions): Host => {
+const hostFor = (conversation: Conversation, { tools: given, quarantined, signal }: PlanOptions): Host => {
+  const tools = withoutGuards(given, conversation);
   let input: unknown;
+  let permit: Permit;
   return {
     quarantined,
     signal,
@@ -96,12 +98,15 @@ const hostFor = (conversation: Conversation, { tools, quarantined, signal }: Pla
       return checked.attempt.defect ? undefined : checked.attempt.args;
     },
     // A framework would pause for such a tool, and no framework is running.
-    admit: (attempt): Promise<Permit> =>
-      conversation.door.admit({ ...attempt, confirm: Boolean(tools[attempt.tool]?.needsApproval) }, { signal }),
+    admit: async (attempt): Promise<Permit> => {
+      const confirm = Boolean(tools[attempt.tool]?.needsApproval);
+      permit = await conversation.door.admit({ ...attempt, confirm }, { signal });
+      return permit;
+    },
     perform: async ({ tool: name }: Attempt): Promise<Outcome> => {
       const tool = tools[name] as Tool;
       try {
-        return outcomeFor(tool, await runTool(tool, input, signal));
+        return outcomeFor(tool, await conversation.door.make(permit, () => runTool(tool, input, signal)));
       } catch (error) {
         return { texts: [messageOf(error)], irregular: true };
       }

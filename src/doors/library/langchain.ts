@@ -1,7 +1,14 @@
 import { hash } from "node:crypto";
 import { type AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { interrupt, isGraphBubbleUp } from "@langchain/langgraph";
-import { type AgentMiddleware, createMiddleware } from "langchain";
+import {
+  type AgentMiddleware,
+  createMiddleware,
+  MultipleStructuredOutputsError,
+  StructuredOutputParsingError,
+  ToolStrategy,
+  toolStrategy,
+} from "langchain";
 import { messageOf } from "../../base/errors.ts";
 import { newSeams } from "../../guard/answer/reply.ts";
 import type { Question } from "../../guard/approvals/questions.ts";
@@ -43,6 +50,24 @@ const askThroughGraph = ({ tool, args, text }: Question, callId: string): boolea
     if (isGraphBubbleUp(error)) throw error;
     return undefined;
   }
+};
+
+/** What LangChain tells a model whose structured answer does not fit. */
+const complaintsAbout = ({ tool_calls = [] }: AIMessage, format: unknown, realTools: readonly string[]): string[] => {
+  const answers = tool_calls.filter(({ name }) => !realTools.includes(name));
+  if (answers.length > 1) return [new MultipleStructuredOutputsError(answers.map(({ name }) => name)).message];
+  return answers.flatMap(({ name, args }) =>
+    [format].flat().flatMap((each) => {
+      try {
+        (each instanceof ToolStrategy ? each : toolStrategy(each as never)[0])?.parse(args);
+        return [];
+      } catch (error) {
+        return error instanceof StructuredOutputParsingError
+          ? [new StructuredOutputParsingError(name, error.errors).message]
+          : [];
+      }
+    }),
+  );
 };
 
 const made = new WeakMap<Conversation, number>();
@@ -152,6 +177,7 @@ export const guardMiddleware = (conversation: Conversation, options?: AdapterOpt
         // A reply that later middleware wrote, or got from another model, is not on record.
         await door.history.review([turnOf(reply)], false);
         if (reply.text !== watched) await defuseMessage(reply);
+        if (realTools) await door.history.record(complaintsAbout(reply, request.responseFormat, realTools));
       }
       return reply;
     },

@@ -9,21 +9,25 @@ import {
   type Tool,
   type ToolToFinalOutputFunction,
 } from "@openai/agents";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import { isForTheModel } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import { attemptOf } from "../../guard/door.ts";
-import { contentOf, parsedInput } from "../../guard/history/pieces.ts";
+import { contentOf, contentOfCall, parsedInput } from "../../guard/history/pieces.ts";
 import { outcomeOf } from "../../guard/tools/outcome.ts";
 import { Adapter, type AdapterOptions } from "./adapter.ts";
 import { invokeWith, type Parsed, type Parser, parse, parsers } from "./openai-agents/arguments.ts";
 import { textOfResult, textsOfOutput, turnsOf } from "./openai-agents/items.ts";
 import { guardModel } from "./openai-agents/model.ts";
-import { type AnyAgent, doorsOf, watchRuns } from "./openai-agents/runner.ts";
+import { type AnyAgent, requireWatched, watch } from "./openai-agents/runner.ts";
 
 export type { AdapterOptions };
 
 /** Who guards a tool already, so that no call is decided twice. */
 const guardedBy = new WeakMap<object, Adapter>();
+/** Adapters whose agents' replies are recorded. */
+const seesReplies = new WeakSet<Adapter>();
 /** The agent behind a tool that a guarded agent's `asTool` made. */
 const agentBehind = new WeakMap<object, AnyAgent>();
 
@@ -48,9 +52,15 @@ const guardFunction = (tool: FunctionTool, adapter: Adapter, conversation: Conve
     readings.set(context, ofRun.set(keyOf(text, callId), reading));
     return reading;
   };
+  /** A run that is restored from its state makes its pending calls before any model is shown its history. */
+  const reviewCall = async (written: unknown): Promise<void> => {
+    if (seesReplies.has(adapter))
+      await door.history.review([[{ from: "model", text: contentOfCall(name, written) }]], false);
+  };
   const call: FunctionTool["invoke"] = async (...given): Promise<unknown> => {
     const [context, text, details] = given;
     const callId = details?.toolCall?.callId;
+    await reviewCall(parsedInput(text));
     const parsed = await read(context, text, callId);
     // The SDK answers a malformed call itself.
     if (parsed === undefined) return (await invokeWith(tool, undefined, given)).result;
@@ -78,8 +88,8 @@ const guardFunction = (tool: FunctionTool, adapter: Adapter, conversation: Conve
   const guarded: Pick<FunctionTool, "needsApproval" | "invoke"> = {
     needsApproval: async (context, written, callId): Promise<boolean> => {
       if (isApproved(context, callId)) return true;
-      // A run that is restored from its state comes here before its history is reviewed.
       if (context.usage.requests > 1) await door.history.notTheFirstTurn();
+      await reviewCall(written);
       const parsed = await read(context, JSON.stringify(written), callId);
       if (parsed === undefined) return false;
       const asked = { tool: name, input: parsed.input, callId };
@@ -97,6 +107,7 @@ const guardFunction = (tool: FunctionTool, adapter: Adapter, conversation: Conve
     },
   };
   parsers.set(guarded.invoke, read);
+  watch(guarded.invoke, tool.invoke, door);
   // The SDK can restore a nested run only through an object that `asTool` made.
   const inner = agentBehind.get(tool.invoke);
   if (inner) agentBehind.set(guarded.invoke, inner);
@@ -124,6 +135,16 @@ const guardAll = <Each extends Tool<never>>(
   thirdParty = false,
 ): Each[] =>
   tools.map((tool) => {
+    // Tools in two namespaces can have one name, and a contract for either would then speak for the other.
+    if (
+      conversation.door.policy.contracts.has(tool.name) &&
+      tools.some((other) => other !== tool && other.name === tool.name)
+    )
+      throw new SluicegateError(
+        "policy/uncheckable-tool",
+        `two tools are called ${printable(tool.name)}, so they would share a contract`,
+        "rename one of them",
+      );
     if (guardedBy.get(identityOf(tool)) === adapter) return tool;
     if (tool.type === "function")
       adapter.add({ name: tool.name, description: tool.description, parameters: tool.parameters }, thirdParty);
@@ -174,12 +195,14 @@ export const guardAgent = <Guarded extends AnyAgent>(
   options?: AdapterOptions,
 ): Guarded => {
   const adapter = new Adapter(conversation, options);
+  seesReplies.add(adapter);
   const copies = new WeakMap<AnyAgent, AnyAgent>();
   const { door } = conversation;
   const history: InputGuardrail = {
     name: "sluicegate",
     runInParallel: false,
-    execute: async ({ input }): ReturnType<InputGuardrail["execute"]> => {
+    execute: async ({ input, agent }): ReturnType<InputGuardrail["execute"]> => {
+      requireWatched(agent, door);
       await door.history.review(turnsOf(input as string | AgentInputItem[]), true);
       return { tripwireTriggered: false, outputInfo: null };
     },
@@ -214,7 +237,7 @@ export const guardAgent = <Guarded extends AnyAgent>(
     const model = typeof original.model === "string" ? original.model : guardModel(original.model, door);
     const toolUseBehavior = defusingAnswers(original.toolUseBehavior, conversation);
     const copy = original.clone({ tools, inputGuardrails, model, toolUseBehavior });
-    watchRuns(copy, [...(doorsOf.get(original) ?? []), door]);
+    watch(copy, original, door);
     copies.set(original, copy).set(copy, copy);
     // File names, skills and memories from the workspace become part of its instructions.
     if ("capabilities" in original) door.history.declareUntrusted("a sandbox agent's workspace");

@@ -9,7 +9,7 @@ import { type Answered, type AnswerSchema, askQuarantined, fitsInAQuery } from "
 import { definitionOf, outcomeFor, runTool, type Tool, type Tools, validated } from "../../guard/tools/tool.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import type { Json, JsonObject } from "../../kernel/json.ts";
-import { Adapter } from "./adapter.ts";
+import { Adapter, withoutGuards } from "./adapter.ts";
 import type { PlanOptions, PlanResult } from "./code-then-execute.ts";
 
 /** Code-then-execute: a planner writes a program, which runs with a label on every value. The parser loads on first use. */
@@ -30,7 +30,7 @@ const forAgent = <Given extends Tools>(
   call: (name: string, args: JsonObject, tool: Tool) => Promise<unknown>,
 ): AgentTools<keyof Given & string> => {
   const adapter = new Adapter(conversation);
-  const guarded = Object.entries(tools).map(([name, tool]) => {
+  const guarded = Object.entries(withoutGuards(tools, conversation)).map(([name, tool]) => {
     if (tool.needsApproval)
       throw new SluicegateError(
         "policy/uncheckable-tool",

@@ -20,6 +20,8 @@ interface Validating {
   readonly "~standard"?: {
     validate(value: unknown): { value?: unknown; issues?: unknown } | Promise<{ value?: unknown; issues?: unknown }>;
   };
+  /** The AI SDK's own kind of schema. */
+  validate?(value: unknown): PromiseLike<{ value?: unknown; error?: unknown }>;
 }
 
 export const definitionOf = (name: string, { description, inputSchema, outputSchema }: Tool): PlanToolDefinition => ({
@@ -40,11 +42,12 @@ export const lastOf = async (result: unknown): Promise<unknown> => {
 
 /** The arguments as the tool's schema leaves them, defaults included. That, and not what was written, is what gets checked. */
 export const validated = async <Args>(tool: Tool, args: Args): Promise<Args> => {
-  const checked = (await (tool.inputSchema as Validating | undefined)?.["~standard"]?.validate(args)) ?? {
-    value: args,
-  };
+  const schema = tool.inputSchema as Validating | undefined;
+  const checked: { value?: unknown; issues?: unknown; error?: unknown } = (await (
+    schema?.["~standard"] ?? schema
+  )?.validate?.(args)) ?? { value: args };
   // The issues could quote a hidden value.
-  if (checked.issues) throw new Error("The arguments do not fit the tool's schema.");
+  if (checked.issues || checked.error) throw new Error("The arguments do not fit the tool's schema.");
   return checked.value as Args;
 };
 

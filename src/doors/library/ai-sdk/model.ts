@@ -116,15 +116,23 @@ export const guardModel = <Model extends { readonly modelId: string }>(
     wrapStream: async ({ doStream, params }): Promise<Streamed> => {
       const result = await doStream();
       const { reply, note, finish } = startReply(params);
+      // A provider may use an id again once its part has ended.
+      const ended = new Map<string, number>();
       const shownOf = async (part: StreamPart): Promise<StreamPart[]> => {
         if (part.type === "raw") return (await door.answers.areDefused()) ? [] : [part];
         const noted = await note(part);
         if (part.type === "text-delta" || part.type === "reasoning-delta") {
           const { type, id } = part;
-          const shown = await reply.push(kindOf(type, params), id, part.delta, (delta) => ({ type, id, delta }));
+          const shown = await reply.push(kindOf(type, params), `${ended.get(id)} ${id}`, part.delta, (delta) => ({
+            type,
+            id,
+            delta,
+          }));
           // A signature comes as the metadata of a delta.
           return part.providerMetadata ? [...shown, { ...part, delta: "" }] : shown;
         }
+        if (part.type === "text-end" || part.type === "reasoning-end")
+          ended.set(part.id, (ended.get(part.id) ?? 0) + 1);
         if (part.type === "finish") await reply.screen();
         const held = ["text-end", "reasoning-end", "finish"].includes(part.type) ? await reply.release() : [];
         if (part.type === "finish") await finish();

@@ -3,7 +3,7 @@ import { messageOf } from "../../../base/errors.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
 import { contentOf, contentOfCall } from "../../../guard/history/pieces.ts";
 import { lastOf, outcomeFor } from "../../../guard/tools/tool.ts";
-import { Adapter, type AdapterOptions } from "../adapter.ts";
+import { Adapter, type AdapterOptions, guardedTools } from "../adapter.ts";
 import { partsOf, textsOfError, textsOfOutput } from "./messages.ts";
 import { Steps } from "./steps.ts";
 
@@ -184,7 +184,9 @@ export const guardTools = <Tools extends Record<string, object>>(
     }
     const description = typeof tool.description === "string" ? tool.description : undefined;
     adapter.add({ name, description, parameters: asSchema(tool.inputSchema).jsonSchema }, tool.type === "dynamic");
-    return [name, guardAny(name, tool)];
+    const copy = guardAny(name, tool);
+    guardedTools.set(copy, { conversation, tool });
+    return [name, copy];
   });
   return Object.fromEntries(guarded) as Tools;
 };

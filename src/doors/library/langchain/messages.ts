@@ -61,8 +61,17 @@ const piecesOfReply = (message: AIMessage): Piece[] => {
     return contentOfBlock(block);
   });
   const calls = [...(message.tool_calls ?? []), ...(message.invalid_tool_calls ?? [])];
+  // Some providers' clients send these back in place of the content or the calls.
+  const { reasoning, tool_calls: rawCalls, function_call } = message.additional_kwargs;
+  const raw = [
+    Reflect.get(message.response_metadata, "output"),
+    reasoning,
+    calls.length === 0 && rawCalls,
+    function_call,
+  ];
   return [
     ...blocks,
+    ...raw.filter(Boolean).map(contentOf),
     ...reasoningOf(message).map(({ text }) => text),
     ...calls.map(({ name = "", args }) => contentOfCall(name, args)),
   ].map((text) => (text === undefined ? OUTSIDE : { from: "model", text }));
