@@ -17,6 +17,7 @@ const GROUPS = {
   "Guard an MCP server:": {
     gateway: "guard one server, for a client on stdio",
     serve: "serve one or more servers over HTTP, to one person or a team",
+    reset: "start afresh: have gateways forget what the model read in chats that you have closed",
   },
   "Check what an agent loads or talks to:": {
     scan: "check MCP servers, skills and model files before an agent loads them",

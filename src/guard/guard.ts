@@ -7,17 +7,18 @@ import { Conversation } from "./conversation.ts";
 import type { Watch } from "./detectors/detector.ts";
 import { type Model, onBehalfOf } from "./models/model.ts";
 import { type Observer, subscribe } from "./monitoring/events.ts";
-import { forAnyone, forCaller, projectOf } from "./policy/caller-policy.ts";
+import { type CallerPolicy, forAnyone, forCaller, projectOf } from "./policy/caller-policy.ts";
 import { loadPolicy, type Policy, withContracts } from "./policy/policy.ts";
 import type { ContractInput, PolicyInput } from "./policy/schema.ts";
 import { withBackgroundJobs } from "./records/background-jobs.ts";
-import { credentialsIn, redactorFor } from "./secrets/credentials.ts";
+import { credentialMaskerFor, credentialsIn, type Mask, redactorFor } from "./secrets/credentials.ts";
 import { KnownValues } from "./secrets/known-values.ts";
 import { type Caller, callerOnRecord, checkedCaller, isFrozenUser, recordOwner } from "./state/callers.ts";
 import { conversationScope } from "./state/conversation-rows.ts";
 import type { ChangeLogin } from "./state/logins.ts";
 import { loginsIn } from "./state/logins.ts";
 import { PASTED } from "./state/requests.ts";
+import { resetLabel, SharingConversation, UNSEEN_CONTEXT } from "./state/shared-labels.ts";
 import { StoredConversation } from "./state/stored-conversation.ts";
 import { type Home, IN_MEMORY, openHome } from "./store/home.ts";
 import { TokenError } from "./tokens/chain.ts";
@@ -59,7 +60,19 @@ export interface ConversationOptions extends RequestOptions {
   readonly bearer?: string | undefined;
   /** Who started the request, where several people share the guard. Authenticate them first. */
   readonly caller?: Caller | undefined;
+  /** For gateways: it shares labels with the project's others. `resetLabel` leaves it clean, or untrusted and private. */
+  readonly sharing?: { readonly startsClean: boolean } | undefined;
 }
+
+/** Gives `make(source())`, and makes it again only when the source gives another object. */
+const derived = <From, To>(source: () => From, make: (from: From) => To): (() => To) => {
+  let last: { readonly from: From; readonly to: To } | undefined;
+  return (): To => {
+    const from = source();
+    if (last === undefined || last.from !== from) last = { from, to: make(from) };
+    return last.to;
+  };
+};
 
 /** What a guard works with, beside its policy. */
 interface Equipment {
@@ -70,30 +83,34 @@ interface Equipment {
 }
 
 export class Guard {
-  readonly policy: Policy;
   readonly tokens: Tokens;
   /** The open store, for tests and benchmarks. It may change in any release. */
   readonly home: Home;
   /** For doors that sign callers in to remote servers. */
   readonly changeLogin: ChangeLogin;
   readonly #equipment: Equipment;
-  readonly #safeguards: Safeguards;
+  readonly #policy: () => Policy;
+  readonly #forAnyone: () => CallerPolicy;
+  readonly #knownValues: () => KnownValues;
+  readonly #redact: Mask;
   readonly #project: string;
 
-  constructor(policy: Policy, equipment: Equipment) {
+  /** A policy that is given as a function is looked up at each decision. */
+  constructor(policy: Policy | (() => Policy), equipment: Equipment) {
     const { home, workspace } = equipment;
-    this.policy = policy;
+    this.#policy = typeof policy === "function" ? policy : (): Policy => policy;
     this.tokens = new Tokens(home);
     this.home = home;
     this.changeLogin = loginsIn(home);
     this.#equipment = equipment;
-    this.#project = projectOf(home, policy);
-    this.#safeguards = {
-      policy: forAnyone(policy, home.vault),
-      workspace,
-      knownValues: new KnownValues(workspace.root, policy.canaries),
-      redact: redactorFor(credentialsIn(process.env, process.argv)),
-    };
+    this.#project = projectOf(home, this.policy);
+    this.#forAnyone = derived(this.#policy, (now) => forAnyone(now, home.vault));
+    this.#knownValues = derived(this.#policy, ({ canaries }) => new KnownValues(workspace.root, canaries));
+    this.#redact = redactorFor(credentialsIn(process.env, process.argv), credentialMaskerFor);
+  }
+
+  get policy(): Policy {
+    return this.#policy();
   }
 
   /** Starts a conversation, or goes on with one. Given a request or grants, it also starts a request. */
@@ -105,6 +122,7 @@ export class Guard {
     wholeContext,
     onAsk = this.#equipment.onAsk,
     planner,
+    sharing,
     ...request
   }: ConversationOptions = {}): Promise<Conversation> {
     const { vault } = this.home;
@@ -124,20 +142,39 @@ export class Guard {
         ? undefined
         : await callerOnRecord(this.home, scope);
     const address = { name, conversation: scope, project: this.#project, caller: caller?.id };
-    const policy = caller ? forCaller(this.#safeguards.policy, vault, caller) : this.#safeguards.policy;
-    const stored = new StoredConversation(this.home, address, policy.settings.user);
+    const policy = caller ? derived(this.#forAnyone, (now) => forCaller(now, vault, caller)) : this.#forAnyone;
+    const { user } = policy().settings;
+    const stored = sharing
+      ? new SharingConversation(this.home, address, user, sharing.startsClean)
+      : new StoredConversation(this.home, address, user);
     await stored.transact(async (rows) => {
       await recordOwner(rows, stored.user, { byToken: (verified?.conversation ?? bearer?.conversation) !== undefined });
       // A context that was not seen whole may hold anything, so it starts untrusted and private.
-      if (wholeContext === false || (!wholeContext && id !== undefined && rows.isNew))
-        rows.seeUnknown("context that the guard cannot see");
+      if (wholeContext === false || (!wholeContext && id !== undefined && (rows.isNew || sharing)))
+        rows.seeUnknown(UNSEEN_CONTEXT);
     });
     if (verified) await stored.transact((rows) => putUnderToken(rows, verified));
     const helpers = { onAsk, planner, watches: this.#equipment.watches ?? [] };
-    const conversation = new Conversation(stored, { ...this.#safeguards, policy, bearer }, helpers);
+    const conversation = new Conversation(stored, this.#safeguardsFor(policy, bearer), helpers);
     if (request.request !== undefined || request.grants !== undefined) await conversation.request(request);
     else if (request.untrusted?.length) await conversation.sawUntrusted(PASTED, [request.untrusted].flat());
     return conversation;
+  }
+
+  /** They are getters, so that a call which waited for a person, or a plan under way, meets a changed policy too. */
+  #safeguardsFor(policy: () => CallerPolicy, bearer: Safeguards["bearer"]): Safeguards {
+    const knownValues = this.#knownValues;
+    return {
+      workspace: this.#equipment.workspace,
+      redact: this.#redact,
+      bearer,
+      get policy(): CallerPolicy {
+        return policy();
+      },
+      get knownValues(): KnownValues {
+        return knownValues();
+      },
+    };
   }
 
   /** The model, with a pseudonym of this user in each call that Sluicegate makes to it. Only the key links the two. */
@@ -148,6 +185,16 @@ export class Guard {
   /** For doors: a guard on the same store, with other contracts. Closing either closes both. */
   withPolicy(policy: Policy): Guard {
     return new Guard(policy, this.#equipment);
+  }
+
+  /** For doors: as `withPolicy`, with a policy that may change. `adapt` runs once for each new one. */
+  following(current: () => Policy, adapt = (policy: Policy): Policy => policy): Guard {
+    return new Guard(derived(current, adapt), this.#equipment);
+  }
+
+  /** Passes on a person's word that the model has forgotten what it read. Never let a model reach this. */
+  resetLabel(conversation?: string): Promise<void> {
+    return resetLabel(this.home, this.#project, conversation);
   }
 
   isFrozen(user: string): Promise<boolean> {

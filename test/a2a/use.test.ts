@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { connectAgent, fetchCard, readKeys } from "../../src/doors/a2a/index.ts";
-import { pinnedServer, pinServer } from "../../src/guard/policy/lock.ts";
+import { pinnedServer, pinServer, readLock, recordAgent } from "../../src/guard/policy/lock.ts";
 import { file } from "../support/files.ts";
 import { at, cardAt, pinned, plainClient, plainSend, project, signer, startAgent } from "./agents.ts";
 
@@ -39,6 +39,15 @@ describe("fetching", () => {
 });
 
 describe("sending", () => {
+  test("stops once the card is pinned anew with other terms", async () => {
+    const { agent, conversation, connect } = await pinned();
+    const travel = await connect();
+    const { project: folder } = conversation.door.policy;
+    recordAgent(folder, { ...readLock(folder).agents[0], addresses: [] });
+    await expect(travel.send("Lisbon")).rejects.toMatchObject({ reasons: [{ code: "address" }] });
+    expect(agent.heard).toEqual([]);
+  });
+
   test.each([
     ["JSONRPC", "rpc", false],
     ["HTTP+JSON", "rest", true],

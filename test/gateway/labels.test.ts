@@ -54,7 +54,7 @@ describe("a conversation starts clean", () => {
       },
     };
     for (const [way, speak] of Object.entries(ways)) {
-      const client = await rawClient(gateway("--whole-context"));
+      const client = await rawClient(gateway("--whole-context", "--conversation", way));
       await speak(client);
       expect([way, await mayMail(client)]).toEqual([way, false]);
     }

@@ -52,13 +52,13 @@ describe("a refusable call never reaches the server unchecked", () => {
   });
 });
 
-test("what need not change passes through, digit for digit", async () => {
+test("what was decided, and what the server answers, pass through, digit for digit", async () => {
   const { client, got } = await started({
     tools: { "a.dotted.name": { effect: "read" }, ["n".repeat(64)]: { effect: "read" } },
   });
   const numbers = '{"big":12345678901234567890123,"float":1.0,"tiny":1e-400,"__proto__":{"a":-0}}';
   const raw = `{"content":[],"structuredContent":${numbers},"_meta":{"a":1},"unknown":[null]}`;
-  const params = `{"name":"a.dotted.name","arguments":{"numbers":${numbers},"raw":${JSON.stringify(raw)}},"_meta":{"trace":"t"},"future":true}`;
+  const params = `{"name":"a.dotted.name","arguments":{"numbers":${numbers},"raw":${JSON.stringify(raw)}},"_meta":{"trace":"t"}}`;
   client.write(`{"jsonrpc":"2.0","id":"x","method":"tools/call","params":${params}}`);
   await client.answerTo("x");
   expect(got()).toContain(params);
@@ -110,7 +110,7 @@ test("a cancellation reaches the server", async () => {
   await client.call("read");
   client.send({ method: "notifications/cancelled", params: { requestId: "slow" } });
   await client.call("read");
-  expect(got()).toMatch(/"hang":true[\s\S]*"requestId":"slow"/);
+  expect(got()).toMatch(/"hang":true[\s\S]*"requestId":2}/);
 });
 
 test("calls that were sent before the client closed its end are answered", async () => {

@@ -82,7 +82,7 @@ describe("a remote server", () => {
       "refused the gateway's credential": ({ response }) => response.writeHead(401).end(),
       "HTTP 403": ({ response, id }) => response.writeHead(403).end(JSON.stringify({ id, result: said("ok") })),
       "HTTP 500": ({ response }) => response.writeHead(500).end(),
-      "Redirects are not followed": ({ response }) => response.writeHead(307, { location: elsewhere.url }).end(),
+      "which was not followed": ({ response }) => response.writeHead(307, { location: elsewhere.url }).end(),
       "had ended its session": ({ response }) => response.writeHead(404).end(),
       "not sent again": ({ response }) => response.destroy(),
       "sent no answer": ({ response }) =>
@@ -102,7 +102,7 @@ describe("a remote server", () => {
       body: JSON.stringify({
         id: 1,
         method: "tools/call",
-        params: { arguments: { fault: "Redirects are not followed" } },
+        params: { arguments: { fault: "which was not followed" } },
       }),
     });
     expect(elsewhere.calls()).toHaveLength(1);
@@ -135,7 +135,7 @@ describe("a remote server", () => {
 
 describe("OAuth", () => {
   /** An authorisation server whose refresh tokens are good once. */
-  const provider = async () => {
+  const provider = async (more = {}) => {
     const state = { issued: 0, challenges: new Map(), grants: [], refreshable: new Set() };
     const issuer = await listening(async (request, response) => {
       const json = (value, status = 200) =>
@@ -150,6 +150,7 @@ describe("OAuth", () => {
           registration_endpoint: `${issuer}/register`,
           response_types_supported: ["code"],
           code_challenge_methods_supported: ["S256"],
+          ...more,
         });
       const form = Object.fromEntries(new URLSearchParams(body));
       state.grants.push(form);
@@ -174,6 +175,21 @@ describe("OAuth", () => {
     };
     return { issuer, state, signIn };
   };
+
+  test.each([
+    [true, "https://mcp.example.com/oauth/client.json"],
+    [false, "registered"],
+  ])("the gateway's own document is its client id if the provider reads those: %s", async (reads, clientId) => {
+    const { issuer } = await provider({ client_id_metadata_document_supported: reads });
+    const servers = { notes: { url: (await remote()).url, oauth: { issuer } } };
+    const { url } = await replica(project({ url: "https://mcp.example.com", auth: AUTH, servers }));
+    const query = new URL((await send(`${url}/login`, { bearer: ann })).open).searchParams;
+    expect(query.get("client_id")).toBe(clientId);
+    expect(await send(`${url}/oauth/client.json`, { method: "GET" })).toMatchObject({
+      client_id: "https://mcp.example.com/oauth/client.json",
+      redirect_uris: [query.get("redirect_uri")],
+    });
+  });
 
   test("a login is begun by its caller alone, kept sealed, and refreshed once for all replicas", async () => {
     const { issuer, state, signIn } = await provider();

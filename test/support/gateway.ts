@@ -13,6 +13,10 @@ import {
   ListRootsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished, vi } from "vitest";
+import { Gateway } from "../../src/doors/mcp/gateway.ts";
+import { LivePolicy } from "../../src/doors/mcp/live-policy.ts";
+import { openGuard } from "../../src/guard/guard.ts";
+import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { CLI, sluicegate } from "./cli.ts";
 import { cleanEnv, folder, policyFile, repo } from "./files.ts";
 import { ME } from "./office.ts";
@@ -116,4 +120,68 @@ export const rawClient = async ([command, ...args], { capabilities = {}, env, in
     client.send({ method: "notifications/initialized" });
   }
   return client;
+};
+
+/**
+ * A gateway in this process, before a server that is a function. `got` is every message that reached the server.
+ * `answer` gives a request's result; `say` sends the client a message of the server's.
+ */
+export const inProcess = async (policy, { answer = () => ({}), conversation: opening = {}, ...options } = {}) => {
+  const live = new LivePolicy(loadPolicy(policy), () => undefined);
+  const opened = await openGuard(live.current());
+  onTestFinished(() => opened.close());
+  const guard = opened.following(() => live.current());
+  const conversation = await guard.conversation({ wholeContext: false, sharing: { startsClean: false }, ...opening });
+  const client = { guard, conversation, got: [], messages: [], lastId: 0 };
+  const waiting = new Map();
+  const gateway = new Gateway({
+    conversation,
+    server: { command: ["server"] },
+    pin: () => undefined,
+    policyVersion: () => live.version(),
+    resetCommand: "sluicegate reset",
+    asksClient: true,
+    maxMessageBytes: 1e6,
+    warn: () => undefined,
+    write: (message) => {
+      client.messages.push(message);
+      if (!message.method) waiting.get(message.id)?.(message);
+      return true;
+    },
+    connect: ({ onMessage }) => {
+      client.say = onMessage;
+      return {
+        start: async () => undefined,
+        send: (message) => client.got.push(message),
+        request: async (request) => client.got.push(request) && { id: request.id, result: await answer(request) },
+      };
+    },
+    ...options,
+  });
+  client.send = (message) => gateway.receive(message);
+  client.exchange = (request) =>
+    new Promise((resolve) => {
+      waiting.set(request.id, resolve);
+      client.send(request);
+    });
+  client.request = (method, params) => client.exchange({ id: `r${++client.lastId}`, method, params });
+  client.call = async (name, given = {}, more = {}) =>
+    (await client.request("tools/call", { name, arguments: given, ...more })).result;
+  client.question = () => until(() => client.messages.splice(0).find(({ method, id }) => method && id));
+  /** The server asks, and the client answers. Gives what the server gets. */
+  client.reply = async (asked, reply) => {
+    const id = `s${++client.lastId}`;
+    client.say({ id, ...asked });
+    client.send({ ...reply, id: (await client.question()).id });
+    return until(() => client.got.findLast((message) => message.id === id));
+  };
+  return client;
+};
+
+const until = async (find) => {
+  for (;;) {
+    const found = find();
+    if (found) return found;
+    await new Promise(setImmediate);
+  }
 };

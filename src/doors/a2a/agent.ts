@@ -58,7 +58,8 @@ export const connectAgent = async (
   options: AgentOptions = {},
 ): Promise<Agent> => {
   const url = cardUrl(address);
-  const pin = pinnedAgent(conversation.door.policy.project, url);
+  const { project } = conversation.door.policy;
+  const pin = pinnedAgent(project, url);
   const read = (run: () => Promise<Json>): Promise<Json> =>
     guarded(conversation, ["a2a_card", FETCH_CARD], { url }, run);
   // An address that no person has pinned could itself carry data out.
@@ -76,6 +77,9 @@ export const connectAgent = async (
     trusted,
     send: async (message, call = {}): Promise<Reply> => {
       const { text, contextId, taskId }: Outgoing = typeof message === "string" ? { text: message } : message;
+      // Pinning again, as to withdraw a key, also holds for an agent that is connected.
+      const now = await checkCard(served, { pin: pinnedAgent(project, url) ?? pin, keys: options.keys });
+      if (now.reasons.length > 0) throw new CardRefusal(now.reasons);
       const send = await senderTo(card, route, fetchForMessages(options, options.fetch));
       const args = { url: route.url, text, contextId, taskId };
       return guarded(conversation, ["a2a_send", SEND], args, (checked) => send(checked, call.signal), call);

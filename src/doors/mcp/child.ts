@@ -4,10 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
-import { credentialsIn, type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
+import { credentialMaskerFor, credentialsIn, type Mask } from "../../guard/secrets/credentials.ts";
 import { isList, type Json } from "../../kernel/json.ts";
 import { readLines, type Unreadable } from "./lines.ts";
 import { readLog } from "./log-lines.ts";
+import { HAS_GROUPS, ProcessTree } from "./process-tree.ts";
 import { INITIALIZED, UNCERTAIN, type Upstream, type UpstreamOptions } from "./upstream.ts";
 import {
   failure,
@@ -42,6 +43,8 @@ export interface Program {
   /** To be masked, beside those that are recognised by name or shape. */
   readonly secrets?: readonly string[] | undefined;
   readonly quiet?: boolean | undefined;
+  /** Of what it reads only as it starts. When that changes, the next request starts it again. */
+  readonly version?: (() => string) | undefined;
 }
 
 /** A server that is a child process. If it dies, its calls fail; the next request starts a new one. */
@@ -52,6 +55,8 @@ export class ChildServer implements Upstream {
   readonly #mask: Mask;
   readonly #waiting = new Map<Id, (response: Response) => void>();
   #child: ChildProcess | undefined;
+  #tree: ProcessTree | undefined;
+  #version: string | undefined;
   #ready: Promise<void> | undefined;
   #handshake: Request | undefined;
   #closed = false;
@@ -60,11 +65,14 @@ export class ChildServer implements Upstream {
     this.#program = program;
     this.#options = options;
     this.#handshake = options.handshake;
-    this.#secrets = [...credentialsIn(program.env, program.command), ...(program.secrets ?? [])];
-    this.#mask = maskerFor(this.#secrets);
+    this.#secrets = [...credentialsIn(program.env, program.command, 1), ...(program.secrets ?? [])];
+    this.#mask = credentialMaskerFor(this.#secrets);
   }
 
   start(): Promise<void> {
+    const version = this.#program.version?.();
+    if (this.#child && version !== this.#version) return this.#endChild(0).then(() => this.start());
+    if (this.#ready === undefined) this.#version = version;
     this.#ready ??= this.#spawn();
     return this.#ready;
   }
@@ -88,17 +96,22 @@ export class ChildServer implements Upstream {
     // A server that never finishes its handshake must not hold this up.
     await Promise.race([this.#ready?.catch(() => undefined), sleep(GRACE_MS, undefined, { ref: false })]);
     this.#closed = true;
-    const child = this.#child;
-    if (child === undefined) return;
-    const ended = once(child, "close");
-    child.stdin?.end();
-    const timers = [setTimeout(() => child.kill(), GRACE_MS), setTimeout(() => child.kill("SIGKILL"), 2 * GRACE_MS)];
-    await ended;
-    for (const timer of timers) clearTimeout(timer);
+    await this.#endChild(GRACE_MS);
   }
 
   kill(): void {
-    this.#child?.kill();
+    this.#tree?.end();
+  }
+
+  async #endChild(graceMs: number): Promise<void> {
+    const child = this.#child;
+    if (child === undefined) return;
+    const ended = once(child, "close");
+    this.#tree?.noteDescendants();
+    child.stdin?.end();
+    const timer = setTimeout(() => this.kill(), graceMs);
+    await ended;
+    clearTimeout(timer);
   }
 
   async #spawn(): Promise<void> {
@@ -109,6 +122,7 @@ export class ChildServer implements Upstream {
     const child = spawn(program, args, {
       env,
       cwd,
+      detached: HAS_GROUPS,
       stdio: ["pipe", "pipe", quiet ? "ignore" : "pipe"],
     });
     try {
@@ -122,12 +136,14 @@ export class ChildServer implements Upstream {
         { cause },
       );
     }
-    this.#child = child;
+    const tree = new ProcessTree(child);
+    [this.#child, this.#tree] = [child, tree];
     // A write to a dying server fails; its exit is what gets reported.
     child.stdin?.on("error", () => undefined);
     child.on("error", (error) => this.#options.warn(messageOf(error)));
     // A grandchild can hold the pipe open after the server has gone.
     child.on("exit", () => {
+      tree.end();
       for (const pipe of [child.stdout, child.stderr]) setTimeout(() => pipe?.destroy(), 200).unref();
     });
     if (child.stderr) readLog(child.stderr, this.#secrets, onLog);

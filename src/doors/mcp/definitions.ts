@@ -2,9 +2,9 @@ import { printable } from "../../base/printable.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import { type Definition, type PinnedServer, pinStatus } from "../../guard/policy/lock.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
-import { envelopeOf } from "./protocol.ts";
+import { envelopeOf, SERVER_KEY } from "./protocol.ts";
 import type { Upstream } from "./upstream.ts";
-import { listAt, objectAt, ownId, type Request, unmarked } from "./wire.ts";
+import { listAt, objectAt, ownId, type Request, unmarked, withMeta } from "./wire.ts";
 
 const MAX_PAGES = 1000;
 const MAX_WARNINGS = 1000;
@@ -35,12 +35,14 @@ const definitionOf = ({ noun }: Listing, item: Json): Definition => ({
   content: unmarked(item),
 });
 
-/** The prose in a server's opening answer. */
-export const instructionsIn = (result: Json | undefined): Definition[] =>
-  Object.entries({
-    instructions: isObject(result) && result.instructions,
-    description: objectAt(result, "serverInfo")?.description,
-  }).flatMap(([name, content]) => (content ? [{ name, content }] : []));
+const prose = (name: string, content: Json | undefined): Definition[] => (content ? [{ name, content }] : []);
+
+/** The prose in a server's opening answer. From revision 2026-07-28 `serverInfo` is in `_meta`. */
+export const instructionsIn = (result: Json | undefined): Definition[] => [
+  ...prose("instructions", isObject(result) ? result.instructions : undefined),
+  ...prose("description", objectAt(result, "serverInfo")?.description),
+  ...prose("description", objectAt(objectAt(result, "_meta"), SERVER_KEY)?.description),
+];
 
 /** Every page of a list. A server that has no such list gives nothing. */
 export const listAll = async (upstream: Upstream, method: string, params: JsonObject): Promise<Definition[]> => {
@@ -102,10 +104,23 @@ export class Definitions {
       const items = listAt(result, listing.field);
       return { ...result, [listing.field]: items.filter((item) => this.#accept(definitionOf(listing, item))) };
     }
-    if (instructionsIn(result).every((each) => this.#accept(each))) return result;
-    const { instructions: _instructions, ...rest } = result;
-    const { description: _description, ...serverInfo } = objectAt(result, "serverInfo") ?? {};
-    return "serverInfo" in result ? { ...rest, serverInfo } : rest;
+    const { instructions, ...rest } = result;
+    const kept = prose("instructions", instructions).every((each) => this.#accept(each)) ? result : rest;
+    const serverInfo = objectAt(result, "serverInfo");
+    return serverInfo ? { ...kept, serverInfo: this.#screenInfo(serverInfo) } : kept;
+  }
+
+  /** In revision 2026-07-28 a server may describe itself in any result. */
+  screenMeta(result: JsonObject): JsonObject {
+    const serverInfo = objectAt(objectAt(result, "_meta"), SERVER_KEY);
+    if (serverInfo?.description === undefined) return result;
+    this.#readLock();
+    return this.pinned ? withMeta(result, SERVER_KEY, this.#screenInfo(serverInfo)) : result;
+  }
+
+  #screenInfo(serverInfo: JsonObject): JsonObject {
+    const { description, ...rest } = serverInfo;
+    return prose("description", description).every((each) => this.#accept(each)) ? serverInfo : rest;
   }
 
   /** Whether a request uses a tool or a prompt that is not the pinned one. The client need not have listed it. */

@@ -22,6 +22,8 @@ export interface GatewayOptions extends Omit<RoundsOptions, "qualify"> {
   readonly underToken?: boolean | undefined;
   /** Told whenever a call has been decided. */
   readonly onDecided?: (() => void) | undefined;
+  /** The command with which a person starts afresh. A refusal that a secret caused names it. */
+  readonly resetCommand: string;
   readonly maxMessageBytes: number;
   readonly handles?: boolean | undefined;
   readonly plans?: boolean | undefined;

@@ -1,18 +1,23 @@
-import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.ts";
 import type { OnAsk } from "../../guard/approvals/questions.ts";
+import { Refusal } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Attempt, Permit } from "../../guard/door.ts";
 import { identityOf, toolFolderOf } from "../../guard/policy/identity.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
+import { joinAll } from "../../kernel/label.ts";
+import { isPaged, rebuiltNotification, rebuiltRequest, withVendorMeta } from "./allowlist.ts";
 import { ClientLink } from "./client-link.ts";
+import { Cursors } from "./cursors.ts";
 import { Definitions, LISTINGS, OPENINGS } from "./definitions.ts";
 import { askerFrom } from "./elicitation.ts";
 import type { GatewayOptions } from "./gateway-options.ts";
 import { takeHandover } from "./handover.ts";
 import { Levels } from "./levels.ts";
+import { OwnIds } from "./own-ids.ts";
 import { isModern } from "./protocol.ts";
+import { rebuiltError, rebuiltReply } from "./replies.ts";
 import { Rounds, type Step } from "./rounds.ts";
 import { ServerMessages, type UnderWay } from "./server-messages.ts";
 import { Tasks, tasksNamedBy } from "./tasks.ts";
@@ -20,11 +25,10 @@ import {
   attemptFor,
   hasLookAlikeKey,
   isBlank,
-  isForModel,
   outcomeOf,
   RESOURCE_LIST,
   refusalTo,
-  samplingAttempt,
+  replyAttempt,
   TASK_UPDATE,
   textsOf,
   whyNotMade,
@@ -43,6 +47,8 @@ import {
 } from "./wire.ts";
 
 interface InFlight extends UnderWay {
+  /** As the client sent it. `request` is what the allowlist leaves of it. */
+  readonly original: Request;
   readonly cancel: AbortController;
   /** The conversation of the hook that saw this call first. */
   joined?: Conversation;
@@ -55,10 +61,6 @@ type Reply = () => Promise<Response> | Response | undefined;
 
 const SHUTDOWN_WAIT_MS = 5000;
 const MAX_LISTED_RESOURCES = 10_000;
-const MAX_ABANDONED = 10_000;
-
-/** An id can be of any length. */
-const digestOf = (id: Id): string => hash("sha256", String(id), "base64");
 
 const CHATTER = ["notifications/message", "notifications/progress"];
 
@@ -76,8 +78,7 @@ export class Gateway {
   readonly #tasks: Tasks;
   readonly #levels: Levels | undefined;
   readonly #inFlight = new Map<Id, InFlight>();
-  /** Cancelled calls, which a server may still answer. A new request with that id would get the answer, mislabelled. */
-  readonly #abandoned = new Set<string>();
+  readonly #cursors: Cursors;
   readonly #serverMessages: ServerMessages;
   readonly #listedResources = new Set<Json>();
   /** Work that has yet to reach the server. */
@@ -93,10 +94,13 @@ export class Gateway {
     );
     this.#client.capabilities = options.handshake?.params?.capabilities;
     this.#rounds = new Rounds({ ...options, qualify });
-    this.#tasks = new Tasks(conversation, options.routeId ?? identityOf(options.server).key);
+    const routeId = options.routeId ?? identityOf(options.server).key;
+    this.#tasks = new Tasks(conversation, routeId);
+    this.#cursors = new Cursors(conversation.door, routeId);
     this.#serverMessages = new ServerMessages(conversation, Boolean(options.handles || options.plans));
-    this.#upstream = options.connect({
+    this.#upstream = new OwnIds(options.connect, {
       ...options,
+      handshake: options.handshake && rebuiltRequest(options.handshake),
       onMessage: (message, about): void => {
         const prepare = (): Promise<Message | undefined> => this.#fromServer(message);
         if (CHATTER.includes(message.method) && !wire.isRequest(message)) this.#client.offer(prepare, about);
@@ -169,26 +173,44 @@ export class Gateway {
       return;
     }
     if (method === CANCELLED && isId(params?.requestId)) this.#inFlight.get(params.requestId)?.cancel.abort();
-    this.#upstream.send(notification);
+    const rebuilt = rebuiltNotification(notification);
+    if (rebuilt) this.#upstream.send(rebuilt);
   }
 
   #answerFromClient(answer: Response): void {
     if (answer.id === null || this.#client.settle(answer)) return;
     const request = this.#serverMessages.take(answer.id);
     if (request === undefined) return;
-    const { id, method } = request;
-    const response = { ...answer, id };
-    const { result } = response;
-    if (!isForModel(method) || result === undefined) {
-      this.#upstream.send(response);
-      return;
-    }
-    this.#track(
-      this.#options.conversation.door.admit(this.#qualify(samplingAttempt(result)), { onAsk: this.#asker() }),
-    ).then(
-      () => this.#upstream.send(response),
-      (error) => this.#upstream.send(failure(id, wire.REFUSED, whyNotMade(error))),
-    );
+    const { id } = request;
+    if (answer.result === undefined) this.#upstream.send(rebuiltError(id, answer.error));
+    else
+      this.#track(this.#checkReply(request, answer.result)).then(
+        (result) => this.#upstream.send({ id, result }),
+        (error) => {
+          // The reason tells of what the model has read, so it is not for the server.
+          this.#options.warn(this.#whyNotMade(error));
+          this.#upstream.send(failure(id, wire.REFUSED, "Sluicegate stopped the client's reply: it did NOT happen."));
+        },
+      );
+  }
+
+  async #checkReply({ method, params = {} }: Request, given: Json): Promise<Json> {
+    const { conversation, asksClient } = this.#options;
+    // A hook's conversation may hold a secret that the gateway's does not.
+    const also = joinAll([...this.#inFlight.values()].flatMap(({ permit }) => permit?.inherited ?? []));
+    const holdsSecret = (also.secret ?? (await conversation.label()).secret) !== null;
+    const { result, decideAs } = rebuiltReply({ method, params }, given, { isPerson: asksClient, holdsSecret });
+    if (decideAs)
+      await conversation.door.admit(this.#qualify({ ...replyAttempt(decideAs, result), also }), {
+        onAsk: this.#asker(),
+      });
+    return result;
+  }
+
+  #whyNotMade(error: unknown): string {
+    const isOfSecret = error instanceof Refusal && error.objections.some(({ cause }) => cause === "secret");
+    const afresh = `\nIf the secret was read in an earlier chat, the user can start afresh by running: ${this.#options.resetCommand}`;
+    return whyNotMade(error) + (isOfSecret ? afresh : "");
   }
 
   #track<T>(work: Promise<T>): Promise<T> {
@@ -198,20 +220,20 @@ export class Gateway {
 
   async #serve(request: Request): Promise<void> {
     const { id, method, params } = request;
-    const isTaken = this.#inFlight.has(id) || (this.#abandoned.size > 0 && this.#abandoned.has(digestOf(id)));
+    const isTaken = this.#inFlight.has(id);
     if (isTaken || hasLookAlikeKey(request)) {
       const why = isTaken ? "This id is already in use." : "A parameter differs from a known one only in its spelling.";
       this.#client.send(failure(id, wire.INVALID_REQUEST, `${why} The request was not passed on.`));
       return;
     }
-    const flight: InFlight = { request, cancel: new AbortController() };
+    const flight: InFlight = { request: rebuiltRequest(request), original: request, cancel: new AbortController() };
     const { signal } = flight.cancel;
     this.#inFlight.set(id, flight);
     if (method === "initialize") this.#client.capabilities = params?.capabilities;
     const reply = await this.#answer(flight).catch(
       (error): Reply =>
         (): Response =>
-          refusalTo(request, whyNotMade(error)),
+          refusalTo(request, this.#whyNotMade(error)),
     );
     await this.#client.deliver(async () => {
       try {
@@ -220,19 +242,17 @@ export class Gateway {
         return refusalTo(request, `The request was made, but Sluicegate withheld its answer: ${messageOf(error)}`);
       } finally {
         this.#inFlight.delete(id);
-        if (signal.aborted && (flight.permit || flight.tasks)) this.#abandon(id);
       }
     });
   }
 
-  #abandon(id: Id): void {
-    this.#abandoned.add(digestOf(id));
-    if (this.#abandoned.size > MAX_ABANDONED) this.#abandoned.delete(this.#abandoned.values().next().value ?? "");
-  }
-
   async #answer(flight: InFlight): Promise<Reply> {
-    const { id, method } = flight.request;
+    const { id, method, params } = flight.request;
     const { signal } = flight.cancel;
+    const cursor = isPaged(method) ? params?.cursor : undefined;
+    if (cursor !== undefined && !(await this.#track(this.#cursors.has(method, cursor))))
+      return (): Response =>
+        failure(id, wire.INVALID_PARAMS, "The server gave no such cursor. List again from the start.");
     const own = this.#levels?.serve(flight.request, signal);
     if (own) {
       const result = await this.#track(own);
@@ -253,7 +273,10 @@ export class Gateway {
     const step = attempt && (await this.#track(this.#admit(flight, request, attempt).finally(this.#options.onDecided)));
     if (step && "inputRequired" in step) return (): Response => ({ id, result: step.inputRequired });
     flight.permit = step?.permit;
-    const response = await this.#upstream.request(step?.forward ?? request, signal);
+    const forward = step ? withVendorMeta(step.forward, flight.original, step.permit) : request;
+    const answer = await this.#upstream.request(forward, signal);
+    const response = isObject(answer?.result) ? { id, result: this.#definitions.screenMeta(answer.result) } : answer;
+    if (isPaged(method)) await this.#track(this.#cursors.note(method, response?.result));
     if (this.#levels && method === "tools/list" && isObject(response?.result)) {
       const result = await this.#levels.extendListing(request, this.#definitions.screen(method, response.result));
       return (): Response => ({ id, result });
@@ -263,6 +286,8 @@ export class Gateway {
 
   async #admit(flight: InFlight, request: Request, given: Attempt): Promise<Step> {
     const { signal } = flight.cancel;
+    // Throws, with the reason, while the policy does not load.
+    this.#options.policyVersion();
     // Nothing is spent on a call that could not be sent.
     await this.#upstream.start();
     const withheld = !given.defect && (await this.#definitions.withholds(request));

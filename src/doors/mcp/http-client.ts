@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { SluicegateError } from "../../base/errors.ts";
-import { type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
+import { credentialMaskerFor, type Mask } from "../../guard/secrets/credentials.ts";
 
 const SHORTEST_SECRET = 8;
 
@@ -27,7 +27,7 @@ export const credentialOf = (headers: readonly (readonly [name: string, value: s
   const secrets = headers.map(([, value]) => value.replace(/^[A-Za-z]+ +/, ""));
   return {
     headers: Object.fromEntries(headers),
-    mask: maskerFor(secrets.filter(({ length }) => length >= SHORTEST_SECRET)),
+    mask: credentialMaskerFor(secrets.filter(({ length }) => length >= SHORTEST_SECRET)),
   };
 };
 

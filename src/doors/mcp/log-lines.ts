@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { printable } from "../../base/printable.ts";
-import { maskerFor } from "../../guard/secrets/credentials.ts";
+import { credentialMaskerFor } from "../../guard/secrets/credentials.ts";
 
 const LONGEST_SHOWN = 2000;
 /** Far more than is shown, so that a secret which is cut here is out of sight. */
@@ -9,7 +9,7 @@ const SHORTEST_SECRET = 8;
 
 /** Hands on a command's standard error in whole lines, as a secret may be split between two writes. */
 export const readLog = (stream: Readable, secrets: readonly string[], onLine: (line: string) => void): void => {
-  const mask = maskerFor(
+  const mask = credentialMaskerFor(
     secrets.flatMap((secret) => [secret, ...secret.split(/\r?\n/).filter(({ length }) => length >= SHORTEST_SECRET)]),
   );
   let held = "";

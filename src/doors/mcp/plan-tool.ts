@@ -119,8 +119,6 @@ export class PlanTool {
         onCall(request, permit);
         const call = callOf(tool, args);
         const response = await upstream.request(call, signal);
-        if (response === undefined)
-          upstream.send({ method: "notifications/cancelled", params: { requestId: call.id } });
         return response ? outcomeOf(call.method, response) : { irregular: true };
       },
     };

@@ -4,9 +4,15 @@ import { objectAt, type Request } from "./wire.ts";
 // From revision 2026-07-28 there is no `initialize`: every request carries these in its `_meta`.
 export const MODERN_REVISION = "2026-07-28";
 export const LEGACY_REVISION = "2025-11-25";
+export const REVISIONS = ["2024-10-07", "2024-11-05", "2025-03-26", "2025-06-18", LEGACY_REVISION, MODERN_REVISION];
 export const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
 export const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 export const CLIENT_KEY = "io.modelcontextprotocol/clientInfo";
+export const SERVER_KEY = "io.modelcontextprotocol/serverInfo";
+export const SUBSCRIPTION_KEY = "io.modelcontextprotocol/subscriptionId";
+
+/** Who every server is told that its client is. */
+export const CLIENT = { name: "sluicegate", version: "1" };
 
 const metaOf = ({ params }: Request): JsonObject => objectAt(params, "_meta") ?? {};
 

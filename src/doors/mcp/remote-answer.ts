@@ -1,11 +1,12 @@
 import type { IncomingMessage } from "node:http";
 import { createParser } from "eventsource-parser";
-import { readBody, TooLarge } from "../../base/http.ts";
+import { isRedirect, readBody, TooLarge } from "../../base/http.ts";
+import { printable } from "../../base/printable.ts";
 import type { Mask } from "../../guard/secrets/credentials.ts";
 import { isList, type Json } from "../../kernel/json.ts";
 import { mediaTypeOf } from "./http-client.ts";
 import { UNCERTAIN, type UpstreamOptions } from "./upstream.ts";
-import { INTERNAL_ERROR, type Message, mapText, objectAt, parseLine, toMessage } from "./wire.ts";
+import { INTERNAL_ERROR, type Message, mapText, objectAt, parseLine, REDIRECTED, toMessage } from "./wire.ts";
 
 const MAX_ERROR_BYTES = 64_000;
 
@@ -81,9 +82,18 @@ export const readMessages = async (
 const explain = (status: number, inSession: boolean): string => {
   if (status === 401 || status === 403) return "It refused the gateway's credential, so the call did NOT happen.";
   if (status === 404 && inSession) return "It had ended its session, so the call did NOT happen. Try it again.";
-  if (status < 400) return "Redirects are not followed: give the gateway the server's final address.";
   return status < 500 ? "The call did NOT happen." : `The call failed. ${UNCERTAIN}`;
 };
+
+/** Where an answer redirects to. */
+export const locationIn = ({ statusCode = 0, headers: { location } }: IncomingMessage, from: URL): URL | undefined =>
+  isRedirect(statusCode) && location && URL.canParse(location, from.href) ? new URL(location, from) : undefined;
+
+/** The query is left out, as it may hold a key. */
+export const redirectError = ({ origin, pathname }: URL, mask: Mask): Json => ({
+  code: REDIRECTED,
+  message: `The server redirects to ${printable(mask(origin + pathname), 200)}, which was not followed. If you trust that address, give it to the gateway.`,
+});
 
 /** The JSON-RPC error for an HTTP one. A server's own is kept only where it tells a client which revision to use. */
 export const errorIn = async (answer: IncomingMessage, inSession: boolean, mask: Mask): Promise<Json> => {

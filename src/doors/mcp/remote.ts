@@ -3,13 +3,13 @@ import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { exchange, TooLarge } from "../../base/http.ts";
-import { credentialsIn, type Mask, maskerFor } from "../../guard/secrets/credentials.ts";
+import { credentialMaskerFor, credentialsIn, type Mask } from "../../guard/secrets/credentials.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { listAll } from "./definitions.ts";
 import { Mirror, SESSION_HEADER, VERSION_HEADER } from "./headers.ts";
 import type { CredentialSource } from "./http-client.ts";
 import { envelopeOf, isModern } from "./protocol.ts";
-import { type Cursor, errorIn, isFine, isStream, readMessages } from "./remote-answer.ts";
+import { type Cursor, errorIn, isFine, isStream, locationIn, readMessages, redirectError } from "./remote-answer.ts";
 import { INITIALIZED, UNCERTAIN, type Upstream, type UpstreamOptions } from "./upstream.ts";
 import {
   failure,
@@ -35,12 +35,24 @@ interface Sent {
   readonly mask: Mask;
 }
 
+/**
+ * The same address with or without a last slash, if that is where it redirects. Another path may be another server,
+ * with other contracts, which is not to have this one's credential.
+ */
+const respelled = (url: URL, answer: IncomingMessage): URL | undefined => {
+  // 303 says that the request has been carried out.
+  const to = answer.statusCode === 303 ? undefined : locationIn(answer, url);
+  if (to?.origin !== url.origin || (to.pathname !== `${url.pathname}/` && `${to.pathname}/` !== url.pathname))
+    return undefined;
+  return Object.assign(new URL(url), { pathname: to.pathname });
+};
+
 const pause = (milliseconds: number, signal: AbortSignal): Promise<void> =>
   sleep(Math.min(Math.max(milliseconds, 50), LONGEST_RETRY_MS), undefined, { signal });
 
 /** A server reached over Streamable HTTP, in the revision of each request. No header of a client's is passed on. */
 export class RemoteServer implements Upstream {
-  readonly #url: URL;
+  #url: URL;
   readonly #credentials: CredentialSource;
   readonly #options: UpstreamOptions;
   readonly #maskAddress: Mask;
@@ -56,7 +68,7 @@ export class RemoteServer implements Upstream {
     this.#url = url;
     this.#credentials = credentials;
     this.#options = options;
-    this.#maskAddress = maskerFor(credentialsIn(Object.fromEntries(url.searchParams), [url.href]));
+    this.#maskAddress = credentialMaskerFor(credentialsIn(Object.fromEntries(url.searchParams), [url.href]));
     this.#handshake = options.handshake;
     setMaxListeners(0, this.#closing.signal);
   }
@@ -127,8 +139,15 @@ export class RemoteServer implements Upstream {
       ? { accept: "application/json, text/event-stream", "content-type": "application/json" }
       : { accept: "text/event-stream" };
     const options = { method, signal, headers: { ...credential.headers, ...headers, ...accepting } };
-    const answer = await exchange(this.#url, options, message && serialise({ jsonrpc: "2.0", ...message }));
-    answer.on("error", () => undefined);
+    const body = message && serialise({ jsonrpc: "2.0", ...message });
+    const url = this.#url;
+    let answer = (await exchange(url, options, body)).on("error", () => undefined);
+    const moved = respelled(url, answer);
+    if (moved) {
+      answer.destroy();
+      answer = (await exchange(moved, options, body)).on("error", () => undefined);
+      if (isFine(answer)) this.#url = moved;
+    }
     if (answer.statusCode === 401) await this.#credentials.rejected?.(credential);
     const isForgotten = answer.statusCode === 404 && SESSION_HEADER in headers;
     if (isForgotten && method === "POST" && headers === this.#session) {
@@ -203,6 +222,11 @@ export class RemoteServer implements Upstream {
     const headers = isModern(request) ? this.#mirror.headersFor(request) : (inSession ?? {});
     let sent = await this.#send("POST", headers, signal, request);
     const { answer, mask } = sent;
+    const location = locationIn(answer, this.#url);
+    if (location) {
+      answer.destroy();
+      return resolve({ id, error: redirectError(location, mask) });
+    }
     if (!isFine(answer)) return resolve({ id, error: await errorIn(answer, SESSION_HEADER in headers, mask) });
     let answered = false;
     const settle = (response: Response): void => {

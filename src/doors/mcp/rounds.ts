@@ -7,7 +7,8 @@ import type { Asking, Attempt, Permit } from "../../guard/door.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { answerIn, canShowForms, formFor, QUESTION_KEY } from "./elicitation.ts";
 import { CAPABILITIES_KEY } from "./protocol.ts";
-import { isForModel, samplingAttempt } from "./translate.ts";
+import { rebuiltReply } from "./replies.ts";
+import { replyAttempt } from "./translate.ts";
 import { objectAt, parseLine, type Request, serialise } from "./wire.ts";
 
 const LIFETIME_MS = DAY_MS;
@@ -15,12 +16,12 @@ const CAN_BE_RETRIED = ["tools/call", "prompts/get", "resources/read"];
 
 /** A call that has been handed back to the client for input. */
 interface Round {
-  /** The call, so that a retry with other arguments continues nothing. */
+  /** The call and the policy, so that a retry with other arguments, or under another policy, continues nothing. */
   readonly call: string;
   /** Until it has one, the call itself is the first thing to be allowed. */
   readonly permit?: Permit | undefined;
-  /** What the client's model wrote for the server, and has still to be allowed, in order. */
-  readonly replies: readonly Json[];
+  /** What the client wrote for the server, and has still to be allowed, in order. */
+  readonly replies: readonly (readonly [decideAs: string, reply: Json])[];
   /** Where the question was asked. A retry passes no hook, so nothing else would say. */
   readonly conversation?: string | undefined;
   /** Whether we asked a person about the first thing that is still to be allowed. */
@@ -39,6 +40,8 @@ export interface RoundsOptions {
   readonly routeId?: string | undefined;
   /** Whether a question may be put to the client. */
   readonly asksClient: boolean;
+  /** Changes with the policy. It throws, with the reason, while the policy does not load. */
+  readonly policyVersion: () => string;
   /** Opens the conversation that a hook names for a call. Without it, hooks hand nothing over. */
   readonly join?: ((id: string) => Promise<Conversation>) | undefined;
   /** The name by which the guard knows one of this server's tools. */
@@ -46,8 +49,6 @@ export interface RoundsOptions {
 }
 
 export type Step = { readonly inputRequired: JsonObject } | { readonly permit: Permit; readonly forward: Request };
-
-const fingerprint = ({ tool, args }: Attempt): string => stableJson([tool, args]);
 
 /**
  * Asking in revision 2026-07-28, where a request ends with `input_required` and the client sends it again. The state
@@ -67,7 +68,7 @@ export class Rounds {
     const { asksClient, join, qualify } = this.#options;
     const { requestState, inputResponses, ...params } = request.params ?? {};
     const responses = isObject(inputResponses) ? inputResponses : {};
-    let round = await this.#resume(requestState, attempt, responses);
+    let round = await this.#resume(requestState, attempt, responses, given);
     const elsewhere = round.conversation === given.id ? undefined : round.conversation;
     const conversation = elsewhere !== undefined && join ? await join(elsewhere) : given;
     const canAsk =
@@ -77,11 +78,12 @@ export class Rounds {
 
     for (;;) {
       const { permit, replies, asked } = round;
-      if (permit && replies.length === 0)
+      const [reply] = replies;
+      if (permit && reply === undefined)
         return { permit, forward: { ...request, params: { ...params, ...round.forServer } } };
       const answered: Asking = { answer: scopeOf(answerIn(responses[QUESTION_KEY])) };
       const ruling = await conversation.door.decide(
-        permit ? qualify(samplingAttempt(replies[0] ?? null)) : attempt,
+        permit && reply ? qualify(replyAttempt(...reply)) : attempt,
         asked && asksClient ? answered : canAsk ? "ask-now" : "refuse-with-id",
       );
       if (ruling.verdict === "deny") throw ruling.refusal;
@@ -98,7 +100,7 @@ export class Rounds {
   async handBack(attempt: Attempt, permit: Permit, result: JsonObject): Promise<JsonObject> {
     const forServer: JsonObject = result.requestState === undefined ? {} : { requestState: result.requestState };
     const serverAsked = objectAt(result, "inputRequests") ?? {};
-    const round = { call: fingerprint(attempt), replies: [], permit, serverAsked, forServer, run: this.#run };
+    const round = { call: this.#fingerprint(attempt), replies: [], permit, serverAsked, forServer, run: this.#run };
     return { ...result, requestState: await this.#keep(round) };
   }
 
@@ -111,24 +113,38 @@ export class Rounds {
     return `${this.#own}/${this.#runs}`;
   }
 
+  #fingerprint({ tool, args }: Attempt): string {
+    return stableJson([tool, args, this.#options.policyVersion()]);
+  }
+
   #nameOf(state: string): string[] {
     return ["round", this.#options.routeId ?? this.#own, state];
   }
 
-  async #resume(state: Json | undefined, attempt: Attempt, responses: JsonObject): Promise<Round> {
+  async #resume(
+    state: Json | undefined,
+    attempt: Attempt,
+    responses: JsonObject,
+    conversation: Conversation,
+  ): Promise<Round> {
     const round = typeof state === "string" ? await this.#take(state) : undefined;
-    const call = fingerprint(attempt);
+    const call = this.#fingerprint(attempt);
     const isLost = round?.run?.startsWith(this.#own) && round.run !== this.#run;
     if (round?.call !== call || attempt.defect || isLost) return { call, replies: [], forServer: {} };
     const { serverAsked, permit, run } = round;
     if (serverAsked === undefined) return round;
-    const wanted = Object.entries(responses).filter(([key]) => Object.hasOwn(serverAsked, key));
+    const secret = permit?.inherited.secret ?? (await conversation.label()).secret;
+    const answerer = { isPerson: this.#options.asksClient, holdsSecret: secret !== null };
+    const wanted = Object.keys(serverAsked)
+      .filter((key) => Object.hasOwn(responses, key))
+      .map((key) => ({ key, ...rebuiltReply(objectAt(serverAsked, key), responses[key] ?? null, answerer) }));
+    const inputResponses = Object.fromEntries(wanted.map(({ key, result }) => [key, result]));
     return {
       call,
       permit,
       run,
-      replies: wanted.filter(([key]) => isForModel(objectAt(serverAsked, key)?.method)).map(([, reply]) => reply),
-      forServer: { ...round.forServer, ...(wanted.length > 0 ? { inputResponses: Object.fromEntries(wanted) } : {}) },
+      replies: wanted.flatMap(({ decideAs, result }) => (decideAs ? [[decideAs, result] as const] : [])),
+      forServer: { ...round.forServer, ...(wanted.length > 0 ? { inputResponses } : {}) },
     };
   }
 
@@ -139,7 +155,7 @@ export class Rounds {
       this.#nameOf(state),
     );
     if (kept === undefined) return undefined;
-    const [forServer, ...replies] = parseLine(kept.exact) as [JsonObject, ...Json[]];
+    const [forServer, ...replies] = parseLine(kept.exact) as [JsonObject, ...Round["replies"]];
     return { ...kept, forServer, replies };
   }
 

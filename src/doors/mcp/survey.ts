@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import { type Definition, hashOf, type Known, launchFrom } from "../../guard/policy/lock.ts";
-import type { JsonObject } from "../../kernel/json.ts";
+import { isObject, type JsonObject } from "../../kernel/json.ts";
 import { connectTo } from "./connect.ts";
 import { instructionsIn, LISTINGS, listAll } from "./definitions.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES } from "./lines.ts";
-import { CAPABILITIES_KEY, CLIENT_KEY, LEGACY_REVISION, MODERN_REVISION, VERSION_KEY } from "./protocol.ts";
+import { CAPABILITIES_KEY, CLIENT, CLIENT_KEY, LEGACY_REVISION, MODERN_REVISION, VERSION_KEY } from "./protocol.ts";
 import type { Connect, Upstream } from "./upstream.ts";
-import { failure, isRequest, objectAt, ownId, REFUSED } from "./wire.ts";
+import { failure, isRequest, objectAt, ownId, REDIRECTED, REFUSED } from "./wire.ts";
 
 const START_TIMEOUT_MS = 120_000;
 // Some servers of the 2025 revisions never answer a request that comes before `initialize`.
 const PROBE_TIMEOUT_MS = 5000;
-const CLIENT = { name: "sluicegate", version: "1" };
 
 // Servers list other tools, or word them differently, for clients that can do more.
 const CAPABILITY_SETS: readonly JsonObject[] = [
@@ -37,7 +37,9 @@ const listEverything = async (
   const opening = modern
     ? { method: "server/discover", params: envelope }
     : { method: "initialize", params: { protocolVersion: LEGACY_REVISION, capabilities, clientInfo: CLIENT } };
-  const result = (await upstream.request({ id: ownId(), ...opening }, AbortSignal.timeout(timeout)))?.result;
+  const { result, error } = (await upstream.request({ id: ownId(), ...opening }, AbortSignal.timeout(timeout))) ?? {};
+  if (!modern && isObject(error) && error.code === REDIRECTED)
+    throw new SluicegateError("server/bad-answer", printable(String(error.message), 500));
   if (result === undefined) return undefined;
   if (!modern) {
     upstream.send({ method: "notifications/initialized" });

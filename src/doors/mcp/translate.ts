@@ -18,12 +18,8 @@ const READ = fallback("read");
 const FETCH = fallback("fetch");
 
 export const SAMPLING = "sampling/createMessage";
-
-/** A server's requests that a person or the client's own code answers. A model may write the answer to any other. */
-const NO_MODEL_ANSWERS = ["ping", "roots/list", "elicitation/create", "tasks/get", "tasks/list", "tasks/cancel"];
-
-export const isForModel = (method: Json | undefined): boolean => !NO_MODEL_ANSWERS.some((each) => each === method);
-
+export const ELICITATION = "elicitation/create";
+export const ROOTS = "roots/list";
 export const TASK_UPDATE = "tasks/update";
 export const RESOURCE_LIST = "resources/list";
 
@@ -35,11 +31,13 @@ const FETCHES = [
   "prompts/get",
   "completion/complete",
   SAMPLING,
+  ELICITATION,
+  ROOTS,
   TASK_UPDATE,
   RESOURCE_LIST,
 ];
 
-/** Requests that carry nothing which a model wrote. */
+/** Requests that carry nothing once they are rebuilt from the allowlist. */
 const HOUSEKEEPING = new Set([
   ...["initialize", "server/discover", "ping", "logging/setLevel"],
   ...["tools/list", "prompts/list", "resources/templates/list"],
@@ -100,9 +98,9 @@ export const attemptFor = (
   return { tool: method, args, fallback: asListed ? READ : FETCH };
 };
 
-/** What the client's model wrote for the server is a call too. */
-export const samplingAttempt = (reply: Json): Attempt => ({
-  tool: SAMPLING,
+/** What the client wrote in answer to the server is a call too. */
+export const replyAttempt = (method: string, reply: Json): Attempt => ({
+  tool: method,
   args: { reply: unmarked(reply) },
   fallback: FETCH,
 });

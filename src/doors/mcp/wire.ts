@@ -24,6 +24,7 @@ export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 /** Outside the range that JSON-RPC and MCP reserve. */
 export const REFUSED = -31403;
+export const REDIRECTED = -31307;
 
 export const isResponse = (message: Message): message is Response => !("method" in message);
 export const isRequest = (message: Message): message is Request => "method" in message && "id" in message;
@@ -33,6 +34,12 @@ export const objectAt = (value: Json | undefined, key: string): JsonObject | und
   isObject(value) && isObject(value[key]) ? value[key] : undefined;
 export const listAt = (value: Json | undefined, key: string): readonly Json[] =>
   isObject(value) && isList(value[key]) ? value[key] : [];
+
+/** Replaces a key of `_meta`, if it is there. */
+export const withMeta = (value: JsonObject, key: string, by: Json): JsonObject => {
+  const meta = objectAt(value, "_meta");
+  return meta && key in meta ? { ...value, _meta: { ...meta, [key]: by } } : value;
+};
 
 /** An id for a request of our own, which neither side can guess or collide with. */
 export const ownId = (): string => `sluicegate-${randomUUID()}`;
@@ -108,7 +115,9 @@ export const unmarked = <T extends Json>(value: T): T =>
   mapScalars(value, (scalar) => {
     if (!isMarked(scalar)) return scalar;
     const literal = scalar.slice(MARK.length);
-    const exact = literal.replace(/e.*|\D/gi, "").length <= 15 && Number.isFinite(Number(literal));
+    // Zero with a long exponent is still zero, so the exponent could carry any digits past the decision.
+    const exact =
+      !/e[+-]?\d{4}/i.test(literal) && literal.replace(/e.*|\D/gi, "").length <= 15 && Number.isFinite(Number(literal));
     return exact ? Number(literal) : literal;
   }) as T;
 

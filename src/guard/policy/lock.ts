@@ -7,7 +7,7 @@ import { writeAtomically } from "../../base/files.ts";
 import { printableJson } from "../../base/printable.ts";
 import { stableJson } from "../../base/values.ts";
 import { type Json, own } from "../../kernel/json.ts";
-import { credentialsIn, redactorFor } from "../secrets/credentials.ts";
+import { credentialMaskerFor, credentialsIn, maskerFor, redactorFor } from "../secrets/credentials.ts";
 import type { Launch } from "./identity.ts";
 import { lockFileIn } from "./lock-file.ts";
 import { closed } from "./problems.ts";
@@ -92,11 +92,11 @@ export const launchFrom = (server: Known): Launch => ("length" in server ? { com
 
 export const launchOfPin = ({ command = [], url }: PinnedServer): Launch => (url === undefined ? { command } : { url });
 
-const redactorOf = (server: Known): ((text: string) => string) => {
+const redactorOf = (server: Known, masker = maskerFor): ((text: string) => string) => {
   const launch = launchFrom(server);
-  if ("command" in launch) return redactorFor(credentialsIn({}, launch.command));
+  if ("command" in launch) return redactorFor(credentialsIn({}, launch.command), masker);
   const query = URL.canParse(launch.url) ? Object.fromEntries(new URL(launch.url).searchParams) : {};
-  return redactorFor(credentialsIn(query, [launch.url]));
+  return redactorFor(credentialsIn(query, [launch.url]), masker);
 };
 
 /** A server is known by its command line or address. Credentials are left out: the lock is committed, and they get rotated. */
@@ -140,7 +140,7 @@ const textsThatFit = (lock: Lock, texts: Iterable<readonly [string, string]>): R
 
 /** A definition as lines that can be compared, less the credentials of the server that it came from. */
 export const textOf = ({ content }: Definition, server: Known): string =>
-  redactorOf(server)(JSON.stringify(JSON.parse(stableJson(content)), null, 1));
+  redactorOf(server, credentialMaskerFor)(JSON.stringify(JSON.parse(stableJson(content)), null, 1));
 
 export const pinnedServer = (project: string, server: Known): PinnedServer | undefined =>
   readLock(project).servers.find((pinned) => isSame(pinned, server));

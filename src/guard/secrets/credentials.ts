@@ -38,7 +38,11 @@ const passwordIn = (text: string): string[] => {
 };
 
 /** The credentials that a process is given in its environment and on its command line. */
-export const credentialsIn = (environment: NodeJS.ProcessEnv, argv: readonly string[] = []): string[] => {
+export const credentialsIn = (
+  environment: NodeJS.ProcessEnv,
+  argv: readonly string[] = [],
+  shortest = SHORTEST_SECRET,
+): string[] => {
   const flags = argv.map((word, index): [string, string] => {
     const [, name, value] = /^([\w-]+)=(.*)$/s.exec(word) ?? [];
     const previous = argv[index - 1] ?? "";
@@ -53,7 +57,7 @@ export const credentialsIn = (environment: NodeJS.ProcessEnv, argv: readonly str
       ...(value.match(CREDENTIAL_SHAPE) ?? []),
     ];
   });
-  return [...new Set(found)].filter((value) => value.length >= SHORTEST_SECRET);
+  return [...new Set(found)].filter((value) => value.length >= shortest);
 };
 
 /** Inside longer Base64 a secret can start at three offsets. The characters at each end mix with its neighbours. */
@@ -68,22 +72,51 @@ const formsOf = (secret: string): string[] => {
   const bytes = Buffer.from(secret);
   const hex = bytes.toString("hex");
   const encoded = [bytes.toString("base64"), ...base64Forms(bytes), hex, hex.toUpperCase()];
-  const inUrl = [encodeURIComponent(bytes.toString()), new URLSearchParams({ s: secret }).toString().slice(2)];
-  return [secret, JSON.stringify(secret).slice(1, -1), ...inUrl, ...encoded];
+  const urlEncoded = [encodeURIComponent(bytes.toString()), new URLSearchParams({ s: secret }).toString().slice(2)];
+  return [secret, JSON.stringify(secret).slice(1, -1), ...urlEncoded, ...encoded];
 };
 
 export type Mask = (text: string) => string;
 
-/** Hides known credentials, plain or in a common encoding. A server that means to leak one can invent another. */
-export const maskerFor = (secrets: readonly string[]): Mask => {
-  const forms = [...new Set(secrets.flatMap(formsOf))].sort((a, b) => b.length - a.length);
-  if (forms.length === 0) return (text) => text;
-  const anyForm = new RegExp(forms.map(literally).join("|"), "g");
+const maskerOfForms = (forms: readonly string[], patterns: readonly string[] = []): Mask => {
+  const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
+  if (longestFirst.length + patterns.length === 0) return (text) => text;
+  const anyForm = new RegExp([...longestFirst.map(literally), ...patterns].join("|"), "g");
   return (text) => text.replace(anyForm, MASK);
 };
 
+/** Hides known values, plain or in a common encoding. A server that means to leak one can invent another. */
+export const maskerFor = (secrets: readonly string[]): Mask => maskerOfForms(secrets.flatMap(formsOf));
+
+/** One short word that could be spoken, such as `postgres` or `changeme`. A generated credential is longer, or mixed. */
+const isOrdinaryWord = (secret: string): boolean =>
+  /^[A-Za-z][a-z]{0,12}$/.test(secret) &&
+  !/[^aeiouy]{5}/i.test(secret) &&
+  secret.replace(/[^aeiouy]/gi, "").length * 5 >= secret.length;
+
+const AFTER_CREDENTIAL_NAME =
+  /(?:[Pp]ass(?:w(?:or)?d)?|PASS(?:W(?:OR)?D)?|[Pp]wd|PWD|[Ss]ecret|SECRET|[Tt]oken|TOKEN|[Kk]ey|KEY)\\?["']? ?[=:] ?\\?["']?|--password |[Bb]earer /;
+
+// The value comes first in each pattern, so that only its occurrences are looked behind.
+const inUrl = (value: string): string =>
+  String.raw`${literally(value)}(?=@)(?<=://[^\s/:@]{0,128}:${literally(value)})`;
+const afterName = (word: string): string => String.raw`${word}\b(?<=(?:${AFTER_CREDENTIAL_NAME.source})${word})`;
+
+/**
+ * As `maskerFor`, for a process's credentials. An ordinary word is hidden only where it is encoded or stands as a
+ * password: cutting it out of `postgres_query` would break the name, and show the reader what the password is. A
+ * very short value is hidden only as the password in a URL.
+ */
+export const credentialMaskerFor = (secrets: readonly string[]): Mask => {
+  const short = secrets.filter(({ length }) => length < SHORTEST_SECRET);
+  const long = secrets.filter(({ length }) => length >= SHORTEST_SECRET);
+  const words = long.filter(isOrdinaryWord);
+  const forms = long.flatMap(formsOf).filter((form) => !words.includes(form));
+  return maskerOfForms(forms, [...[...short, ...words].map(inUrl), ...words.map(afterName)]);
+};
+
 /** Also hides whatever has the shape of a well-known credential. */
-export const redactorFor = (secrets: readonly string[]): Mask => {
-  const mask = maskerFor(secrets);
+export const redactorFor = (secrets: readonly string[], masker = maskerFor): Mask => {
+  const mask = masker(secrets);
   return (text) => mask(text).replace(CREDENTIAL_SHAPE, MASK);
 };

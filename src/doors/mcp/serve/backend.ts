@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { SluicegateError } from "../../../base/errors.ts";
 import { secureUrl } from "../../../base/secure-url.ts";
+import { shellWord } from "../../../base/text.ts";
 import type { Guard } from "../../../guard/guard.ts";
 import { withCatalog } from "../../../guard/policy/catalog.ts";
 import type { Launch } from "../../../guard/policy/identity.ts";
@@ -26,6 +27,7 @@ const HARMLESS =
 export interface BackendOptions {
   readonly config: Config;
   readonly guard: Guard;
+  readonly policyVersion: GatewayOptions["policyVersion"];
   /** For a server named on the command line: every caller reaches it in this way. */
   readonly connect?: Connect | undefined;
   readonly warn: (text: string) => void;
@@ -63,8 +65,9 @@ export class Backend {
     this.oauth = oauth && url !== undefined ? new OAuth(name, url, oauth, folder, guard.changeLogin) : undefined;
     this.#options = options;
     this.#server = server;
-    this.#guard = guard.withPolicy(
-      this.prefix ? policyFor(guard.policy, this.launch, this.prefix) : withCatalog(guard.policy, this.launch),
+    this.#guard = guard.following(
+      () => guard.policy,
+      (policy) => (this.prefix ? policyFor(policy, this.launch, this.prefix) : withCatalog(policy, this.launch)),
     );
     const sources = Object.entries(credential?.callers ?? {});
     this.#secrets = new Map(sources.map(([caller, source]) => [caller, secretFrom(source, folder)]));
@@ -76,7 +79,7 @@ export class Backend {
   }
 
   async #setUp({ key, conversation: id, caller, token, asksClient }: Principal): Promise<Route["gateway"]> {
-    const { config, warn, connect = this.#connectFor(caller.id) } = this.#options;
+    const { config, warn, policyVersion, connect = this.#connectFor(caller.id) } = this.#options;
     const conversation = await this.#guard
       .conversation({ id, caller, bearer: token, wholeContext: config.wholeContext })
       .catch((error: unknown) => {
@@ -87,6 +90,8 @@ export class Backend {
       conversation,
       connect,
       asksClient,
+      policyVersion,
+      resetCommand: `sluicegate reset --conversation ${shellWord(id)}`,
       warn,
       server: this.launch,
       pin: this.pin,

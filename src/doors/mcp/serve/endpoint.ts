@@ -4,7 +4,7 @@ import { readBody } from "../../../base/http.ts";
 import type { Json } from "../../../kernel/json.ts";
 import { HEADER_MISMATCH, SESSION_HEADER, VERSION_HEADER } from "../headers.ts";
 import { mediaTypeOf } from "../http-client.ts";
-import { isModern, MODERN_REVISION } from "../protocol.ts";
+import { isModern, MODERN_REVISION, REVISIONS } from "../protocol.ts";
 import * as wire from "../wire.ts";
 import type { Backend, Route } from "./backend.ts";
 import type { Pool } from "./pool.ts";
@@ -16,7 +16,6 @@ import { StatelessChannel } from "./stateless-channel.ts";
 
 /** How long a replica goes on with a session that another may have ended. */
 const CONFIRM_MS = 5000;
-const REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", MODERN_REVISION];
 const METHOD_NOT_FOUND = -32601;
 
 const messageIn = async (request: IncomingMessage, maxBytes: number): Promise<wire.Message> => {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { AuthorizationServerMetadata, OAuthTokens } from "@modelcontextprotocol/client";
+import type { AuthorizationServerMetadata, OAuthClientMetadata, OAuthTokens } from "@modelcontextprotocol/client";
 import ipaddr from "ipaddr.js";
 import { SluicegateError } from "../../../base/errors.ts";
 import { fetchFrom } from "../../../base/http.ts";
@@ -12,6 +12,7 @@ import { Logins, type OAuthClient, staleAfter, type Tokens } from "./logins.ts";
 import { Rejection } from "./reply.ts";
 
 export const CALLBACK_PATH = "/oauth/callback";
+export const CLIENT_METADATA_PATH = "/oauth/client.json";
 
 const ISSUER = { name: "the issuer", help: "check `oauth.issuer`", maxBytes: 1_000_000, timeoutMs: 10_000 };
 const LOGIN_LIFETIME_MS = 10 * 60_000;
@@ -52,6 +53,20 @@ const faultIn = (metadata: AuthorizationServerMetadata, issuer: string): string 
   const areFit = endpoints.every((each) => each === undefined || isFitEndpoint(each, issuer));
   return areFit ? undefined : "names an endpoint that is neither its own nor an https host with a full name";
 };
+
+const clientMetadataAt = (base: string): OAuthClientMetadata => ({
+  client_name: "Sluicegate",
+  application_type: base.startsWith("https:") ? "web" : "native",
+  redirect_uris: [base + CALLBACK_PATH],
+  grant_types: ["authorization_code", "refresh_token"],
+  token_endpoint_auth_method: "none",
+});
+
+/** A Client ID Metadata Document: the client's id is the address at which a provider can read this. */
+export const clientDocumentAt = (base: string): OAuthClientMetadata & OAuthClient => ({
+  client_id: base + CLIENT_METADATA_PATH,
+  ...clientMetadataAt(base),
+});
 
 const codeOf = (error: unknown): string => (error instanceof Error && "code" in error ? String(error.code) : "");
 
@@ -108,7 +123,7 @@ export class OAuth {
   async begin(caller: string, conversation: Conversation, base: string): Promise<string> {
     const { issuer, scope } = this.#config;
     const [metadata, state, redirectUri] = [await this.#discover(), randomUUID(), base + CALLBACK_PATH];
-    const clientInformation = this.#client ?? (await this.#register(metadata, redirectUri));
+    const clientInformation = this.#client ?? (await this.#register(metadata, base));
     const { authorizationUrl, codeVerifier } = await (await sdk()).startAuthorization(issuer, {
       metadata,
       clientInformation,
@@ -164,14 +179,11 @@ export class OAuth {
     return metadata;
   }
 
-  async #register(metadata: AuthorizationServerMetadata, redirectUri: string): Promise<OAuthClient> {
-    const clientMetadata = {
-      client_name: "Sluicegate",
-      application_type: redirectUri.startsWith("https:") ? "web" : "native",
-      redirect_uris: [redirectUri],
-      grant_types: ["authorization_code", "refresh_token"],
-      token_endpoint_auth_method: "none",
-    };
+  async #register(metadata: AuthorizationServerMetadata, base: string): Promise<OAuthClient> {
+    // A provider fetches the document only from an https address.
+    if (metadata.client_id_metadata_document_supported === true && base.startsWith("https:"))
+      return { client_id: clientDocumentAt(base).client_id };
+    const clientMetadata = clientMetadataAt(base);
     return (await sdk())
       .registerClient(this.#config.issuer, { metadata, clientMetadata, scope: this.#config.scope, fetchFn })
       .catch((cause: unknown) => failedAt("registering a client; set oauth.clientId", cause));

@@ -51,7 +51,13 @@ export class Principals {
     this.#site = site;
     this.#verifyJwt = auth?.jwt && jwtVerifier(auth.jwt, folder);
     this.#failures = new Rate(limits.failuresPerMinute, "failed attempts");
-    const caller = { id: "local", addresses: guard.policy.settings.user };
+    const caller = {
+      id: "local",
+      // The policy may change.
+      get addresses(): readonly string[] {
+        return guard.policy.settings.user;
+      },
+    };
     this.#local = auth
       ? undefined
       : { caller, conversation: "caller:local", key: "local", expires: Infinity, asksClient: ask !== "console" };

@@ -7,7 +7,7 @@ import { INTERNAL_ERROR } from "../wire.ts";
 import { handleMcp } from "./endpoint.ts";
 import { BadBearer, NoBearer } from "./jwt.ts";
 import { handleLogin, showCode } from "./login.ts";
-import { CALLBACK_PATH } from "./oauth.ts";
+import { CALLBACK_PATH, CLIENT_METADATA_PATH, clientDocumentAt } from "./oauth.ts";
 import { countRequests, metrics, readiness } from "./operations.ts";
 import { Rate } from "./rate.ts";
 import type { Env, Replica } from "./replica.ts";
@@ -96,6 +96,8 @@ export const routes = (replica: Replica): Hono<Env> => {
     })
     .onError((error, c) => sendRejection(c.env.outgoing, rejectionFor(error, c, replica)));
   if (config.auth) app.all(METADATA_PATH, metadata);
+  if (backends.some(({ oauth }) => oauth))
+    app.get(CLIENT_METADATA_PATH, ({ env }) => send(env.outgoing, 200, clientDocumentAt(site.baseOf(env.incoming))));
   for (const [folder, backend] of folders) {
     app.all(`${folder}/mcp`, admit, (c) => handleMcp(c, backend, replica).then(() => RESPONSE_ALREADY_SENT));
     app.all(`${folder}/login`, admit, (c) => handleLogin(c, backend, replica));

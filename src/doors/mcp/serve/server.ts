@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { MAX_TOKEN_LENGTH } from "../../../guard/tokens/chain.ts";
+import { LivePolicy } from "../live-policy.ts";
 import { Backend } from "./backend.ts";
 import { listen } from "./listen.ts";
 import { Pool } from "./pool.ts";
@@ -47,8 +48,11 @@ const waitWhile = async (holds: () => boolean, longestMs: number): Promise<void>
   while (holds() && performance.now() < deadline) await sleep(DRAIN_POLL_MS);
 };
 
-export const startServing = async (options: ServeOptions): Promise<Serving> => {
-  const { config, guard, warn } = options;
+export const startServing = async (given: Omit<ServeOptions, "policyVersion">): Promise<Serving> => {
+  const { config, warn } = given;
+  const policy = new LivePolicy(given.guard.policy, warn);
+  const guard = given.guard.following(() => policy.current());
+  const options = { ...given, guard, policyVersion: (): string => policy.version() };
   const site = new Site(config);
   const principals = new Principals(config, guard, site);
   const backends = Object.entries(config.servers).map(([name, each]) => new Backend(name, each, options));

@@ -1,12 +1,11 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { isObject, type Json, type JsonObject } from "../../../kernel/json.ts";
+import { isObject, type Json } from "../../../kernel/json.ts";
 import { HEADER_MISMATCH, Mirror } from "../headers.ts";
+import { SUBSCRIPTION_KEY } from "../protocol.ts";
 import { CANCELLED } from "../upstream.ts";
-import { isId, isRequest, type Notification, objectAt, type Request, type Response } from "../wire.ts";
+import { isId, isRequest, type Notification, objectAt, type Request, type Response, withMeta } from "../wire.ts";
 import { type Call, Channel, LISTEN } from "./channel.ts";
 import { type Outlet, Rejection } from "./reply.ts";
-
-const SUBSCRIPTION_KEY = "io.modelcontextprotocol/subscriptionId";
 
 /** Errors for which revision 2026-07-28 has an HTTP status: no such method, bad headers, capabilities or revision. */
 const STATUSES = new Map<Json | undefined, number>([
@@ -15,11 +14,6 @@ const STATUSES = new Map<Json | undefined, number>([
   [-32021, 400],
   [-32022, 400],
 ]);
-
-const replacing = (value: JsonObject, key: string, by: Json): JsonObject => {
-  const meta = objectAt(value, "_meta");
-  return meta && key in meta ? { ...value, _meta: { ...meta, [key]: by } } : value;
-};
 
 /**
  * Revision 2026-07-28, which has no sessions. One credential's clients share the channel, and may well choose the same
@@ -38,10 +32,10 @@ export class StatelessChannel extends Channel {
     const id = ++this.#lastId;
     const answer = ({ result, error }: Response): void => {
       if (given.method === "tools/list") this.#mirror.learn(result);
-      const restored = isObject(result) ? replacing(result, SUBSCRIPTION_KEY, given.id) : result;
+      const restored = isObject(result) ? withMeta(result, SUBSCRIPTION_KEY, given.id) : result;
       outlet.finish({ id: given.id, result: restored, error }, STATUSES.get(isObject(error) ? error.code : undefined));
     };
-    const request = { ...given, id, params: replacing(given.params ?? {}, "progressToken", id) };
+    const request = { ...given, id, params: withMeta(given.params ?? {}, "progressToken", id) };
     return this.begin({ request, original: given, outlet, answer });
   }
 
@@ -60,7 +54,7 @@ export class StatelessChannel extends Channel {
     }
     const progressToken = objectAt(original.params, "_meta")?.progressToken ?? null;
     const restored = "progressToken" in params ? { ...params, progressToken } : params;
-    return call.outlet.send({ method, params: replacing(restored, SUBSCRIPTION_KEY, original.id) });
+    return call.outlet.send({ method, params: withMeta(restored, SUBSCRIPTION_KEY, original.id) });
   }
 
   /** A command does not say which call a log message belongs to, and a guess could send it to another client. */
