@@ -15,6 +15,7 @@ export type { DelegateOptions } from "./guard/agents/delegation.ts";
 export type { Opened, OpenOptions, Outgoing } from "./guard/agents/messages.ts";
 export type { Answer, OnAsk, Question, Scope, Waiting } from "./guard/approvals/questions.ts";
 export { Refusal } from "./guard/approvals/refusal.ts";
+export type { Unspent } from "./guard/approvals/unspent.ts";
 export type { Conversation, RequestOptions, Worker } from "./guard/conversation.ts";
 export type { CallOptions } from "./guard/door.ts";
 export { type ConversationOptions, createGuard, type Guard, type GuardOptions } from "./guard/guard.ts";

@@ -16,6 +16,7 @@ const EVENTS = new Map([
   ["request-ended", "The request ended, and its mandate lapsed"],
   ["frozen", "Frozen by a person"],
   ["thawed", "Thawed by a person"],
+  ["reset", "A person said that the model has started afresh"],
   ["alarm", "A detector raised an alarm"],
   ["endorsement", "A person endorsed a value"],
 ]);

@@ -17,7 +17,7 @@ import type { Model } from "./models/model.ts";
 import { MandatePlanning } from "./models/planned-mandate.ts";
 import { parseGrants } from "./policy/policy.ts";
 import { conversationScope } from "./state/conversation-rows.ts";
-import { beginRequest, endRequest, PASTED, rememberWords } from "./state/requests.ts";
+import { beginRequest, endRequest, PASTED, rememberWords, seeSecret } from "./state/requests.ts";
 import { StoredConversation } from "./state/stored-conversation.ts";
 
 export interface RequestOptions {
@@ -164,7 +164,11 @@ export class Conversation {
 
   /** Takes on a message's label, and gives its body. An unsigned one is untrusted; a flawed one throws. */
   async openMessage(message: string, options: OpenOptions = {}): Promise<Opened> {
-    const opened = await this.#stored.transact((rows) => openMessage(rows, message, options));
+    const opened = await this.#stored.transact(async (rows) => {
+      const read = await openMessage(rows, message, options);
+      if (this.#safeguards.knownValues.holdsCredential([read.body])) seeSecret(rows, "a message");
+      return read;
+    });
     await this.#watcher?.screenOutcome({ texts: [opened.body] });
     return opened;
   }

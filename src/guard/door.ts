@@ -51,7 +51,6 @@ const permitted = new WeakMap<Permit, Attempt>();
 /** All that a door may do to a conversation, beyond what any program may. A door supplies facts, never a verdict. */
 export class Door {
   readonly id: string;
-  readonly policy: CallerPolicy;
   /** Whether the program gave a way to ask a person. */
   readonly canAsk: boolean;
   readonly history: History;
@@ -63,13 +62,16 @@ export class Door {
   constructor(parts: DoorParts) {
     const { stored, safeguards, watcher } = parts;
     this.id = stored.address.name;
-    this.policy = safeguards.policy;
     this.canAsk = parts.onAsk !== undefined;
     this.history = new History(stored, safeguards);
     this.hidden = new HiddenValues(stored, safeguards);
     this.answers = new Answers(stored, safeguards, watcher);
     this.handoffs = new Handoffs(stored);
     this.#parts = parts;
+  }
+
+  get policy(): CallerPolicy {
+    return this.#parts.safeguards.policy;
   }
 
   // Before a call.

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { stateFolder } from "../base/state-folder.ts";
 import { type Answer, answerParked, type OnAsk, type Waiting, waitingQuestions } from "./approvals/questions.ts";
+import type { Unspent } from "./approvals/unspent.ts";
+import { unspentApprovals, withdrawApproval } from "./approvals/unspent.ts";
 import type { Safeguards } from "./calls/attempt.ts";
 import type { RequestOptions } from "./conversation.ts";
 import { Conversation } from "./conversation.ts";
@@ -215,6 +217,16 @@ export class Guard {
   /** Passes on a person's answer to a refused call. Never let a model reach this. */
   answer(id: string, answer: Answer): Promise<void> {
     return answerParked(this.home, id, answer);
+  }
+
+  /** Every yes that can still let a call through. */
+  approvals(): Promise<Unspent[]> {
+    return unspentApprovals(this.home);
+  }
+
+  /** Takes a yes back, and says whether there was one. */
+  withdraw(id: string): Promise<boolean> {
+    return withdrawApproval(this.home, id);
   }
 
   close(): Promise<void> {

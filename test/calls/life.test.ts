@@ -375,6 +375,7 @@ describe("labelling a result", () => {
       },
     ],
     ["text beside the prompt", (conversation) => conversation.sawUntrusted("a file", [CREDENTIAL])],
+    ["a message", (conversation) => conversation.openMessage(CREDENTIAL)],
   ])("a known credential in %s makes the conversation secret", async (_name, show) => {
     withCredential();
     const { conversation } = await opened();

@@ -67,7 +67,7 @@ test("a gateway with no hooks knows a secret file by its name", async () => {
   const { call } = await connect("old", throughGateway(policy, [process.execPath, FILES, root]));
   const leavesAfter = async (name) => {
     await call("read_text_file", { path: `${root}/${name}` });
-    return !textOf(await call("get_file_info", { path: root })).includes("did NOT happen");
+    return !textOf(await call("get_file_info", { path: `${root}/package.json` })).includes("did NOT happen");
   };
   expect([await leavesAfter("package.json"), await leavesAfter(".env")]).toEqual([true, false]);
 });

@@ -14,7 +14,16 @@ test("the commands that are a person's are refused, also through a project's too
   const place = project();
   place.write("node_modules/.bin/tsx", "");
   const agent = await started(place);
-  const verbs = ["console", "serve", "freeze --thaw", "erase", "retention", "log --export a", "log \\\n --export a"];
+  const verbs = [
+    "console",
+    "serve",
+    "freeze --thaw",
+    "reset",
+    "erase",
+    "retention",
+    "log --export a",
+    "log \\\n --export a",
+  ];
   const scripts = [
     ...[...verbs, "dossier --out a.md", "-- approve 0a1b"].map((verb) => `sluicegate ${verb}`),
     "npx tsx node_modules/sluicegate/dist/cli/main.js approve 0a1b",

@@ -56,7 +56,6 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
   const { policy, workspace, redact, bearer } = safeguards;
   const { tool, args, tracked, branch, defect, toolFolder = "." } = attempt;
   const origin = rows.nextOrigin(redact(tool.slice(0, TOOL_NAME_LENGTH)));
-  if (attempt.callId !== undefined) rows.noteCall(attempt.callId);
 
   const { settings, contract: declared } = asMeantFor(policy, tool, contractFor(policy, attempt));
   const contract = attempt.confirm ? { ...declared, confirm: true } : declared;

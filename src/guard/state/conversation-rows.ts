@@ -152,20 +152,6 @@ export class ConversationRows {
     }
   }
 
-  #callKey(callId: string): string {
-    return this.vault.digest(`call\0${callId}`);
-  }
-
-  noteCall(callId: string): void {
-    this.transaction.set(this.address.conversation, this.#callKey(callId), {}, true);
-  }
-
-  /** Whether every one of these calls passed the guard in this conversation. */
-  async knowsCalls(callIds: ReadonlySet<string>): Promise<boolean> {
-    const keys = [...callIds].map((id) => this.#callKey(id));
-    return (await this.transaction.getMany(this.address.conversation, keys)).size === keys.length;
-  }
-
   /** The model has seen something of which there is no record, so it may have been anything. */
   seeUnknown(name: string): void {
     const origin = { name, step: this.#state.steps };

@@ -29,7 +29,7 @@ export const SCOPE = {
   handles: "handles/",
 } as const;
 
-/** Keys. One that ends in a slash is followed by a name or an id. A conversation's facts have digests as keys. */
+/** Keys. One that ends in a slash is followed by a name or an id. A conversation's facts, and the texts that it was shown, have digests as keys. */
 export const KEY = {
   // In a conversation's scope.
   state: "state",
