@@ -101,14 +101,23 @@ export class Guard {
   /** A policy that is given as a function is looked up at each decision. */
   constructor(policy: Policy | (() => Policy), equipment: Equipment) {
     const { home, workspace } = equipment;
-    this.#policy = typeof policy === "function" ? policy : (): Policy => policy;
+    const lookUp = typeof policy === "function" ? policy : (): Policy => policy;
+    let latest = lookUp();
+    this.#policy = (): Policy => {
+      latest = lookUp();
+      return latest;
+    };
     this.tokens = new Tokens(home);
     this.home = home;
     this.changeLogin = loginsIn(home);
     this.#equipment = equipment;
     this.#project = projectOf(home, this.policy);
     this.#forAnyone = derived(this.#policy, (now) => forAnyone(now, home.vault));
-    this.#knownValues = derived(this.#policy, ({ canaries }) => new KnownValues(workspace.root, canaries));
+    // A decision has just looked the policy up, and a result does not depend on it.
+    this.#knownValues = derived(
+      () => latest,
+      ({ canaries }) => new KnownValues(workspace.root, canaries),
+    );
     this.#redact = redactorFor(credentialsIn(process.env, process.argv), credentialMaskerFor);
   }
 
