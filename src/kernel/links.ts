@@ -11,7 +11,7 @@ const SITE_ENDINGS = new Set(
 );
 
 // Renderers run a link on through quotes and bars, so only these end one. Otherwise data could ride behind it.
-const WORD_BREAK = /[ \t\r\n<]+|["']>|(?<=\])(?=\()/;
+const WORD_BREAK = /([ \t\r\n<]+|["']\/?>|(?<=\])(?=\())/;
 const CLOSING = ".,;:!?'\"’”»*_~`|]})>。，、）";
 const MAX_CLOSING = 6;
 const WITH_SCHEME = /(?:[a-z][a-z\d+]{1,15}:\/\/|\b(?:https?|mailto):(?=[^\s:])).*/is;
@@ -91,6 +91,16 @@ export const linksIn = (text: string): string[] => {
   }
   return [...links];
 };
+
+/** Replaces each link that stands in the text as a word, or as the end of one. */
+export const replaceLinks = (text: string, replacement: (link: string) => string): string =>
+  text
+    .split(WORD_BREAK)
+    .map((word) => {
+      const link = linkIn(trimEnd(word));
+      return link === undefined ? word : word.replace(trimEnd(link), replacement);
+    })
+    .join("");
 
 /** The links as a reader would copy them out: quotes, bars and markup end one. For learning names, never for checking. */
 export const linksQuotedIn = (text: string): string[] => linksIn(text.replace(/["`|“”«»>，。、）]|[^\S ]|\\n/gu, " "));

@@ -6,8 +6,10 @@ import { type Token, Tokenizer } from "parse5";
 
 /** Here any scheme counts. In other attributes only an address with a host does, as "color:red" has a scheme too. */
 const TAKES_A_URL = /(?:^|:)(?:href|src|action|formaction|data)$/;
-/** These compute an address, or change what a harmless one leads to. */
-const UNPREDICTABLE = /^(?:script|base|form)$/;
+/** With attributes, these change what a harmless address leads to. Without, they are prose: "git diff <base>". */
+const REDIRECTS = /^(?:base|form)$/;
+/** These compute an address. */
+const COMPUTES = /^(?:on[a-z]{3}|formaction$)/;
 /** After these a browser may start to read tags where a tokenizer alone is still within one. */
 const FRESH_START = /(?=<\/(?:style|script|textarea|title|xmp|iframe|noembed|noframes|noscript)|--!?>|\]\]>)/i;
 /** Closes whatever the text leaves open, as the page around it might. */
@@ -30,7 +32,7 @@ const leavesThePage = (address: string, anyScheme: boolean): boolean =>
     const { host, protocol, search } = new URL(address, base);
     // "<bob@example.com>" is how mail names a person. With a query it would fill in a message.
     if (protocol === "mailto:" && search === "") return false;
-    return host === "" ? anyScheme : host !== "page.invalid";
+    return host === "" ? anyScheme || protocol === "javascript:" : host !== "page.invalid";
   });
 
 const inCss = (css: string): string[] =>
@@ -45,7 +47,7 @@ export interface Parsed {
 }
 
 const readAttribute = ({ name, value }: Token.Attribute, found: Parsed, depth: number): void => {
-  if (/^on[a-z]{3}/.test(name) && value !== "") found.addresses.add(`${name}=`);
+  if (COMPUTES.test(name) && value !== "") found.addresses.add(`${name}=`);
   const isOneUrl = TAKES_A_URL.test(name);
   if (leavesThePage(value, isOneUrl)) {
     found.addresses.add(value.trim());
@@ -73,7 +75,8 @@ const readHtml = (html: string, found: Parsed, depth = 0): void => {
     const onTag = ({ tagName, attrs }: Token.TagToken, opens: boolean): void => {
       endText();
       if (tagName === "style") inStyle = opens;
-      if (opens && UNPREDICTABLE.test(tagName)) found.addresses.add(`<${tagName}>`);
+      if (opens && (tagName === "script" || (REDIRECTS.test(tagName) && attrs.length > 0)))
+        found.addresses.add(`<${tagName}>`);
       for (const attribute of opens ? attrs : []) readAttribute(attribute, found, depth);
     };
     const handler = {

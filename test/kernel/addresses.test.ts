@@ -27,6 +27,8 @@ test.each([
   `> <img\n> lowsrc=${AWAY}>`,
   `> [a]:\n> \\/\\/intranet/DATA`,
   "<script>location='/'+'/intranet'</script>",
+  "<form><button formaction=x>",
+  '<svg><a><set to="java&#9;script:go()"/>',
   "<img onerror=go()>",
   "<base target=x><img src=DATA>",
   "DATA&#46;evil&#46;com",
@@ -38,6 +40,16 @@ test.each([
   expect(addressesIn(text).length).toBeGreaterThan(0);
   if (!/url\(|href|\]:/i.test(text)) expect(linksIn(text)).toEqual([]);
 });
+
+test.each([
+  "DATA&#46;evil&#46;com/https://a.test/x",
+  "DATA．evil．ｃｏｍ/https://a.test/x",
+  "DATA\\.evil\\.com/,a.test",
+  "DATA&#46;evil&#45;a.test",
+  "DATA&#46;evil&#46;com](https://a.test/x)",
+])("an encoded host is found beside another link in %j", (text) =>
+  expect(addressesIn(text).join()).toMatch(/DATA\.evil/),
+);
 
 test.each([
   "DATA.evil.xn--p1ai/x",
@@ -55,15 +67,22 @@ test.each([
   "Dear Bob <bob@example.com>, see notes.md and src/index.ts. Q&A at 10:30; a < b && c > d.",
   '<p style="color:red;font-family:\'Arial\'" title="Note: hello"><b>Hi</b><br><img src="logo.png"><a href="#top">Top</a></p>',
   "- [x] done: yes\n- [ ] see [the notes](docs/notes.md)\n\n```ts\nconst a: Array<string> = []; // why\n```",
+  "Run git diff <base> <head>, and make it a List<Form>.",
   "你好。请看附件。Version 1.2.3, 3.5/5, e.g. this... and that. Ça va？",
 ])("ordinary text has none: %j", (text) => expect(addressesIn(text)).toEqual([]));
 
 test.each([
   "https://a.test/_x_?a=1&copy=2",
   "[here](https://a.test/_x_?a=1)",
+  '<td style="background:url(https://a.test/_x_?a=1)">',
   '<a href="https://a.test/_x_?a=1">é</a>',
 ])("a link counts once, as it was written: %j", (text) =>
   expect(addressesIn(`<b>See</b> ${text}`)).toEqual([expect.stringMatching(/^https:\/\/a\.test\/_x_\?a=1/)]),
+);
+
+test.each(['<a href="https://a.test/?a=1&amp;b=2">x</a>', '<img src="https://a.test/?a=1&b=2"/>'])(
+  "HTML's own spelling makes no second link: %j",
+  (text) => expect(addressesIn(text)).toEqual(["https://a.test/?a=1&b=2"]),
 );
 
 const loadedBy = (html) => {
