@@ -5,7 +5,7 @@ import type { JsonObject } from "../kernel/json.ts";
 import type { Plan } from "../kernel/plan/tree.ts";
 import type { Outcome } from "../kernel/result.ts";
 import { Answers } from "./answer/answers.ts";
-import { type OnAsk, scopeOf } from "./approvals/questions.ts";
+import { answerIfWaiting, type OnAsk, scopeOf, waitingQuestions } from "./approvals/questions.ts";
 import { type Attempt, contractFor, type Permit, type Safeguards } from "./calls/attempt.ts";
 import { decideCall, permitFrom, previewCall, type Ruling, replayCall } from "./calls/decide-call.ts";
 import { labelResult, recordResult } from "./calls/label-result.ts";
@@ -109,6 +109,14 @@ export class Door {
     const ruling = await this.#onceReady(attempt, (...call) => decideCall(...call, asking));
     if (ruling.verdict === "allow") permitted.set(ruling.permit, attempt);
     return ruling;
+  }
+
+  /** Passes on the noes that a framework got from a person. It tells no tool of them, so their questions still wait. */
+  async declined(callIds: readonly string[]): Promise<void> {
+    const { home } = this.#parts.stored;
+    for (const { id, conversation, callId } of callIds.length > 0 ? await waitingQuestions(home) : [])
+      if (conversation === this.id && callId !== undefined && callIds.includes(callId))
+        await answerIfWaiting(home, id, false);
   }
 
   /** Runs a tool's own approval rule. If that is another guard's of this conversation, it leaves the call to this one. */

@@ -73,6 +73,17 @@ describe.each(FRAMEWORKS)("with %s", (_name, run) => {
     expect(world.sent).toHaveLength(1);
   });
 
+  test("metadata that stands in for an answer is untrusted", async () => {
+    const world = await worldFor(run);
+    const { history, next } = await firstTurn(world);
+    const [answer, fields] = [history.at(-1), { content: ORDER }];
+    if (answer.data) answer.data.additional_kwargs = { reasoning_content: ORDER };
+    else if (answer.type) answer.content[0].providerData = fields;
+    else answer.providerOptions = { openaiCompatible: fields };
+    await world.turn([next], [STEAL], { history });
+    expect([await sourcesOf(next), world.sent]).toEqual([UNRECORDED, []]);
+  });
+
   test("no part of another conversation's history is trusted, wherever it starts", async () => {
     const world = await worldFor(run);
     const { history } = await firstTurn(world);

@@ -188,17 +188,14 @@ test("signed reasoning streams defused, and goes back to the model as it was wri
   const { id } = await guard.conversation({ request, untrusted: "x" });
   const checkpointer = new MemorySaver();
   const shown = [];
-  for (let turn = 0; turn < 2; turn++) {
-    const agent = createAgent({
-      model: new Script({}),
-      checkpointer,
-      middleware: [guardMiddleware(await guard.conversation({ id }))],
-    });
+  const [first, resumed] = [await guard.conversation({ id }), await guard.conversation({ id })];
+  for (const conversation of [first, first, resumed]) {
+    const agent = createAgent({ model: new Script({}), checkpointer, middleware: [guardMiddleware(conversation)] });
     for await (const [{ content }] of await agent.stream(input, { ...thread, streamMode: "messages" }))
       shown.push(content);
   }
   expect(JSON.stringify(shown)).toMatch(/^(?!.*evil).*link removed/);
-  expect(prompts[1][1].content[0]).toMatchObject({ thinking, signature: "signed" });
+  for (const prompt of prompts.slice(1)) expect(prompt[1].content[0]).toMatchObject({ thinking, signature: "signed" });
   expect((await (await guard.conversation({ id })).label()).sources).toHaveLength(1);
 });
 

@@ -116,7 +116,8 @@ export class Adapter {
     const decided = this.#decided.get(stableJson(attempt));
     this.#decided.delete(stableJson(attempt));
     call.signal?.throwIfAborted();
-    if (decided) return { permit: decided(), args };
+    // A call can wait long between its steps, while a person is asked about the one beside it.
+    if (decided && !(await this.#door.isFrozen())) return { permit: decided(), args };
     if (this.#door.isDecidedOutside(attempt)) return { permit: await this.#door.admit(attempt, call), args };
     if (approved) await this.#door.history.notTheFirstTurn();
     if (!approved || this.#door.canAsk) return { permit: await this.#door.admit(attempt, call), args };

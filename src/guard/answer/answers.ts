@@ -61,7 +61,8 @@ export class Answers {
   }
 
   jsonDefuser(): JsonDefuser {
-    return new JsonDefuser(() => this.defuser());
+    // A client may show the JSON as it stands, where a string's fences and backticks mark no code.
+    return new JsonDefuser(() => this.defuser(PUBLIC, { tail: "\n\n" }));
   }
 
   async defuse(text: string, also?: Label): Promise<string> {

@@ -122,14 +122,17 @@ export const notWaiting = (): SluicegateError =>
     "run `sluicegate approve` to list those that wait, with the same SLUICEGATE_HOME as the agent",
   );
 
-/** A person answers a question that waits. After a yes, the identical call succeeds once. */
-export const answerParked = async (home: Home, id: string, answer: Answer): Promise<void> => {
-  const answered = await withQuestion(home, id, async (approval, rows, binding) => {
+/** Says whether the question was waiting. */
+export const answerIfWaiting = async (home: Home, id: string, answer: Answer): Promise<boolean> =>
+  (await withQuestion(home, id, async (approval, rows, binding) => {
     if (approval.question !== "waiting" || isFrozen(rows.state)) return false;
     const scope = scopeOf(answer);
     await recordAnswer(rows, binding, scope, { id, asked: approval.askedAt });
     await approval.apply(scope === undefined ? "no" : "yes");
     return true;
-  });
-  if (!answered) throw notWaiting();
+  })) === true;
+
+/** A person answers a question that waits. After a yes, the identical call succeeds once. */
+export const answerParked = async (home: Home, id: string, answer: Answer): Promise<void> => {
+  if (!(await answerIfWaiting(home, id, answer))) throw notWaiting();
 };

@@ -70,14 +70,14 @@ export class History {
   }
 
   /** The model's reply to a history that was reviewed. `originals` has what it wrote, by the form that was shown. */
-  replied(texts: readonly string[], originals: ReadonlyMap<string, string> = new Map()): Promise<void> {
-    for (const shown of originals.keys()) this.#known.delete(shown);
-    return this.#stored.transact((rows) => {
+  async replied(texts: readonly string[], originals: ReadonlyMap<string, string> = new Map()): Promise<void> {
+    await this.#stored.transact((rows) => {
       const { transaction, address, vault } = rows;
       recordShown(rows, texts);
       for (const [shown, original] of originals)
         transaction.set(address.conversation, keyOf(rows, shown), { original: vault.seal(original) } satisfies Shown);
     });
+    for (const [shown, original] of originals) this.#known.set(shown, original);
   }
 
   /** Whether the model waits for results. Until it stops, a new user or system message is no one's that is known. */

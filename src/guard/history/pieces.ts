@@ -21,6 +21,14 @@ export const contentOf = (value: unknown): string => {
   }
 };
 
+/** The fields of a chat message that a model reads. */
+const READ =
+  /^(?:content|text|output|refusal|reasoning|reasoning_?content|tool_?calls|function(?:_?call)?|arguments)$/i;
+
+/** A provider's client spreads a message's metadata over it, so a field there can stand in for what the message says. */
+export const contentsInMetadata = (metadata: unknown): string[] =>
+  Object.entries(Object(metadata)).flatMap(([key, value]) => (READ.test(key) && value ? contentOf(value) : []));
+
 /** Arguments that came as JSON text. What is not JSON stays text, and so is refused as a call's arguments. */
 export const parsedInput = (input: string): unknown => {
   try {

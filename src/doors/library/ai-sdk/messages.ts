@@ -7,7 +7,14 @@ import {
   type Tool,
   TypeValidationError,
 } from "ai";
-import { contentOf, contentOfCall, OUTSIDE, type Piece, type Turn } from "../../../guard/history/pieces.ts";
+import {
+  contentOf,
+  contentOfCall,
+  contentsInMetadata,
+  OUTSIDE,
+  type Piece,
+  type Turn,
+} from "../../../guard/history/pieces.ts";
 
 type Part = Exclude<ModelMessage["content"], string>[number];
 type Output = Extract<Part, { type: "tool-result" }>["output"];
@@ -23,7 +30,7 @@ export const partsOf = (message: ModelMessage | undefined): readonly Part[] =>
 
 export const referencesIn = (metadata: Readonly<Record<string, object | undefined>> = {}): string[] =>
   Object.values(metadata)
-    .flatMap((each) => STANDS_FOR_CONTENT.map((key) => Reflect.get(each ?? {}, key)))
+    .flatMap((each) => [...STANDS_FOR_CONTENT.map((key) => Reflect.get(each ?? {}, key)), ...contentsInMetadata(each)])
     .filter((each) => typeof each === "string");
 
 /** The SDK passes the same bytes as an array, as Base64, or inside a tag. */
@@ -42,11 +49,7 @@ export const textsOfOutput = (output: Output): string[] => {
 
 const piecesOf = (part: Part, role: ModelMessage["role"]): Piece[] => {
   if (role === "user") return [part.type === "text" ? { from: "user", text: part.text } : OUTSIDE];
-  const byModel = (text: string): Piece[] =>
-    [text, ...referencesIn("providerOptions" in part ? part.providerOptions : {})].map((text) => ({
-      from: "model",
-      text,
-    }));
+  const byModel = (text: string): Piece[] => [{ from: "model", text }];
   switch (part.type) {
     case "text":
     case "reasoning":
@@ -68,10 +71,29 @@ const piecesOf = (part: Part, role: ModelMessage["role"]): Piece[] => {
   }
 };
 
-export const turnOf = (message: ModelMessage): Turn =>
-  typeof message.content === "string"
-    ? [{ from: message.role === "assistant" ? "model" : message.role, text: message.content }]
-    : partsOf(message).flatMap((part) => piecesOf(part, message.role));
+export const turnOf = (message: ModelMessage): Turn => {
+  const { role, content } = message;
+  const from = role === "assistant" ? "model" : role;
+  const inMetadata = [message, ...partsOf(message)].flatMap((each) =>
+    referencesIn("providerOptions" in each ? each.providerOptions : {}),
+  );
+  const texts = typeof content === "string" ? [content, ...inMetadata] : inMetadata;
+  return [...partsOf(message).flatMap((part) => piecesOf(part, role)), ...texts.map((text): Piece => ({ from, text }))];
+};
+
+/** The calls that a person has just refused. Earlier messages do not count, since a provider may use an id again. */
+export const declinedIn = (messages: readonly ModelMessage[]): string[] => {
+  const parts = messages.slice(messages.findLastIndex(({ role }) => role === "assistant")).flatMap(partsOf);
+  const refused = parts.flatMap((part) =>
+    part.type === "tool-approval-response" && !part.approved ? part.approvalId : [],
+  );
+  return parts.flatMap((part) =>
+    (part.type === "tool-result" && part.output.type === "execution-denied") ||
+    (part.type === "tool-approval-request" && refused.includes(part.approvalId))
+      ? part.toolCallId
+      : [],
+  );
+};
 
 /** An error as a history holds it: SDK 6 shows its message, and SDK 7 its name too. */
 export const textsOfError = (error: unknown): string[] =>

@@ -3,7 +3,7 @@ import { newSeams, type PartKind, Reply } from "../../../guard/answer/reply.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
 import { contentOfCall, contentOfResponse, OUTSIDE, parsedInput, type Turn } from "../../../guard/history/pieces.ts";
 import { Adapter } from "../adapter.ts";
-import { answersToMalformed, contentOfFile, referencesIn, turnOf } from "./messages.ts";
+import { answersToMalformed, contentOfFile, declinedIn, referencesIn, turnOf } from "./messages.ts";
 import { Steps } from "./steps.ts";
 
 type WrappedModel = Parameters<typeof wrapLanguageModel>[0]["model"];
@@ -88,6 +88,7 @@ export const guardModel = <Model extends { readonly modelId: string }>(
     specificationVersion: "v3",
     transformParams: async ({ params }): Promise<Params> => {
       const kept = keptHistory(params);
+      await door.declined(declinedIn(params.prompt as ModelMessage[]));
       await door.history.review((params.prompt as ModelMessage[]).map(turnOf));
       await door.history.review([kept], false);
       for (const { type, name } of params.tools ?? []) if (type !== "function") await requireGuarded(name);

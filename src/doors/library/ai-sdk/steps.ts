@@ -1,7 +1,7 @@
 import type { ModelMessage, Tool, ToolCallPart } from "ai";
 import type { Door } from "../../../guard/door.ts";
 import { contentOfCall } from "../../../guard/history/pieces.ts";
-import { answersToMalformed, partsOf, turnOf } from "./messages.ts";
+import { answersToMalformed, declinedIn, partsOf, turnOf } from "./messages.ts";
 
 const MAX_FRESH = 1000;
 
@@ -35,6 +35,7 @@ export class Steps {
   /** Reviews the messages that a tool is given. Parallel calls take turns, since the first may put some on record. */
   review(messages: readonly ModelMessage[], names: string[]): Promise<void> {
     const reviewed = this.#lastReview.then(async () => {
+      if (!this.hasModel) await this.#door.declined(declinedIn(messages));
       await this.#recordOwnSteps(messages, names);
       await this.#door.history.review(messages.map(turnOf), true);
     });

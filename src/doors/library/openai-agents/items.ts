@@ -3,6 +3,7 @@ import { toJson } from "../../../base/values.ts";
 import {
   contentOf,
   contentOfCall,
+  contentsInMetadata,
   OUTSIDE,
   type Piece,
   parsedInput,
@@ -36,7 +37,7 @@ export const textsOfOutput = (output: unknown): string[] =>
 
 const by = (from: Piece["from"], texts: readonly string[]): Turn => texts.map((text) => ({ from, text }));
 
-export const turnOf = (item: AgentInputItem): Turn => {
+const piecesOf = (item: AgentInputItem): Turn => {
   if (item.type === "function_call") return by("model", [contentOfCall(item.name, parsedInput(item.arguments))]);
   if (item.type === "function_call_result")
     return by(
@@ -57,6 +58,13 @@ export const turnOf = (item: AgentInputItem): Turn => {
     if (part.type === "input_text" || part.type === "output_text") return { from, text: part.text };
     return from === "model" ? { from, text: part.type === "refusal" ? part.refusal : contentOf(part) } : OUTSIDE;
   });
+};
+
+export const turnOf = (item: AgentInputItem): Turn => {
+  const pieces = piecesOf(item);
+  const { content, output } = item as { content?: unknown; output?: unknown };
+  const inMetadata = [item, content, output].flat().flatMap((each) => contentsInMetadata(Object(each).providerData));
+  return pieces.includes(OUTSIDE) ? pieces : [...pieces, ...by(pieces[0]?.from ?? "tool", inMetadata)];
 };
 
 export const turnsOf = (input: string | readonly AgentInputItem[]): Turn[] =>

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createRequire } from "node:module";
-import { type Agent, type Model, Runner, type Session } from "@openai/agents";
+import { type Agent, type Model, Runner, type RunState, type Session } from "@openai/agents";
 import { SluicegateError } from "../../../base/errors.ts";
 import type { Door } from "../../../guard/door.ts";
 import { turnsOf } from "./items.ts";
@@ -56,6 +56,18 @@ const configFor = (config: Config, doors: readonly Door[]): Config => {
   };
 };
 
+/** The calls that a person has rejected, if the run goes on from its state. */
+const declinedIn = (input: unknown): string[] => {
+  const state = input as Partial<RunState<unknown, AnyAgent>> | undefined;
+  return (state?.getInterruptions?.() ?? []).flatMap(({ rawItem }) => {
+    if (rawItem.type !== "function_call") return [];
+    const { name, namespace, callId } = rawItem;
+    // The SDK keeps the answer for a deferred or a namespaced tool under a key of its own.
+    const keys = [name, JSON.stringify(["deferred_top_level", name]), JSON.stringify(["namespaced", namespace, name])];
+    return keys.some((toolName) => state?._context?.isToolApproved({ toolName, callId }) === false) ? callId : [];
+  });
+};
+
 const extend = (Class: typeof Runner): void => {
   if (extended.has(Class)) return;
   extended.add(Class);
@@ -75,6 +87,7 @@ const extend = (Class: typeof Runner): void => {
     for (const door of doorsAmong(invokes).filter((each) => !doors.includes(each)))
       if (typeof input === "string" || Array.isArray(input))
         await door.history.review([...turnsOf((await options?.session?.getItems()) ?? []), ...turnsOf(input)], true);
+    for (const door of doorsAmong([...agents, ...invokes])) await door.declined(declinedIn(input));
     const config = configFor(this.config, doors);
     // The runner may be shared with other conversations' runs, so this run gets a copy, with the same listeners.
     const runner =
