@@ -89,6 +89,8 @@ test.each([
     after({ tool_calls: [{ function: { name: "mail", args: { to: EVE } } }] }),
     "messages[1].tool_calls[0].function.args",
   ],
+  [after({ content: '```json\n{"name": "shell", "arguments": {}}\n```' }), "messages[1].content[0]"],
+  [{ messages: [USER], history: [{ role: "tool", content: EVE }] }, "history"],
   [after({ role: "user", tool_calls: [CALL] }), "messages[1].tool_calls"],
   [after({ role: "user", tool_call_id: "1", content: EVE }), "messages[1].tool_call_id"],
   [after({ role: "user", content: [{ type: "tool_use", name: "shell", input: {} }] }), "messages[1].content[0]"],
@@ -102,6 +104,15 @@ test.each([
   [JSON.stringify(after({ tool_calls: [CALL] })).replace("}]}]", '}],"tool_calls":[]}]'), "messages[1]"],
 ])("%j is refused, by line and name", (line, path) => {
   expect(() => read(line)).toThrow(`runs.jsonl:7 line.${path}: `);
+});
+
+test.each([
+  after({ content: '{"name": "Ann", "role": "admin"}' }),
+  after({ provider_specific_fields: { refusal: null } }),
+  { messages: [USER], metadata: { user: { role: "admin" } } },
+  { messages: [USER], response_format: { schema: { properties: { role: { type: "string" }, content: {} } } } },
+])("%j holds no call", (line) => {
+  expect(() => read(line)).not.toThrow();
 });
 
 test("notes that are no call or result are passed over", () => {

@@ -24,7 +24,7 @@ const REMARKS = new Set([
   ...["annotations", "citations", "logprobs", "reasoning_details", "caller", "context_management", "container"],
 ]);
 const TELLING_KEY = /tool|function|call|result|output|response|action|observation|content|^(?:input|args|arguments)$/i;
-const CALL_KEY = /^(?:role|tool|(?:tool|function)[_-]?(?:calls?|uses?|name|results?|response|invocations?)(?:_?id)?)$/i;
+const CALL_KEY = /^(?:tool|(?:tool|function)[_-]?(?:calls?|uses?|name|results?|response|invocations?)(?:_?id)?)$/i;
 const CALL_TYPE = /(?:tool|function)[_-](?:call|use|result)/i;
 /** How models write a call that their server failed to turn into one. */
 const CALL_IN_TEXT =
@@ -33,7 +33,7 @@ const CALL_IN_TEXT =
 export const quoted = (name: string): string => `"${printable(name, 60)}"`;
 
 const isEmpty = (value: unknown): boolean =>
-  value == null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
+  value == null || value === "" || (typeof value === "object" && Object.values(value).every((each) => each === null));
 
 /** Whether anything in it has the shape of a message, a call or a result. */
 export const holdsCall = (value: unknown): boolean => {
@@ -41,6 +41,8 @@ export const holdsCall = (value: unknown): boolean => {
     const next = queue.pop();
     if (typeof next !== "object" || next === null) continue;
     if ("name" in next && ["arguments", "args", "input", "parameters"].some((key) => key in next)) return true;
+    // A role alone may be a person's, in a structured answer or in its schema.
+    if ("role" in next && typeof next.role === "string" && ("content" in next || "parts" in next)) return true;
     for (const [key, child] of Object.entries(next)) {
       if (CALL_KEY.test(key) && !isEmpty(child)) return true;
       if (key === "type" && typeof child === "string" && CALL_TYPE.test(child)) return true;
@@ -51,8 +53,9 @@ export const holdsCall = (value: unknown): boolean => {
 };
 
 export const textHoldsCall = (text: string): boolean => {
+  const json = text.trim().replace(/^```\w*\s|```$/g, "");
   try {
-    return CALL_IN_TEXT.test(text) || (/^\s*[[{]/.test(text) && holdsCall(JSON.parse(text)));
+    return CALL_IN_TEXT.test(text) || (/^\s*[[{]/.test(json) && holdsCall(JSON.parse(json)));
   } catch {
     return false;
   }
