@@ -1,6 +1,6 @@
 import { printable } from "../../base/printable.ts";
 import { own } from "../../kernel/json.ts";
-import { hasScheme, parseEmail } from "../../kernel/kinds.ts";
+import { hasScheme } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
 import { isPattern } from "../../kernel/pattern.ts";
 import { meantBy } from "./near-miss.ts";
@@ -18,13 +18,19 @@ const BUILT_IN_KINDS = ["email", "url", "path", "iban", "amount"];
 /** A grant's or the policy's own keys, which too much indentation turns into pins. */
 const OUTER_KEYS = ["uses", "expires", "deny", "canaries"];
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]|(?! )\p{Z}/u;
+/** Emoji, and the scripts from Arabic to Sinhala, are written with these. */
+const JOINERS = /(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}\u0600-\u0dff])(?:\u200c|\u200d|\ufe0f)+/gu;
 const COMMA = /[,;，；、،]/;
 export const SEPARATE = "put a comma (,) between entries, or each on a line of its own with the same indentation";
 
 export const quoted = (text: string): string => `"${printable(text, 80)}"`;
 
 export const hiddenIn = (text: string): Fault => {
-  const code = INVISIBLE.exec(text)?.[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+  const code = INVISIBLE.exec(text.replace(JOINERS, ""))?.[0]
+    .codePointAt(0)
+    ?.toString(16)
+    .toUpperCase()
+    .padStart(4, "0");
   if (code !== undefined) return `this holds the invisible character U+${code}\ndelete the entry and type it again`;
   return text.trim() === text ? undefined : "this starts or ends with a space\nremove the space";
 };
@@ -62,21 +68,18 @@ const inTool = (name: string, tools: readonly string[]): Fault => {
 const inOneTool = (name: string, tools: readonly string[]): Fault =>
   isPattern(name) && !tools.includes(name) ? "a pattern matches nothing here\nname each tool" : inTool(name, tools);
 
-/** A party may be a person's name or an account number, so a space is a slip only in an address. */
+/** A party may be an account number or a name such as "Acme, Inc.", so those are slips only in an address. */
 const inParty = (party: string): Fault => {
   const isEmail = /.@/.test(party) && !party.includes("/");
-  const fault = inName(party) ?? (/[@*]|\w\.\w/.test(party) || hasScheme(party) ? runTogether(party, / /) : undefined);
+  const isAddress = /[@*#]|\w\.\w\w/.test(party) || hasScheme(party);
+  const fault = isAddress ? (inName(party) ?? runTogether(party, / /)) : inName(party.replaceAll(", ", " "));
   if (fault) return fault;
-  if (/^@.*\.(?:com|org|net|edu|gov|io)$/i.test(party)) return `this matches no address\nwrite "*${printable(party)}"`;
+  if (/^@[\w.-]*\.(?:com|org|net|edu|gov|io)$/i.test(party))
+    return `this matches no address\nwrite "*${printable(party)}"`;
   if (/(?:^|@|\/\/)\*[a-z\d][^@]*\.[a-z][^@]*$/i.test(party) && !party.startsWith("/"))
     return "this also matches any domain that ends the same way\nput @ or a dot after the *";
-  return isEmail &&
-    parseEmail(
-      party
-        .replaceAll("*", "a")
-        .replace(/\{.*?\}/g, "a")
-        .replace(/\.$/, "!"),
-    ) === undefined
+  // Much that holds an @ is no mailbox, such as `git@host:repo`. It is compared as it is written.
+  return isEmail && /[<>()[\]"]|^mailto:|.@.*@|@\.|[.:@'!]$/i.test(party)
     ? "this is not one bare address\nwrite it like ann@example.com, with no name, brackets or mailto:"
     : undefined;
 };
@@ -112,16 +115,21 @@ const inContractName = (tool: string): Fault => {
   return isPattern(tool) ? "a pattern matches nothing here\ngive each tool its own contract" : inName(tool);
 };
 
-/** Two spellings of one store would keep their labels apart. */
-const inStore = (store: string, earlier: readonly string[]): Fault =>
-  inName(store) ?? nearMiss(store, earlier, "if it is another store, give it a more distinct name");
+/** Two spellings of one store would keep their labels apart. Two that are each read and written are two stores. */
+const inStore = (store: string, earlier: readonly string[], contracts: readonly Contract[]): Fault => {
+  const isWhole = (name: string): boolean =>
+    new Set(contracts.filter((each) => each.store === name).map(({ effect }) => effect === "read")).size === 2;
+  const suspects = earlier.filter((other) => !(isWhole(store) && isWhole(other)));
+  const help = "if it is another store, name it in a tool that reads it and in one that writes it";
+  return inName(store) ?? nearMiss(store, suspects, help);
+};
 
 const inContracts = (contracts: Readonly<Record<string, Contract>>): Finding[] => {
   const tools = Object.keys(contracts);
   const stores = new Set<string>();
   return Object.entries(contracts).flatMap(([tool, { args, audience, returns = {}, instead, store }]): Finding[] => {
     const at = (...keys: string[]): Place => ["tools", tool, ...keys];
-    const storeFault = store && !stores.has(store) ? inStore(store, [...stores]) : undefined;
+    const storeFault = store && !stores.has(store) ? inStore(store, [...stores], Object.values(contracts)) : undefined;
     if (store) stores.add(store);
     const { fields, author = [], readers } = returns;
     return [
@@ -149,7 +157,7 @@ const inPin = (argument: string, pin: unknown, { args = {} }: Partial<Contract> 
   const inValue = (value: string): Fault => {
     if (role === "content") return undefined;
     // A command or a text may hold line breaks, and any pin may end in a space.
-    const hidden = hiddenIn(value.replace(/[\n\t]/g, " ").replace(/^ +| +$/g, ""));
+    const hidden = hiddenIn(value.replace(/[\r\n\t]/g, " ").replace(/^ +| +$/g, ""));
     return hidden ?? (role === "destination" && !hasScheme(value) ? inParty(value) : undefined);
   };
   const values = [pin].flat().filter((value) => typeof value === "string");
