@@ -75,3 +75,15 @@ test("one server's approvals, tasks and handles are of no use at another", async
     [true, true, true],
   ]);
 });
+
+test("in one conversation, a yes for one call holds at its own server, and a no at all", async () => {
+  const { policy } = fixture("raw");
+  const at = (folder) => inProcess(policy, { server: { command: ["server", folder] }, conversation: { id: policy } });
+  const [one, other] = [await at("one"), await at("other")];
+  const question = async (client, args) => /approve (\w+)/.exec(textOf(await client.call("mail", args)))[1];
+  await one.guard.answer(await question(one, mail), true);
+  expect([await mayMail(other), await mayMail(await at("one")), await mayMail(one)]).toEqual([false, true, false]);
+  await one.guard.answer(await question(one, mail), false);
+  await one.guard.answer(await question(one, { ...mail, body: "other data" }), "conversation");
+  expect([await mayMail(one), await mayMail(other)]).toEqual([false, false]);
+});

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.ts";
+import { stableJson } from "../../base/values.ts";
 import type { OnAsk } from "../../guard/approvals/questions.ts";
 import { Refusal } from "../../guard/approvals/refusal.ts";
 import type { Conversation } from "../../guard/conversation.ts";
@@ -13,7 +14,7 @@ import { Cursors } from "./cursors.ts";
 import { Definitions, LISTINGS, OPENINGS } from "./definitions.ts";
 import { askerFrom } from "./elicitation.ts";
 import type { GatewayOptions } from "./gateway-options.ts";
-import { takeHandover } from "./handover.ts";
+import { asHookSawIt, takeHandover } from "./handover.ts";
 import { Levels } from "./levels.ts";
 import { OwnIds } from "./own-ids.ts";
 import { isModern } from "./protocol.ts";
@@ -71,6 +72,7 @@ const PLUMBING = [...OPENINGS, "ping", "logging/setLevel"];
 export class Gateway {
   readonly #options: GatewayOptions;
   readonly #toolFolder: string | null;
+  readonly #serverName: string | undefined;
   readonly #client: ClientLink;
   readonly #upstream: Upstream;
   readonly #definitions: Definitions;
@@ -88,6 +90,8 @@ export class Gateway {
     this.#options = options;
     const { conversation, warn } = options;
     this.#toolFolder = toolFolderOf(options.server, options.folder ?? process.cwd());
+    // Under `serve` a prefix tells servers apart, and replicas may start one server in different ways.
+    this.#serverName = options.routeId === undefined ? stableJson(options.server) : undefined;
     const qualify = (attempt: Attempt): Attempt => this.#qualify(attempt);
     this.#client = new ClientLink(options.write, warn, ({ id }) =>
       this.#answerFromClient(failure(id, wire.INTERNAL_ERROR, "The client has no stream open to be asked on.")),
@@ -159,7 +163,8 @@ export class Gateway {
   }
 
   #qualify(attempt: Attempt): Attempt {
-    return { ...attempt, tool: (this.#options.prefix ?? "") + attempt.tool, toolFolder: this.#toolFolder };
+    const tool = (this.#options.prefix ?? "") + attempt.tool;
+    return { ...attempt, tool, toolFolder: this.#toolFolder, server: this.#serverName };
   }
 
   #asker(signal?: AbortSignal, about?: Id): OnAsk | undefined {
@@ -306,8 +311,9 @@ export class Gateway {
     // A completion comes with every key press, so no one is asked about it.
     const onAsk = request.method === "completion/complete" ? undefined : this.#asker(signal, request.id);
     const { inputResponses: _responses, requestState: _state, ...params } = request.params ?? {};
+    const asked = handover ? asHookSawIt(attempt) : attempt;
     return {
-      permit: handover?.permit ?? (await conversation.door.admit(attempt, { signal, onAsk })),
+      permit: handover?.permit ?? (await conversation.door.admit(asked, { signal, onAsk })),
       forward: { ...request, params },
     };
   }

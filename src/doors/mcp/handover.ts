@@ -15,5 +15,8 @@ const nameOf = (server: Launch, { tool, args }: Attempt): unknown[] => ["handove
 export const handOver = (door: Door, server: Launch, attempt: Attempt, permit: Permit | undefined): Promise<void> =>
   door.handoffs.announce(nameOf(server, attempt), { conversation: door.id, permit } satisfies Handover, LIFETIME_MS);
 
+/** A hook's question names no server, and its answer must be found again at the gateway. */
+export const asHookSawIt = (attempt: Attempt): Attempt => ({ ...attempt, server: undefined });
+
 export const takeHandover = (door: Door, server: Launch, attempt: Attempt): Promise<Handover | undefined> =>
   door.handoffs.takeIfAnnounced<Handover>(() => nameOf(server, attempt));

@@ -6,6 +6,7 @@ import type { Conversation } from "../../guard/conversation.ts";
 import type { Asking, Attempt, Permit } from "../../guard/door.ts";
 import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import { answerIn, canShowForms, formFor, QUESTION_KEY } from "./elicitation.ts";
+import { asHookSawIt } from "./handover.ts";
 import { CAPABILITIES_KEY } from "./protocol.ts";
 import { rebuiltReply } from "./replies.ts";
 import { replyAttempt } from "./translate.ts";
@@ -71,6 +72,7 @@ export class Rounds {
     let round = await this.#resume(requestState, attempt, responses, given);
     const elsewhere = round.conversation === given.id ? undefined : round.conversation;
     const conversation = elsewhere !== undefined && join ? await join(elsewhere) : given;
+    const call = conversation.id === this.#options.conversation.id ? attempt : asHookSawIt(attempt);
     const canAsk =
       asksClient &&
       CAN_BE_RETRIED.includes(request.method) &&
@@ -83,7 +85,7 @@ export class Rounds {
         return { permit, forward: { ...request, params: { ...params, ...round.forServer } } };
       const answered: Asking = { answer: scopeOf(answerIn(responses[QUESTION_KEY])) };
       const ruling = await conversation.door.decide(
-        permit && reply ? qualify(replyAttempt(...reply)) : attempt,
+        permit && reply ? qualify(replyAttempt(...reply)) : call,
         asked && asksClient ? answered : canAsk ? "ask-now" : "refuse-with-id",
       );
       if (ruling.verdict === "deny") throw ruling.refusal;

@@ -31,6 +31,8 @@ export interface Attempt extends Omit<Call, "context"> {
   readonly toolFolder?: string | null | undefined;
   /** The framework's id for the call. An approval is then bound to that call too. */
   readonly callId?: string | undefined;
+  /** Tells apart servers whose tools may have the same names. A yes for one call holds only at its own. */
+  readonly server?: string | undefined;
   /** A grant that the guard itself has worked out for this one call. */
   readonly grant?: LiveGrant | undefined;
   readonly alarm?: Facts["alarm"];

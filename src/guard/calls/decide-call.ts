@@ -62,8 +62,8 @@ const gatherAndDecide = async (
 ): Promise<[Gathered, Decision, string]> => {
   const gathered = await gather(rows, safeguards, attempt);
   const decision = withoutComputedNames(decide(gathered.examined, gathered.facts), gathered);
-  const { tool, args, callId } = attempt;
-  return [gathered, decision, gathered.examined.tooLarge ? "" : digestOfCall(rows, tool, args, callId)];
+  const { tool, args, callId, server } = attempt;
+  return [gathered, decision, gathered.examined.tooLarge ? "" : digestOfCall(rows, tool, args, callId ?? server)];
 };
 
 /** Decides a call and records that, with all that it spends. If the transaction does not commit, there is no call. */

@@ -39,9 +39,20 @@ const mayStandFor = ({ examined, facts }: Gathered, { destinations, objections }
 };
 
 const bindingOf = (rows: ConversationRows, gathered: Gathered, decision: Decision, call: string): ApprovalBinding => {
-  const { tool, args, callId } = gathered.attempt;
-  const retry = callId === undefined ? undefined : digestOfCall(rows, tool, args);
+  const { tool, args, callId, server } = gathered.attempt;
+  const retry = (callId ?? server) === undefined ? undefined : digestOfCall(rows, tool, args);
   return { tool: gathered.origin.name, callId, call, retry, addressees: mayStandFor(gathered, decision) };
+};
+
+/** A no holds at every server. A yes does not, so a server's call is led only to the question that it asked. */
+const approvalFor = async (
+  rows: ConversationRows,
+  { attempt }: Gathered,
+  binding: ApprovalBinding,
+): Promise<Approval> => {
+  if (attempt.server === undefined) return Approval.open(rows, binding);
+  const { id = "none" } = await Approval.open(rows, { ...binding, retry: undefined });
+  return Approval.open(rows, binding, id);
 };
 
 /**
@@ -59,7 +70,7 @@ export const settle = async (
   if (decision.verdict === "allow" && !declined) {
     // A yes to this very call is spent by it, although it passes without.
     if (!keepsYes && (await wasEverAsked(rows)))
-      await (await Approval.open(rows, bindingOf(rows, gathered, decision, call))).apply("made");
+      await (await approvalFor(rows, gathered, bindingOf(rows, gathered, decision, call))).apply("made");
     return { verdict: "allow" };
   }
   if (decision.verdict === "deny" || asking === "deny") return { verdict: "deny" };
@@ -67,7 +78,7 @@ export const settle = async (
   const { attempt } = gathered;
   const { tool, args } = attempt;
   const binding = bindingOf(rows, gathered, decision, call);
-  const approval = await Approval.open(rows, binding);
+  const approval = await approvalFor(rows, gathered, binding);
   const { id: approvalId, question: before, askedAt } = approval;
   if (typeof asking === "object") {
     await recordAnswer(rows, binding, asking.answer, { asked: askedAt ?? (await whenAsked(rows, call)) });
