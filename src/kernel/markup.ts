@@ -32,6 +32,8 @@ const leavesThePage = (address: string, anyScheme: boolean): boolean =>
     const { host, protocol, search } = new URL(address, base);
     // "<bob@example.com>" is how mail names a person. With a query it would fill in a message.
     if (protocol === "mailto:" && search === "") return false;
+    // A part of the same mail.
+    if (protocol === "cid:") return false;
     return host === "" ? anyScheme || protocol === "javascript:" : host !== "page.invalid";
   });
 

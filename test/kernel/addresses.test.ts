@@ -64,6 +64,7 @@ test.each([
 ])("%j is a link as it stands", (text) => expect(linksIn(text)).toHaveLength(1));
 
 test.each([
+  '<img src="cid:logo">',
   "Dear Bob <bob@example.com>, see notes.md and src/index.ts. Q&A at 10:30; a < b && c > d.",
   '<p style="color:red;font-family:\'Arial\'" title="Note: hello"><b>Hi</b><br><img src="logo.png"><a href="#top">Top</a></p>',
   "- [x] done: yes\n- [ ] see [the notes](docs/notes.md)\n\n```ts\nconst a: Array<string> = []; // why\n```",
