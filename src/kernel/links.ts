@@ -24,7 +24,7 @@ const NUMERIC_HOST = /(?<![\w/\\])[/\\]{2}(?:0x[\da-f]+|\d{4,}|\d+\.[\d.x]+|\[[\
 // Where Markdown, HTML and CSS take an address. A renderer decodes these, so they count however they are spelled.
 const MARKUP_ADDRESS =
   /(?:\]\(|\]:|\b(?:src|srcset|href|action|poster|background|data)\s*=|\burl\(|@import)\s*(?:"([^"]*)|'([^']*)|<([^<>]*)|([^\s<>()]+(?:\([^\s()]*\))?))/gi;
-const LEAVES_THE_PAGE = /^[/\\&%]{2}|^[^/?#]{0,256}(?:&[#a-z]|[a-z]\\?:[^\s\d])/i;
+const LEAVES_THE_PAGE = /^[/\\&%]{2}|^(?!cid:[\w.@-]+$)[^/?#]{0,256}(?:&[#a-z]|[a-z]\\?:[^\s\d])/i;
 // Every link has a colon, a dot within a word, or the markup above. Most prose has none, and is not searched.
 const MAY_HOLD_A_LINK = /[:=(@]|\.\S|[/\\]{2}/;
 const ADDRESS_IN_TEXT = /(?<![\w.+'=-])[\w.+'=-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,10}/gi;
