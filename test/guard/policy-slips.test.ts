@@ -96,7 +96,9 @@ test.each([
     )
     .join("\n"),
   "sandbox: { hide: [secrets, My Files, .env, not yet, ~/none] }",
-  contract('returns: { fields: { "items[*].First Name": trusted, "*.id": trusted, $: untrusted } }'),
+  contract(
+    'returns: { fields: { "items[*].First Name": trusted, "*.id": trusted, rates.2024: trusted, $: untrusted } }',
+  ),
   `${pin('bcc: null, to: "*@b.test", body: "Hi, all"')}\ndetectors: [{ use: rules, threshold: 0.50 }]`,
 ])("%j loads", (line) => {
   expect(() => load(line)).not.toThrow();

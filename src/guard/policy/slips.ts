@@ -89,7 +89,7 @@ const inUser = (address: string): Fault =>
 
 const inPath = (path: string): Fault =>
   inName(path) ??
-  (/^\$[.[]|^\/|\. | \.| \[|\.\d+(?:\.|$)|[^.]\*[^\]]|[^.[]\*$|\*[^.[\]]/.test(path)
+  (/^\$[.[]|^\/|\. | \.| \[|\.\d\d?(?:\.|$)|[^.]\*[^\]]|[^.[]\*$|\*[^.[\]]/.test(path)
     ? `${quoted(path)} would match nothing\nwrite it like "items[*].id": [*] is every item, and a lone * every key`
     : undefined);
 
