@@ -10,7 +10,7 @@ const SETTLING_MS = 2000;
 /** A guard is built around these, so it cannot take new ones. */
 const fixedPartOf = ({ name, detectors, project }: Policy): string => stableJson([name, detectors, project]);
 
-/** The policy as its file has it now. One message costs one `stat`, however often it is asked. */
+/** The policy as its file has it now. Each look costs one `stat`. */
 export class LivePolicy {
   readonly #first: Policy;
   readonly #warn: (text: string) => void;
@@ -18,7 +18,6 @@ export class LivePolicy {
   #problem: string | undefined;
   #stamp: string | undefined;
   #digest: string | undefined;
-  #hasJustLooked = false;
 
   constructor(first: Policy, warn: (text: string) => void) {
     this.#first = first;
@@ -42,11 +41,7 @@ export class LivePolicy {
 
   #refresh(): void {
     const { file } = this.#first;
-    if (file === undefined || this.#hasJustLooked) return;
-    this.#hasJustLooked = true;
-    process.nextTick(() => {
-      this.#hasJustLooked = false;
-    });
+    if (file === undefined) return;
     try {
       const { ino, size, ctimeMs } = statSync(file);
       const stamp = `${ino} ${size} ${ctimeMs}`;
