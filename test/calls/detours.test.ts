@@ -137,3 +137,16 @@ describe("a detour through a store", () => {
     expect(await all()).toEqual([false, false, false]);
   });
 });
+
+test.each([
+  ["as it is", (_worker, text) => text, true],
+  ["as an answer", (worker, text) => worker.answer(text), true],
+  ["as a handle", (worker, text) => worker.answerAsHandle(text), false],
+])("a tool that returns its worker's secret %s", async (_how, handBack, isSecret) => {
+  const { conversation } = await opened();
+  await conversation.call("notes", {}, async () => {
+    const worker = await conversation.delegate({ task: "Look", grants: [{ tool: "vault" }] });
+    return handBack(worker, await worker.conversation.call("vault", {}, () => "the code"));
+  });
+  expect((await conversation.label()).secret !== null).toBe(isSecret);
+});

@@ -15,6 +15,7 @@ import type { Expiry } from "../tokens/expiry.ts";
 import { putUnderToken, requireKnown, type TokensInForce, tokensInForce } from "../tokens/in-force.ts";
 import { signerIn } from "../tokens/keyring.ts";
 import { describeChain, workerRow } from "../tokens/status.ts";
+import { noteWorker } from "../tools/open-calls.ts";
 
 const MAX_TASK_LENGTH = 1_000_000;
 
@@ -114,16 +115,19 @@ export const delegate = async (
     return { token: ceiling.token, task: textOfValue(filled.value), request: state.requests };
   });
 
+  const hasAnswered = noteWorker(delegator, name);
   const bringBack = async <T>(
     use: (parent: ConversationRows, label: Label, origin: Origin) => Promise<T>,
   ): Promise<T> => {
     const seen = await own.label();
-    return delegator.transact((parent) => {
+    const brought = await delegator.transact((parent) => {
       const origin = parent.nextOrigin("a worker's answer");
       const label = carried(seen, origin);
       // A later request did not call for what this worker read.
       return use(parent, parent.state.requests === request ? label : uncalledFor(label), origin);
     });
+    hasAnswered();
+    return brought;
   };
   return {
     ...given,

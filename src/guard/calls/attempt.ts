@@ -56,6 +56,9 @@ export interface Permit {
   readonly fetchedFrom: readonly string[];
 }
 
+/** For a call, the workers that its tool started and has had no answer from. What it returns may be theirs. */
+export const unansweredWorkers = new WeakMap<Permit, Set<string>>();
+
 export const contractFor = ({ contracts }: Policy, { tool, fallback }: Attempt): Contract =>
   contracts.get(tool) ?? fallback ?? NO_CONTRACT;
 

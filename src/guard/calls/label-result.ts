@@ -3,10 +3,13 @@ import { factKey } from "../../kernel/facts.ts";
 import { isTrusted, join, PUBLIC, secret } from "../../kernel/label.ts";
 import { factsFrom, type KeyedFact } from "../../kernel/learning.ts";
 import { type Outcome, type Reading, readOutcome } from "../../kernel/result.ts";
+import { carried } from "../state/carried-label.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { seeSecret, seeUntrusted } from "../state/requests.ts";
+import { contextOf } from "../state/state.ts";
 import { labelOfStore } from "../state/stored-labels.ts";
 import type { Permit, Safeguards } from "./attempt.ts";
+import { unansweredWorkers } from "./attempt.ts";
 
 /** Step 5. Labels a permitted call's outcome, and says what there is to learn from it. It writes nothing. */
 export const labelResult = async (
@@ -20,7 +23,9 @@ export const labelResult = async (
   const stored = store === undefined ? PUBLIC : await labelOfStore(rows, store, origin);
   // A search or a failing test can print a credential from a file that was never opened by name.
   const showsCredential = knownValues.holdsCredential(outcome.whole ?? [outcome.texts, outcome.structured]);
-  const inherited = showsCredential ? join(permit.inherited, secret(origin)) : permit.inherited;
+  let inherited = showsCredential ? join(permit.inherited, secret(origin)) : permit.inherited;
+  for (const worker of unansweredWorkers.get(permit) ?? [])
+    inherited = join(inherited, carried(contextOf((await rows.beside(worker)).state), origin));
   const quotable = !changesState(contract.effect) && !outcome.irregular && isTrusted(stored);
   const provenance = { origin, returns: contract.returns, inherited, stored, stray, fetchedFrom, quotable };
   const reading = readOutcome(outcome, provenance);

@@ -23,7 +23,7 @@ export const contentOf = (value: unknown): string => {
 
 /** The fields of a chat message that a model reads. */
 const READ =
-  /^(?:content|text|output|refusal|reasoning|reasoning_?content|tool_?calls|function(?:_?call)?|arguments)$/i;
+  /^(?:name|content|text|output|refusal|reasoning|reasoning_?content|tool_?calls|function(?:_?call)?|arguments)$/i;
 
 /** A provider's client spreads a message's metadata over it, so a field there can stand in for what the message says. */
 export const contentsInMetadata = (metadata: unknown): string[] =>

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { sameJson } from "../../kernel/json.ts";
 import type { Attempt, Permit } from "../calls/attempt.ts";
+import { unansweredWorkers } from "../calls/attempt.ts";
 import type { StoredConversation } from "../state/stored-conversation.ts";
 
 // A tool can be guarded many times over, with any code between the layers. So the outermost layer notes the call that
@@ -47,4 +48,12 @@ export const takePermit = (call: OpenCall): Permit | undefined => {
   const permit = outer?.permit;
   if (outer) outer.permit = undefined;
   return permit;
+};
+
+/** Notes a worker on the call that starts it, if there is one. The function that it gives says that it has answered. */
+export const noteWorker = (stored: StoredConversation, name: string): (() => void) => {
+  const permit = innermost(stored)?.permit;
+  const names = (permit && unansweredWorkers.get(permit)) ?? new Set<string>();
+  if (permit) unansweredWorkers.set(permit, names.add(name));
+  return (): void => void names.delete(name);
 };
