@@ -16,7 +16,7 @@ export const office = async (policy = {}) => {
   await closed.close();
   const outage = { on: false };
   const store = new Proxy(home.store, {
-    get: (open, key) => open[key].bind(outage.on ? closed.store : open),
+    get: (open, key) => (key === "vault" ? open.vault : open[key].bind(outage.on ? closed.store : open)),
   });
   const running = await startConsole(operatorOf({ ...home, store }), { policy: officePolicy(policy) });
   onTestFinished(async () => {

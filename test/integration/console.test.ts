@@ -123,7 +123,7 @@ test("a revoked standing approval, grant or token stops the guard's next call", 
   const draft = () => attempt(conversation, "draft", { text: "hello" });
   const change = async (name, verb, shown) => {
     const section = page.getByRole("region", { name });
-    await button(section, verb).click();
+    await button(section.getByRole("listitem").filter({ hasNotText: "one call" }), verb).click();
     await confirm(page, verb);
     await see(section, shown);
   };
@@ -183,7 +183,7 @@ const LONG = "w".repeat(150);
 
 test.each([1200, 400])("hostile text in every field stays text, in a window %i wide", async (width) => {
   const tool = hostile("tool");
-  const grants = [{ tool: "mail", args: { to: hostile("pin") } }];
+  const grants = [{ tool: "mail", args: { body: hostile("pin") } }];
   const { guard, running } = await office({ grants });
   const caller = { id: hostile("caller") + LONG };
   const conversation = await guard.conversation({ id: hostile("name") + LONG, wholeContext: true, caller, grants });

@@ -203,11 +203,14 @@ describe("dependencies", () => {
   test("`--help` and the library load only what they always need", async () => {
     expect(await loadedBy(`${installed}/dist/cli/start.cjs --help`)).toEqual(["commander", "picocolors"]);
     const always = [
+      "@csstools/css-tokenizer",
       "@photostructure/sqlite",
       "canonicalize",
       "env-paths",
       "lru-cache",
+      "markdown-it",
       "micromark-util-decode-string",
+      "parse5",
       "tlds",
       "yaml",
     ];

@@ -8,7 +8,7 @@ const verdict = ({ ok, entries, head, problem }: Chain): HTMLElement => {
   const size = h("span", {}, ok ? plural(entries, "entry", "entries") : problem);
   const facts = meta(state, size, when(new Date().toISOString()));
   const advice = ok
-    ? "Someone who can write to the store can rewrite the whole chain. Note this head elsewhere, and check it later with sluicegate log --verify --head."
+    ? "An older copy of the store would verify too, and so would a rewrite by someone who has the key. Note this head elsewhere, and check it later with sluicegate log --verify --head."
     : "Keep a copy of the store, and compare it with a backup.";
   return h("div", "panel verdict stack", facts, ok && h("p", {}, "Head: ", code(head)), muted(advice));
 };

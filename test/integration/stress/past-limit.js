@@ -46,9 +46,9 @@ const CASES = {
   "the length of its answer": (size) => query("text", { type: "string" }, text(size)),
   "the items in its answer": (size) => query("text", { type: "array", items: { type: "number" } }, Array(size).fill(1)),
   "a value to endorse": async (size) => {
-    const handles = new Handles(await start({ wholeContext: false }));
-    const handle = await handles.hide(text(size), await (await start({ wholeContext: false })).label());
-    return `endorsed: ${await handles.endorse(handle, () => true)}`;
+    const conversation = await start({ wholeContext: false });
+    const handle = await conversation.door.hidden.hideUntrusted(text(size), "a page");
+    return `endorsed: ${await new Handles(conversation).endorse(handle, () => true)}`;
   },
   "a plan's length": (size) => plan(`return "${text(size - 10)}";`),
   "a plan's nesting": (size) => plan(`return ${"[".repeat(size)}${"]".repeat(size)};`),

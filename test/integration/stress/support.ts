@@ -45,7 +45,9 @@ export const setUp = (grants = [{ tool: "save" }]) => {
   const reached = () =>
     linesOf(received)
       .map((line) => JSON.parse(line))
-      .flatMap(({ method, params }) => (method === "tools/call" ? [params] : []));
+      .flatMap(({ method, params }) =>
+        method === "tools/call" ? [{ ...params, at: stableJson({ command: server }) }] : [],
+      );
   return { policy, start, reached, gateway };
 };
 
@@ -63,8 +65,8 @@ export const expectRecorded = async ({ home: { store, vault } }, calls) => {
     const { verdict, call } = JSON.parse(body);
     if (type === "decision" && verdict === "allow") allowed.set(call, (allowed.get(call) ?? 0) + 1);
   }
-  const unrecorded = calls.filter(({ name, arguments: args }) => {
-    const call = vault.digest(stableJson([name, args, undefined]));
+  const unrecorded = calls.filter(({ name, arguments: args, at }) => {
+    const call = vault.digest(stableJson([name, args, at]));
     return allowed.set(call, (allowed.get(call) ?? 0) - 1).get(call) < 0;
   });
   expect(calls.length).toBeGreaterThan(0);
