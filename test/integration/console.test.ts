@@ -209,7 +209,7 @@ test.each([1200, 400])("hostile text in every field stays text, in a window %i w
   };
   await check("tool", "argument", "value", "destination", "name", "caller", "source");
   await see(page, /Cut short: 1,0\d\d more characters/);
-  await button(page, "Approve once").first().click();
+  await button(page.getByRole("article").filter({ hasText: "Cut short" }), "Approve once").click();
   await see(page.getByRole("dialog"), "A yes also covers what is not shown");
   await check("tool");
   await page.keyboard.press("Escape");
