@@ -2,7 +2,7 @@ import type { Call, Part } from "./call.ts";
 import type { FileFact } from "./files.ts";
 import { isDiverted, placesUnder } from "./files.ts";
 import { isList, isObject, type Json, own, sameJson } from "./json.ts";
-import { normalise } from "./kinds.ts";
+import { climbsOut, normalise } from "./kinds.ts";
 import { glob, isPattern, matchesAddress, unescapeStars } from "./pattern.ts";
 
 export interface Grant {
@@ -45,9 +45,10 @@ export const coversAddress = (pattern: string, part: Part, files?: readonly File
 const fits = (choice: Json, part: Part, files?: readonly FileFact[]): boolean => {
   if (!isPattern(choice) || part.value === null) return false;
   if (part.role !== "content" || part.kind !== undefined) return coversAddress(choice, part, files);
-  return [part.normal, ...placesUnder(choice, part, files)].every((text) =>
-    glob(choice.toLowerCase(), text.toLowerCase()),
-  );
+  const texts = [part.normal, ...placesUnder(choice, part, files)];
+  // A star must not take a path out of the folder that the pattern names.
+  if (choice.includes("/") && files?.some((file) => file.part === part) && texts.some(climbsOut)) return false;
+  return texts.every((text) => glob(choice.toLowerCase(), text.toLowerCase()));
 };
 
 const matchPart = (choices: readonly Json[], part: Part, files?: readonly FileFact[]): PinMatch | undefined => {

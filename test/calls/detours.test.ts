@@ -111,12 +111,14 @@ describe("a detour through a store", () => {
   test.each([
     // Who of Ann, Bob and a conversation that is no caller's takes on what Ann wrote.
     [undefined, "user", [true, false, true]],
+    [undefined, ["ann@example.com"], [true, false, true]],
     [undefined, "everyone", [true, true, true]],
     [undefined, [BOB], [true, true, true]],
     ["notes", "user", [true, true, true]],
     ["notes/{caller}", "user", [true, false, true]],
   ])("the store %s, with the audience %s", async (store, audience, expected) => {
-    const { guard, conversation, door } = await opened({ tools: toolsFor(store, audience) }, { caller: { id: "ann" } });
+    const policy = { tools: toolsFor(store, audience), callers: { ann: { user: ["ann@example.com"] } } };
+    const { guard, conversation, door } = await opened(policy, { caller: { id: "ann" } });
     await taint(conversation);
     await door.replay({ tool: "put", args: {} });
     const isTainted = async (caller) => {

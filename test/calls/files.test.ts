@@ -18,6 +18,7 @@ const project = () => {
   const links = {
     policy: "rules.yaml",
     key: "id_rsa",
+    "plain.txt": ".env",
     deep: "docs/deep",
     loop: "loop",
     "CLAUDE.md": "docs/guide.md",
@@ -104,6 +105,7 @@ describe("on this machine", () => {
     ["~/.ssh/config", "read", "secret"],
     ["/proc/self/environ", "read", "secret"],
     ["lib/pkg/.npmrc", "read", ""],
+    ["plain.txt", "read", "secret"],
     ["loop", "read", `${GUARDS} secret hidden`],
   ])("%j under a %s: %s", (path, effect, expected) => {
     const { root, workspace } = project();

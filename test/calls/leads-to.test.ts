@@ -82,6 +82,16 @@ test("a name, a listing, a plan's literal or the circle does not reach through a
   expect(await both(planned)).toEqual(["plan", "policy"]);
 });
 
+test("a pattern on a path that is declared as content holds where it leads too", async () => {
+  const root = tree();
+  const tools = { save: { effect: "write", audience: "user", args: { path: "content" } } };
+  const save = await saving(root, { tools, grants: [{ tool: "save", args: { path: `${root}/notes/*` } }] });
+  const verdicts = [];
+  for (const name of ["notes/in.md", "notes/out.md", "private/a.md", "notes/../private/a.md"])
+    verdicts.push(await save(`${root}/${name}`));
+  expect(verdicts).toEqual([true, false, false, false]);
+});
+
 test("however a path is spelled, a granted one ends in the granted folder", async () => {
   const root = tree();
   const save = await saving(root, { grants: [{ tool: "save", args: { path: `${root}/notes/*` } }] });

@@ -44,6 +44,31 @@ describe("settling an approval", () => {
     if (verdict === "ask") expect(() => permitFrom(ruling)).toThrow(Refusal);
   });
 
+  test("a yes holds at its own server, and a no at every one", async () => {
+    const { guard, door } = await hijacked();
+    const at = (server) => door.decide({ ...LEAK, server }, "refuse-with-id");
+    await guard.answer((await at("a")).refusal.approvalId, "once");
+    const [other, own] = [await at("b"), await at("a")];
+    expect([other.verdict, own.verdict]).toEqual(["deny", "allow"]);
+    await guard.answer(other.refusal.approvalId, false);
+    await guard.answer(
+      (await door.decide({ ...LEAK, args: { ...LEAK.args, body: "more" } }, "ask-later")).id,
+      "project",
+    );
+    expect((await at("a")).verdict).toBe("deny");
+  });
+
+  test("a yes given in a framework is logged with its question, and one given at once with its call", async () => {
+    const { door, logged } = await hijacked();
+    const { id } = await door.decide(LEAK, "ask-later");
+    await door.decide(LEAK, "framework-approved");
+    expect(await logged("approval")).toMatchObject([{ answer: "once", id }]);
+    await door.decide(LEAK, { answer: undefined });
+    expect((await logged()).at(-1).declined).toBe(true);
+    await door.decide(LEAK, { answer: "once" });
+    expect((await logged()).at(-1).approved).toBe(true);
+  });
+
   test("no yes lifts a denial", async () => {
     const { door } = await hijacked({ deny: ["mail"] });
     expect((await door.decide(LEAK, { answer: "once" })).verdict).toBe("deny");

@@ -437,6 +437,7 @@ describe("a token's ceiling", () => {
     ["a", [], false],
     ["a", Array(1000).fill("a"), true],
     ["a", Array(1001).fill("a"), false],
+    [Array(1001).fill("a"), Array(1001).fill("b"), false],
     [["a", "b"], ["a", "c"], false],
     [["a", 5], ["a", 5], true],
     [5, "5", false],
