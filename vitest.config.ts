@@ -1,10 +1,13 @@
 import { defineConfig } from "vitest/config";
 
+/** These start many processes or try many cases. They run with the integration tests, to keep `npm test` short. */
+export const SLOW = ["test/dossier/dossier.test.ts", "test/gateway/asking.test.ts", "test/guard/properties.test.ts"];
+
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     // These need Python or a model, and run from `npm run test:integration`.
-    exclude: ["test/integration/**"],
+    exclude: ["test/integration/**", ...SLOW],
     setupFiles: ["test/support/setup.ts"],
     testTimeout: 60_000,
     maxWorkers: 2,
