@@ -7,13 +7,6 @@ import { realPlace } from "../../guard/workspace/real-place.ts";
 import { isProblem, readDocument } from "../hooks/settings/document.ts";
 import { ownHooksIn } from "../hooks/settings/hook-layout.ts";
 
-/** Programs and their libraries, which hold no login. */
-const TOOLS_IN_HOME = [
-  ...[".gitconfig", ".config/git/config", ".config/git/ignore"],
-  ...[".nvm", ".volta", ".asdf", ".pyenv", ".rbenv", ".rustup", ".cargo/bin", ".bun/bin", ".deno/bin", ".local/lib"],
-  ...["fnm", "mise/installs", "pipx/venvs", "uv/python", "uv/tools"].map((name) => `.local/share/${name}`),
-];
-
 const PACKAGE = resolve(fileURLToPath(new URL("../../..", import.meta.url)));
 
 /** The outermost `node_modules` around a file holds whatever that file imports. */
@@ -49,7 +42,6 @@ export const neededFor = (program: string, machine: Machine): string[] => {
     join(dirname(process.execPath), "..", "lib", "node_modules"),
     ...folders,
     ...target,
-    ...TOOLS_IN_HOME.map((name) => join(machine.home, name)),
     ...settingsWithOurHooks(machine),
   ].filter(existsSync);
 };

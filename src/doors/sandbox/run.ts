@@ -19,6 +19,7 @@ import { holdPlaces, reservedFilesIn } from "./placeholders.ts";
 import { type Ending, PROXY_PORT, RELAY_PORT } from "./protocol.ts";
 import { createRelay } from "./relay.ts";
 import { cleanupAfterCommand, requireSandbox, wrap } from "./runtime.ts";
+import { toolchainsFor } from "./toolchains.ts";
 
 const SUPERVISOR = fileURLToPath(new URL("./supervisor.js", import.meta.url));
 
@@ -43,7 +44,10 @@ const start = async (
   const policyFile = join(root, basename(options.policy));
   const env = { ...process.env };
   const machine = { ...thisMachine(), env, cwd: root };
-  const layout = layoutFor(policy, policyFile, machine, neededFor(command[0] ?? "", machine));
+  const toolchains = toolchainsFor(policy, machine);
+  const needed = [...neededFor(command[0] ?? "", machine), ...toolchains.readable.filter(existsSync)];
+  const own = layoutFor(policy, policyFile, machine, needed);
+  const layout = { ...own, writable: [...own.writable, ...toolchains.writable] };
   // This process starts programs outside the sandbox, so it must find none that could be written from inside.
   process.env.PATH = searchPathOutside(layout.writable);
   requireSandbox();
@@ -75,6 +79,7 @@ const start = async (
   const inside = {
     ...environmentFor(policy, env),
     ...gitIgnoring(root, [...masked, ...placeholders.paths], folder),
+    ...toolchains.environment,
     ...egress.environment,
   };
   const relay = createRelay({ policy: policyFile, machine, containedIn: conversation.id, warn });

@@ -69,5 +69,17 @@ const entry = closed({
 
 export const egressSchema = z.array(entry);
 
+export const repositorySchema = closed({
+  url: z
+    .string()
+    .min(1, "this is empty\ngive the address, such as https://github.com/acme/shop")
+    .describe("Its web address, such as https://github.com/acme/shop, or the path of a repository on this machine."),
+  push: z
+    .boolean()
+    .optional()
+    .describe("It may see the project, so pushes, pull requests and comments need no question."),
+});
+
+export type Repository = z.output<typeof repositorySchema>;
 export type EgressEntry = z.output<typeof entry>;
 export type CredentialRule = z.output<typeof credential>;

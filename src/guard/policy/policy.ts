@@ -8,7 +8,7 @@ import type { Settings } from "../../kernel/facts.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
-import type { egressSchema } from "./egress-schema.ts";
+import type { egressSchema, Repository } from "./egress-schema.ts";
 import { slipsInHiddenPaths } from "./hidden-paths.ts";
 import { meantBy } from "./near-miss.ts";
 import { inValue, validate } from "./problems.ts";
@@ -34,6 +34,7 @@ export interface Policy {
   readonly grants: readonly Grant[];
   readonly callers: NonNullable<z.output<typeof policySchema>["callers"]>;
   readonly canaries: readonly string[];
+  readonly repository: Repository | undefined;
   readonly egress: z.output<typeof egressSchema>;
   readonly sandbox: z.output<typeof sandboxSchema>;
   readonly unchecked: readonly string[];
@@ -123,6 +124,7 @@ export const compilePolicy = (input: CheckedPolicy, file?: string): Policy => ({
   grants: input.grants ?? [],
   callers: input.callers ?? {},
   canaries: input.canaries ?? [],
+  repository: input.repository,
   egress: input.egress ?? [],
   sandbox: input.sandbox ?? {},
   unchecked: input.unchecked ?? [],

@@ -3,7 +3,7 @@ import { EFFECTS, ROLES, TRUSTS } from "../../kernel/contract.ts";
 import { MODES, RESPONSES } from "../../kernel/facts.ts";
 import { PATH_SYNTAX } from "../../kernel/path.ts";
 import { isPattern } from "../../kernel/pattern.ts";
-import { egressSchema } from "./egress-schema.ts";
+import { egressSchema, repositorySchema } from "./egress-schema.ts";
 import { choice, closed, either } from "./problems.ts";
 import { sandboxSchema } from "./sandbox-schema.ts";
 
@@ -150,8 +150,9 @@ export const policySchema = closed({
     .optional()
     .describe("Tools that you accept although the guard cannot check them, such as those a provider runs."),
   deny: names.optional().describe("Tools that are never called. Patterns with * are allowed."),
-  egress: egressSchema.optional().describe("The hosts that a command under `sluicegate run` may reach."),
-  sandbox: sandboxSchema.optional().describe("What a command under `sluicegate run` may read and write."),
+  repository: repositorySchema.optional().describe("The git remote that sandboxed commands may use, with your login."),
+  egress: egressSchema.optional().describe("The hosts that a sandboxed command may reach."),
+  sandbox: sandboxSchema.optional().describe("What a sandboxed command may read and write."),
   publishers: z.array(publisherSchema).optional().describe("Whose signed skills and models are trusted with no pin."),
   accept: z.array(acceptanceSchema).optional().describe("Risks accepted on record. Only the audit reads them."),
 }).meta({ title: "Sluicegate policy" });
