@@ -10,8 +10,8 @@ import { cleanEnv, folder } from "./files.ts";
 export const REMOTE = "https://github.com/acme/shop";
 export const SECRET = "fake9f27c1d04be58a36";
 
-/** A private repository with the policy that `init` writes, in a home of its own. */
-export const project = ({ sandbox = true, acceptsUnsandboxed = false, servers = {} } = {}) => {
+/** A private repository with the policy that `init` writes, in a home of its own. With `sandbox`, commands are routed. */
+export const project = ({ sandbox = false, acceptsUnsandboxed = false, servers = {} } = {}) => {
   const home = folder();
   const root = join(home, "shop");
   const write = (name, content) => {
@@ -31,11 +31,8 @@ export const project = ({ sandbox = true, acceptsUnsandboxed = false, servers = 
   for (const name of ["src/cart.ts", "node_modules/.bin/tsc", "node_modules/.bin/vitest", ".github/workflows/ci.yml"])
     write(name, "");
   write(".mcp.json", { mcpServers: servers });
-  write(
-    ".claude/settings.json",
-    sandbox ? { sandbox: { enabled: true, failIfUnavailable: true, excludedCommands: ["make"] } } : {},
-  );
-  write(".codex/config.toml", sandbox ? 'sandbox_mode = "workspace-write"\n' : "");
+  write(".claude/settings.json", {});
+  write(".codex/config.toml", "");
   const origins = ["https://docs.example.com", "http://localhost:3000"];
   write(
     "sluicegate.yaml",
@@ -57,7 +54,8 @@ export const project = ({ sandbox = true, acceptsUnsandboxed = false, servers = 
   onTestFinished(() => vi.unstubAllEnvs());
   const policy = join(root, "sluicegate.yaml");
   const machine = { home, cwd: root, env: {}, platform: "linux", root: home };
-  const send = (client, payload) => answerHook({ client, policy, machine }, payload);
+  const routed = async () => sandbox;
+  const send = (client, payload, more) => answerHook({ client, policy, machine, routed, ...more }, payload);
   return { home, root, policy, write, git, send };
 };
 

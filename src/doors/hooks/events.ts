@@ -11,25 +11,37 @@ export interface ToolCall {
   readonly key: string;
 }
 
+interface Common {
+  /** The client's own name for the event. */
+  readonly name: string;
+  readonly session: string;
+  readonly cwd: string | undefined;
+  readonly transcript: string | undefined;
+  /** Set inside a subagent. */
+  readonly agent: string | undefined;
+}
+
 /** What each client's events come down to. */
-export type HookEvent = { readonly session: string; readonly cwd: string | undefined } & (
-  | { readonly type: "start"; readonly fresh: boolean }
-  | { readonly type: "subagent"; readonly child: string }
-  | {
-      readonly type: "prompt";
-      readonly words: string;
-      readonly others: readonly string[];
-      readonly files: readonly string[];
-    }
-  | {
-      readonly type: "before";
-      readonly call: ToolCall;
-      readonly canAsk: boolean;
-      readonly sandbox: boolean | "as configured";
-    }
-  | { readonly type: "after"; readonly call: ToolCall; readonly result: Json; readonly failed: boolean }
-  | { readonly type: "other" }
-);
+export type HookEvent = Common &
+  (
+    | { readonly type: "start"; readonly fresh: boolean }
+    | { readonly type: "subagent"; readonly child: string }
+    | {
+        readonly type: "prompt";
+        readonly words: string;
+        readonly others: readonly string[];
+        readonly files: readonly string[];
+      }
+    | {
+        readonly type: "before";
+        readonly call: ToolCall;
+        readonly canAsk: boolean;
+        /** The call asks to run outside the client's own sandbox. Ours holds it all the same. */
+        readonly leavesClientSandbox: boolean;
+      }
+    | { readonly type: "after"; readonly call: ToolCall; readonly result: Json; readonly failed: boolean }
+    | { readonly type: "other" }
+  );
 
 // The small form of Zod, as this runs in every hook. A null counts as nothing given.
 const text = z.optional(z.string());
@@ -38,7 +50,7 @@ const payloadSchema = z.object({
   hook_event_name: z.string(),
   ...{ session_id: text, conversation_id: text, parent_conversation_id: text, subagent_id: text, agent_id: text },
   ...{ cwd: text, source: text, prompt: text, permission_mode: text, tool_name: text, tool_use_id: text },
-  ...{ command: text, url: text, file_path: text, sandbox: z.optional(z.boolean()) },
+  ...{ command: text, url: text, file_path: text, transcript_path: text, sandbox: z.optional(z.boolean()) },
   ...{ tool_input: json, tool_response: json, tool_output: json, output: json, result_json: json, error: json },
   workspace_roots: z.optional(z.array(z.string())),
   attachments: z.optional(z.array(z.object({ file_path: z.optional(z.nullable(z.string())) }))),
@@ -55,6 +67,14 @@ const required = (value: string | undefined, name: string): string => {
   if (!value) throw new Error(`the event has no ${name}`);
   return value;
 };
+
+const commonOf = (payload: Payload, session: string): Common => ({
+  name: payload.hook_event_name,
+  session,
+  cwd: payload.cwd || payload.workspace_roots?.[0],
+  transcript: payload.transcript_path || undefined,
+  agent: payload.agent_id,
+});
 
 const inputOf = (given: Json = {}): JsonObject => (isObject(given) ? given : { input: given });
 
@@ -81,16 +101,20 @@ const promptOf = ({
 /** Claude Code, and the two clients that follow its layout. */
 const likeClaude = (client: HookClient, payload: Payload): HookEvent => {
   const { hook_event_name: name, permission_mode: mode = "" } = payload;
-  const base = { session: required(payload.session_id, "session_id"), cwd: payload.cwd };
+  const base = commonOf(payload, required(payload.session_id, "session_id"));
   if (name === "SessionStart")
     return { ...base, type: "start", fresh: ["startup", "clear"].includes(payload.source ?? "") };
   if (name === "UserPromptSubmit" || name === "BeforeAgent") return { ...base, type: "prompt", ...promptOf(payload) };
   if (name === "PreToolUse" || name === "BeforeTool") {
     const call = callOf(payload);
-    const escapes =
-      Boolean(call.input.dangerouslyDisableSandbox) || (client === "codex" && mode === "bypassPermissions");
     const canAsk = client === "claude-code" && MODES_THAT_ASK.includes(mode);
-    return { ...base, type: "before", call, canAsk, sandbox: escapes ? false : "as configured" };
+    return {
+      ...base,
+      type: "before",
+      call,
+      canAsk,
+      leavesClientSandbox: Boolean(call.input.dangerouslyDisableSandbox),
+    };
   }
   if (!["PostToolUse", "PostToolUseFailure", "AfterTool"].includes(name)) return { ...base, type: "other" };
   const result = payload.tool_response ?? payload.error ?? null;
@@ -114,10 +138,7 @@ const cursorCall = (payload: Payload): ToolCall => {
 
 const cursor = (payload: Payload): HookEvent => {
   const { hook_event_name: name, parent_conversation_id: parent } = payload;
-  const base = {
-    session: required(parent ?? payload.conversation_id, "conversation_id"),
-    cwd: payload.cwd || payload.workspace_roots?.[0],
-  };
+  const base = commonOf(payload, required(parent ?? payload.conversation_id, "conversation_id"));
   // These two kinds have events of their own, in which Cursor can ask.
   if (/ToolUse/.test(name) && /^(?:Shell$|MCP:)/.test(payload.tool_name ?? "")) return { ...base, type: "other" };
   if (name === "sessionStart") return { ...base, type: "start", fresh: true };
@@ -130,7 +151,7 @@ const cursor = (payload: Payload): HookEvent => {
       type: "before",
       call: cursorCall(payload),
       canAsk: name.endsWith("Execution"),
-      sandbox: payload.sandbox === true,
+      leavesClientSandbox: payload.sandbox === false,
     };
   if (!/^(?:postToolUse|after(?:Shell|MCP)Execution)$/.test(name)) return { ...base, type: "other" };
   const result = payload.tool_output ?? payload.output ?? payload.result_json ?? null;

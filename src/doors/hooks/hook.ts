@@ -30,6 +30,12 @@ export interface HookOptions {
   readonly machine: Machine;
   /** Set when the whole client runs under `sluicegate run`: the conversation that it shares with the egress proxy. */
   readonly containedIn?: string | undefined;
+  /** Whether this session's shell commands run in our sandbox. It is asked at each event, before any decision. */
+  readonly routed?: ((event: HookEvent) => Promise<boolean>) | undefined;
+  /** An open guard to decide with. It stays open. */
+  readonly guard?: Guard | undefined;
+  /** The events are a recording. Nothing is noted on the disk, and a failure is thrown. */
+  readonly replaying?: boolean | undefined;
 }
 
 export interface HookAnswer {
@@ -56,23 +62,11 @@ const workspaceOf = ({ policy, machine }: HookOptions, setup?: () => ClientSetup
       (setup?.().servers ?? []).flatMap(({ launch }) => ("command" in launch ? launch.command : [])),
   });
 
-const isSandboxed = (event: HookEvent, { sandbox }: ClientSetup): boolean => {
-  if (event.type !== "before" || event.sandbox !== "as configured")
-    return event.type === "before" && event.sandbox === true;
-  const command = String(event.call.input.command).replace(/["'\\]/g, "");
-  return sandbox.enforced && !sandbox.except.some((exempt) => command.includes(exempt.split(/[\s:*]/)[0] ?? ""));
-};
-
-const surroundingsOf = (options: HookOptions, event: HookEvent, setup?: () => ClientSetup): Surroundings => {
-  const workspace = workspaceOf(options, setup);
-  const contained = options.containedIn !== undefined;
-  return {
-    workspace,
-    contained,
-    sandboxed: (): boolean => contained || (setup !== undefined && isSandboxed(event, setup())),
-    cwd: realPlace(resolve(workspace.root, event.cwd ?? ".")),
-  };
-};
+const surroundingsOf = (workspace: Workspace, event: HookEvent, contained: boolean): Surroundings => ({
+  workspace,
+  contained,
+  cwd: realPlace(resolve(workspace.root, event.cwd ?? ".")),
+});
 
 const handle = async (
   guard: Guard,
@@ -83,7 +77,7 @@ const handle = async (
 ): Promise<Stop | undefined> => {
   const { client } = options;
   const gap = new Gap(client, event.session);
-  const hadGap = gap.isOpen;
+  const hadGap = !options.replaying && gap.isOpen;
   const id = options.containedIn ?? `${client}:${event.session}`;
   let conversation = await guard.conversation({
     id,
@@ -92,7 +86,7 @@ const handle = async (
   const parent = await conversation.door.handoffs.peek<{ id: string }>(["parent", id]);
   if (parent) conversation = await guard.conversation({ id: parent.id, wholeContext: hadGap ? false : undefined });
 
-  const session = new Session(client, conversation, setup, around);
+  const session = new Session(conversation, { client, setup, around, isForgeable: options.containedIn !== undefined });
   if (hadGap && gap.showedSecret) await conversation.door.sawSecret("a result while the guard was broken");
   if (hadGap) gap.close();
   if (event.type === "start") await session.start();
@@ -108,7 +102,7 @@ const handle = async (
   if (event.type === "after") await session.after(event);
   if (event.type !== "before") return undefined;
   const stop = await session.before(event);
-  noteFiring(stateFolder(), client, guard.policy.project);
+  if (!options.replaying) noteFiring(stateFolder(), client, guard.policy.project);
   return stop;
 };
 
@@ -126,7 +120,7 @@ const mayGoOn = (options: HookOptions, event: HookEvent): boolean => {
   try {
     const gap = new Gap(options.client, event.session);
     gap.open();
-    const around = surroundingsOf(options, event);
+    const around = surroundingsOf(workspaceOf(options), event, false);
     if (showsSecret(around, event)) gap.noteSecret();
     if (event.type !== "before") return true;
     const { server, tool, input } = event.call;
@@ -158,12 +152,15 @@ export const answerHook = async (options: HookOptions, payload: Json): Promise<H
   try {
     const decide = async (): Promise<Stop | undefined> => {
       const setup = once(() => setupOf(client, machine));
-      const around = surroundingsOf(options, event, setup);
+      const contained = options.containedIn !== undefined || (await options.routed?.(event)) === true;
+      const around = surroundingsOf(workspaceOf(options, setup), event, contained);
+      if (options.guard) return handle(options.guard, options, event, setup, around);
       const guard = await openGuard(currentPolicy(options.policy, stateFolder()), {}, around.workspace);
       return handle(guard, options, event, setup, around).finally(() => guard.close());
     };
     return { reply: replyFor(client, await inTime(decide())) };
   } catch (error) {
+    if (options.replaying) throw error;
     const failure = `Sluicegate is broken, so only local reading goes on: ${printable(messageOf(error).replace(/\n\s*/g, "; "))}. Run \`sluicegate doctor\`.`;
     const blocks = !mayGoOn(options, event) && event.type === "before";
     return {

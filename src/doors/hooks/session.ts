@@ -46,6 +46,14 @@ const stopFor = (rulings: readonly Ruling[]): Stop | undefined => {
   return questions.length > 0 ? { verdict: "ask", text: `Sluicegate: ${questions.join("\n\n")}` } : undefined;
 };
 
+export interface Situation {
+  readonly client: HookClient;
+  readonly setup: () => ClientSetup;
+  readonly around: Surroundings;
+  /** The event comes from inside a sandbox, where any code could have sent it. */
+  readonly isForgeable: boolean;
+}
+
 /** One event of a client's session, put to its conversation. */
 export class Session {
   readonly #client: HookClient;
@@ -53,8 +61,10 @@ export class Session {
   /** Reading the client's configs takes a while, and most calls need nothing from them. */
   readonly #setup: () => ClientSetup;
   readonly #around: Surroundings;
+  readonly #isForgeable: boolean;
 
-  constructor(client: HookClient, conversation: Conversation, setup: () => ClientSetup, around: Surroundings) {
+  constructor(conversation: Conversation, { client, setup, around, isForgeable }: Situation) {
+    this.#isForgeable = isForgeable;
     this.#client = client;
     this.#conversation = conversation;
     this.#setup = setup;
@@ -95,7 +105,7 @@ export class Session {
     if (stop?.verdict === "deny") return stop;
     await door.handoffs.leave(["result", door.id, call.key], pending, RESULT_WAIT_MS);
     // Any code in our sandbox can send an event, so there it must not vouch for a call at a gateway outside.
-    for (const { attempt, permit } of this.#around.contained ? [] : pending)
+    for (const { attempt, permit } of this.#isForgeable ? [] : pending)
       for (const { launch } of this.#serversOf(call)) await handOver(door, launch, attempt, permit);
     return stop;
   }
@@ -122,7 +132,10 @@ export class Session {
 
   #builtIn(steps: readonly Step[]): Attempt[] {
     const { contracts } = builtIns();
-    return steps.map((step) => ({ ...step, fallback: contracts.get(step.tool) }));
+    return steps.map(({ differs, ...step }) => {
+      const contract = contracts.get(step.tool);
+      return { ...step, fallback: contract && { ...contract, ...differs } };
+    });
   }
 
   #serversOf({ server }: ToolCall): ConfiguredServer[] {

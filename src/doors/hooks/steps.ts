@@ -1,17 +1,21 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import type { Attempt } from "../../guard/door.ts";
 import { realPlace, within } from "../../guard/workspace/real-place.ts";
 import type { Workspace } from "../../guard/workspace/workspace.ts";
+import type { Contract } from "../../kernel/contract.ts";
 
 /** One thing that a tool or a command does, under a contract from `catalog/built-in.yaml`. */
-export type Step = Pick<Attempt, "tool" | "args" | "defect">;
+export interface Step extends Pick<Attempt, "tool" | "args" | "defect"> {
+  /** Where this call differs from what its contract says of all. */
+  readonly differs?: Partial<Contract>;
+}
 
 export interface Surroundings {
   readonly workspace: Workspace;
   readonly cwd: string;
-  readonly sandboxed: () => boolean;
-  /** The sandbox is our own, so any command is held to it, and its only way out is the egress proxy. */
+  /** Shell commands run in our own sandbox, whose only way out is the egress proxy. */
   readonly contained: boolean;
 }
 
@@ -42,17 +46,22 @@ export const writing = (around: Surroundings, given: string, content: string): S
   const own = [real, written]
     .map((each) => (workspace.isGuardsOwn(each) ? each : workspace.guardsFileBelow(each)))
     .find(Boolean);
-  const configures = own !== undefined || [...new Set([real, written])].some((each) => workspace.runsLater(each));
-  return { tool: configures ? "file.configure" : "file.write", args: { path: own ?? real, content } };
+  const places = [...new Set([real, written])];
+  const args = { path: own ?? real, content };
+  if (own === undefined && !places.some((each) => workspace.runsLater(each))) return { tool: "file.write", args };
+  // A command could make the same change, and what it runs later is held by the sandbox or asked about at the push.
+  const staysInside = (path: string): boolean =>
+    within(workspace.root, path) && !workspace.runsOutside(path) && !(existsSync(path) && workspace.isSecret(path));
+  return own === undefined && around.contained && places.every(staysInside)
+    ? { tool: "file.write", args, differs: { configures: true } }
+    : { tool: "file.configure", args };
 };
 
 export const fetching = (url: string): Step | undefined =>
   /^https?:\/\//i.test(url) ? { tool: "web.fetch", args: { url } } : undefined;
 
 export const runningProject = (around: Surroundings, command: string): Step | undefined =>
-  within(around.workspace.root, placeOf(around, "."))
-    ? { tool: around.sandboxed() ? "project.sandboxed" : "project.unsandboxed", args: { command } }
-    : undefined;
+  within(around.workspace.root, placeOf(around, ".")) ? { tool: "project.unsandboxed", args: { command } } : undefined;
 
 const PERSONS_COMMAND =
   /(?:sluicegate\S*|cli\/(?:start\.c[jt]s|main\.[jt]s))\s+(?:--\s+)?(?:approve|pin|token|sign|init|install|uninstall|hook|console|serve|freeze|reset|erase|retention|log\b[^\n]*--export|dossier\b[^\n]*(?:--out|--sign|\sinit))\b/i;

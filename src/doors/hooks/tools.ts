@@ -4,6 +4,7 @@ import { readCatalog } from "../../guard/policy/catalog.ts";
 import type { HookClient } from "../../guard/workspace/client-files.ts";
 import { realPlace } from "../../guard/workspace/real-place.ts";
 import { type JsonObject, textsIn } from "../../kernel/json.ts";
+import type { ToolCall } from "./events.ts";
 import { secretBelow } from "./searches.ts";
 import { secretsNamedIn, shellSteps } from "./shell/shell.ts";
 import { allOf, fetching, listing, reading, runningAnything, type Step, type Surroundings, writing } from "./steps.ts";
@@ -30,10 +31,16 @@ const ADDRESS = /\S+:\/\/\S+|\b[\w.-]+\.[a-z]{2,}[/?:]\S+/gi;
 const pathsIn = (input: JsonObject): string[] => PATH_KEYS.flatMap((key) => textsIn(input[key] ?? null));
 const some = (steps: Step[] | undefined): Step[] | undefined => (steps?.length ? steps : undefined);
 
+/** Such a command is asked about, and then runs outside the sandbox. */
+export const asksToRunOutside = (command: string): boolean =>
+  command.replace(/["'\\]/g, "").startsWith("OUTSIDE_SANDBOX=1 ");
+
 /** The kinds of tool in `catalog/clients.yaml`. */
 const KINDS: Record<string, (around: Surroundings, input: JsonObject) => Step[] | undefined> = {
   shell: (around, { command, dir_path: folder = "." }) => {
     if (typeof command !== "string" || typeof folder !== "string") return undefined;
+    if (asksToRunOutside(command)) return [runningAnything(around, command), ...secretsNamedIn(around, command)];
+    if (around.contained) return [{ tool: "project.sandboxed", args: { command } }];
     const steps = shellSteps({ ...around, cwd: String(reading(around, folder).args.path) }, command);
     return some(steps) ?? [{ tool: "agent.note", args: {} }];
   },
@@ -74,10 +81,18 @@ const KINDS: Record<string, (around: Surroundings, input: JsonObject) => Step[] 
 
 export const TOOL_KINDS = Object.keys(KINDS);
 
+const kindOf = (client: HookClient, tool: string): string => {
+  const kinds = readCatalog<Record<string, Record<string, string[]>>>("clients")[client] ?? {};
+  return Object.entries(kinds).find(([, tools]) => tools?.includes(tool))?.[0] ?? "";
+};
+
+/** The shell command that a call runs, if it is one of the client's own tools for that. */
+export const commandOf = (client: HookClient, { server, tool, input: { command } }: ToolCall): string | undefined =>
+  server === undefined && kindOf(client, tool) === "shell" && typeof command === "string" ? command : undefined;
+
 /** What one of a client's own tools does. */
 export const stepsFor = (client: HookClient, around: Surroundings, tool: string, input: JsonObject): Step[] => {
-  const kinds = readCatalog<Record<string, Record<string, string[]>>>("clients")[client] ?? {};
-  const [kind = ""] = Object.entries(kinds).find(([, tools]) => tools?.includes(tool)) ?? [];
+  const kind = kindOf(client, tool);
   const anything = (): Step[] => [
     runningAnything(around, `${tool} ${JSON.stringify(input)}`),
     ...secretsNamedIn(around, textsIn(input.command ?? null).join(" ")),

@@ -6,7 +6,13 @@ import { lockFileIn } from "../policy/lock-file.ts";
 import { isSecretFile } from "../secrets/files.ts";
 import { HOOK_CLIENTS, type Machine, settingsFilesOf, thisMachine } from "./client-files.ts";
 import { contentsOf, isLink, isVirtual, realPlace, realPlaces, within } from "./real-place.ts";
-import { runsLaterByName, unnamedThatRunLater } from "./runs-later.ts";
+import {
+  fakesRepository,
+  linkedThatRunLater,
+  runsLaterByName,
+  runsOutsideByName,
+  unnamedThatRunOutside,
+} from "./runs-later.ts";
 
 const OWN_FOLDERS = ["dist", "catalog", "node_modules"];
 const STATE_FILES = ["key", "hooks", "evidence", ...["", "-wal", "-shm", "-mark"].map((end) => `sluicegate.db${end}`)];
@@ -61,7 +67,8 @@ export class Workspace {
   /** The policy, the lock, the state folder, the guard's own code and the files that set hooks. */
   readonly guardsFiles: () => readonly string[];
   readonly #state: string[];
-  readonly #runLater: () => readonly string[];
+  readonly #runOutside: () => readonly string[];
+  readonly #linked = lately(() => linkedThatRunLater(this.root));
 
   constructor({ root, policyFile, stateFolder, machine, serverCommands }: WorkspaceOptions) {
     this.root = realPlace(resolve(root));
@@ -77,8 +84,8 @@ export class Workspace {
       ];
       return [...new Set([...paths, ...realPlaces(paths)])];
     });
-    this.#runLater = lately(() => [
-      ...unnamedThatRunLater(this.root),
+    this.#runOutside = lately(() => [
+      ...unnamedThatRunOutside(this.root),
       ...(serverCommands?.() ?? [])
         .map((word) => realPlace(resolve(this.root, word)))
         .filter((path) => existsSync(path) && statSync(path).isFile()),
@@ -125,8 +132,17 @@ export class Workspace {
 
   /** Whether changing it, or the folder with all that is in it, could change what runs later or instructs an agent. */
   runsLater(path: string): boolean {
-    if (runsLaterByName(this.#nameOf(path)) || this.guardsFileBelow(path) !== undefined) return true;
-    if (this.#runLater().some((each) => within(each, path) || within(path, each))) return true;
-    return within(this.root, path) && anyBelow(path, (each) => runsLaterByName(this.#nameOf(each)));
+    return this.#touches(path, runsLaterByName, () => [...this.#runOutside(), ...this.#linked()]);
+  }
+
+  /** As `runsLater`, but only for what runs on this machine outside any sandbox. */
+  runsOutside(path: string): boolean {
+    return this.#touches(path, (name) => runsOutsideByName(name) || fakesRepository(name), this.#runOutside);
+  }
+
+  #touches(path: string, byName: (name: string) => boolean, unnamed: () => readonly string[]): boolean {
+    if (byName(this.#nameOf(path)) || this.guardsFileBelow(path) !== undefined) return true;
+    if (unnamed().some((each) => within(each, path) || within(path, each))) return true;
+    return within(this.root, path) && anyBelow(path, (each) => byName(this.#nameOf(each)));
   }
 }

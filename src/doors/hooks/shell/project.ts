@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { dependenciesAt, newAmong, type Packages, packageRoot, registryFor } from "../registry.ts";
-import { allOf, callsTheGuard, reading, runningAnything, runningProject, type Step, writing } from "../steps.ts";
+import { allOf, callsTheGuard, runningProject, type Step } from "../steps.ts";
 import { argumentsOf, type Invocation, type Program } from "./program.ts";
 
 const NODE_TOOLS = "tsc vitest jest mocha eslint prettier biome vite tsx playwright".split(" ");
@@ -59,19 +59,4 @@ export const packageManager: Program = (invocation) => {
   return runsAScript && !PUBLISHING.test(rest.find((arg) => !arg.startsWith("-")) ?? "")
     ? project(invocation)
     : undefined;
-};
-
-const LOCAL =
-  /^(?:node|python3?|awk|file|chmod \+x|uv run|pnpm (?:exec|vitest)|npm ls|xargs (?:wc|grep|cat|ls))(?: |$)/;
-
-/** In a sandbox these can do no more than a test can. One that names a link or a file that matters is still not understood. */
-export const localTool: Program = (invocation) => {
-  const { around, words, script } = invocation;
-  const line = words.join(" ");
-  if (!around.sandboxed() || !LOCAL.test(line) || script.includes("://") || runningAnything(around, script).defect)
-    return undefined;
-  const named = [...new Set(script.match(/[\w~/-]*\.[\w.~/-]+/g))];
-  const matters = (path: string): boolean =>
-    reading(around, path).tool !== "file.read" || writing(around, path, "").tool !== "file.write";
-  return named.some(matters) ? undefined : project(invocation);
 };

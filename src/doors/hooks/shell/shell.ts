@@ -6,7 +6,7 @@ import { git, gitArguments } from "./git.ts";
 import { expand } from "./globs.ts";
 import { parseScript, type Simple } from "./parse.ts";
 import type { Invocation, Program } from "./program.ts";
-import { localTool, npx, packageManager, projectTool } from "./project.ts";
+import { npx, packageManager, projectTool } from "./project.ts";
 import { UTILITIES } from "./utilities.ts";
 
 const MAX_FOLDERS = 8;
@@ -47,7 +47,7 @@ const stepsOf = (command: Simple, context: Context): Step[] | undefined => {
   return allOf([
     ...command.reads.map((path) => reading(around, path)),
     command.globs.size > 0 ? listing(around.cwd) : [],
-    (PROGRAMS.get(name) ?? projectTool)(invocation) ?? localTool(invocation),
+    (PROGRAMS.get(name) ?? projectTool)(invocation),
     ...command.writes.map((path) => writing(around, path, script)),
   ]);
 };
@@ -150,9 +150,5 @@ export const shellSteps = (around: Surroundings, script: string): Step[] => {
   }
   if (understood) return steps;
   const anything = runningAnything(around, script);
-  return [
-    ...steps,
-    ...secretsNamedIn(around, script),
-    around.contained ? { ...anything, tool: "project.sandboxed" } : anything,
-  ];
+  return [...steps, ...secretsNamedIn(around, script), anything];
 };
