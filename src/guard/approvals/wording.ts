@@ -1,5 +1,6 @@
 import { printable, printableAddress } from "../../base/printable.ts";
 import type { Call } from "../../kernel/call.ts";
+import { DEFAULT_STORE } from "../../kernel/contract.ts";
 import type { Destination } from "../../kernel/destinations.ts";
 import { type Label, type Origin, PUBLIC } from "../../kernel/label.ts";
 import type { Cause, Objection } from "../../kernel/objection.ts";
@@ -7,6 +8,14 @@ import type { Cause, Objection } from "../../kernel/objection.ts";
 const NAME_LENGTH = 80;
 const VALUE_LENGTH = 4000;
 const MOST_LISTED = 50;
+
+/** A secret that is blamed on a store was read by another conversation, so nothing in this one explains the question. */
+const cureIfLeftBehind = (source: string): string => {
+  const store = /\(store "([\w.-]+)"\) \(step \d+\)$/.exec(source)?.[1];
+  if (store === undefined) return "";
+  const place = store === DEFAULT_STORE ? "this project's files" : "that store";
+  return `. An earlier conversation read a secret, and may have left a copy in ${place}. If it did not, the user can run \`sluicegate approve --store ${store}\` and start a new conversation`;
+};
 
 // `it` is the argument, `whom` the destination that it gives, and `source` the result that is to blame.
 const REASONS: Record<Cause, (it: string, whom: string, source: string) => string> = {
@@ -22,8 +31,8 @@ const REASONS: Record<Cause, (it: string, whom: string, source: string) => strin
   "not-called-for": (_it, whom, source) => `${whom} could get data that this request did not call for, from ${source}`,
   "reply-to-author": (_it, whom, source) =>
     `${whom} wrote untrusted content (see ${source}) and could get private data`,
-  secret: (_it, whom, source) => `${whom} could get a secret from ${source}`,
-  "known-secret": () => "it holds a credential from the environment or a .env file",
+  secret: (_it, whom, source) => `${whom} could get a secret from ${source}${cureIfLeftBehind(source)}`,
+  "known-secret": () => "it holds a credential from the environment or a secret file",
   "guards-own": () => "only a person may approve, pin, or touch the policy, the hooks or the state folder",
   canary: () => "it holds a value that the policy never lets out",
   frozen: () => "this conversation is frozen until a person thaws it",

@@ -28,6 +28,8 @@ export const namesACredential = (name: string): boolean => CREDENTIAL_NAME.test(
 
 export const holdsCredential = (text: string): boolean => text.search(CREDENTIAL_SHAPE) >= 0;
 
+export const credentialShapesIn = (text: string): string[] => text.match(CREDENTIAL_SHAPE) ?? [];
+
 const passwordIn = (text: string): string[] => {
   const password = URL.canParse(text) ? new URL(text).password : "";
   try {
@@ -54,7 +56,7 @@ export const credentialsIn = (
     return [
       ...(namesACredential(name) && !isLocation ? [value] : []),
       ...passwordIn(value),
-      ...(value.match(CREDENTIAL_SHAPE) ?? []),
+      ...credentialShapesIn(value),
     ];
   });
   return [...new Set(found)].filter((value) => value.length >= shortest);
@@ -68,7 +70,8 @@ const base64Forms = (secret: Buffer): string[] =>
     return [core, core.replaceAll("+", "-").replaceAll("/", "_")];
   });
 
-const formsOf = (secret: string): string[] => {
+/** A value as it is, and in the common encodings. */
+export const formsOf = (secret: string): string[] => {
   const bytes = Buffer.from(secret);
   const hex = bytes.toString("hex");
   const encoded = [bytes.toString("base64"), ...base64Forms(bytes), hex, hex.toUpperCase()];

@@ -1,54 +1,32 @@
-import { readFileSync, statSync } from "node:fs";
-import { basename, resolve } from "node:path";
-import { parseEnv } from "node:util";
-import { contentsOf } from "../workspace/real-place.ts";
-import { credentialsIn, type Mask, maskerFor } from "./credentials.ts";
+import { resolve } from "node:path";
+import { formsOf } from "./credentials.ts";
+import { credentialsAmong, likelySecretFilesIn, secretValuesIn } from "./project-values.ts";
 
-const ENV_FILE = /^\.env(?:\.(?!example$|sample$|template$|dist$).+)?$/;
-const NO_SECRET = /(?:^|_)(?:public|publishable|tokeni[sz]ers?)(?:_|$)(?!.*(?:secret|private|password))/i;
 /** Reading the environment takes longer than a decision, so a burst of calls shares one reading. */
 const FRESH_S = 0.25;
+/** Searching the subfolders takes longer still. */
+const SEARCH_FRESH_S = 5;
 
-// A development password such as "postgres" is also an ordinary word, and a storage "key" is often a file's name.
-const isDistinctive = (value: string): boolean =>
-  value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value) && !/^[\w./-]+\/[\w-]+\.[a-z]{2,4}$/.test(value);
-
-const variablesIn = (file: string): NodeJS.ProcessEnv => {
-  try {
-    // Some password managers serve the file as a pipe, and reading that would wait for a person.
-    return statSync(file).isFile() ? (parseEnv(new TextDecoder().decode(readFileSync(file))) as NodeJS.ProcessEnv) : {};
-  } catch {
-    return {}; // What this process cannot read, its agent cannot either.
-  }
-};
-
-const credentialsAround = (project: string): string[] =>
-  [
-    process.env,
-    ...[...new Set([resolve(project), resolve()])]
-      .flatMap(contentsOf)
-      .flatMap((file) => (ENV_FILE.test(basename(file)) ? [variablesIn(file)] : [])),
-  ]
-    .flatMap((all) => credentialsIn(Object.fromEntries(Object.entries(all).filter(([name]) => !NO_SECRET.test(name)))))
-    .filter(isDistinctive);
-
-const finds = (mask: Mask | undefined, value: unknown): boolean => {
-  if (mask === undefined) return false;
+const finds = (forms: readonly string[], value: unknown): boolean => {
+  if (forms.length === 0) return false;
   const text = JSON.stringify(value);
-  return mask(text) !== text;
+  return forms.some((form) => text.includes(form));
 };
+
+const formsOfAll = (values: readonly string[]): string[] => [...new Set(values.flatMap(formsOf))];
 
 /** The values that the guard recognises, plain or encoded: canaries, and the credentials of this process and project. */
 export class KnownValues {
   readonly #project: string;
-  readonly #canaries: Mask | undefined;
-  #credentials: { readonly values: string; readonly mask: Mask | undefined } | undefined;
+  readonly #canaries: readonly string[];
+  #credentials: { readonly values: string; readonly forms: readonly string[] } = { values: "", forms: [] };
   #readAt = Number.NEGATIVE_INFINITY;
+  #files: readonly string[] = [];
+  #searchedAt = Number.NEGATIVE_INFINITY;
 
   constructor(project: string, canaries: readonly string[] = []) {
-    this.#project = project;
-    const spellings = canaries.flatMap((each) => [each, each.toLowerCase(), each.toUpperCase()]);
-    this.#canaries = canaries.length > 0 ? maskerFor(spellings) : undefined;
+    this.#project = resolve(project);
+    this.#canaries = formsOfAll(canaries.flatMap((each) => [each, each.toLowerCase(), each.toUpperCase()]));
   }
 
   holdsCanary(value: unknown): boolean {
@@ -57,12 +35,20 @@ export class KnownValues {
 
   holdsCredential(value: unknown): boolean {
     if (process.uptime() - this.#readAt > FRESH_S) {
-      const found = credentialsAround(this.#project);
+      const found = [...credentialsAmong(process.env), ...secretValuesIn(this.#likelyFiles(), this.#project)];
       const values = found.join("\0");
-      if (values !== this.#credentials?.values)
-        this.#credentials = { values, mask: found.length > 0 ? maskerFor(found) : undefined };
+      if (values !== this.#credentials.values) this.#credentials = { values, forms: formsOfAll(found) };
       this.#readAt = process.uptime();
     }
-    return finds(this.#credentials?.mask, value);
+    return finds(this.#credentials.forms, value);
+  }
+
+  #likelyFiles(): string[] {
+    if (process.uptime() - this.#searchedAt > SEARCH_FRESH_S) {
+      this.#files = likelySecretFilesIn(this.#project);
+      this.#searchedAt = process.uptime();
+    }
+    const atTheTop = [...new Set([this.#project, resolve()])].flatMap((folder) => likelySecretFilesIn(folder, 1));
+    return [...new Set([...atTheTop, ...this.#files])];
   }
 }

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { packageFile } from "../../base/package.ts";
 import { glob } from "../../kernel/pattern.ts";
 import { lockFileIn } from "../policy/lock-file.ts";
-import { isSecretFile } from "../secrets/files.ts";
+import { holdsSecrets } from "../secrets/files.ts";
 import { HOOK_CLIENTS, type Machine, settingsFilesOf, thisMachine } from "./client-files.ts";
 import { contentsOf, isLink, isVirtual, realPlace, realPlaces, within } from "./real-place.ts";
 import { runsLaterByName, unnamedThatRunLater } from "./runs-later.ts";
@@ -17,9 +17,6 @@ const FRESH_S = 1;
 
 /** What a dossier rests on. */
 export const dossierRecordIn = (root: string): string => join(root, "deployment.lock");
-
-const isPlainNpmrc = (path: string): boolean =>
-  path.endsWith(".npmrc") && existsSync(path) && !/_auth|_password|\/\/[^/\s]*@/i.test(readFileSync(path, "utf8"));
 
 /** Undefined unless the file has a second name, which no resolving would find. */
 const hardLinkId = (path: string): string | undefined => {
@@ -95,11 +92,11 @@ export class Workspace {
   }
 
   isSecret(path: string): boolean {
-    const byName = (each: string): boolean => isSecretFile(this.#nameOf(each)) && !isPlainNpmrc(each);
+    if (isVirtual(path) || holdsSecrets(path, this.root)) return true;
     const id = hardLinkId(path);
-    const isSecondName =
-      id !== undefined && contentsOf(this.root).some((each) => byName(each) && hardLinkId(each) === id);
-    return isVirtual(path) || byName(path) || isSecondName;
+    return (
+      id !== undefined && contentsOf(this.root).some((each) => hardLinkId(each) === id && holdsSecrets(each, this.root))
+    );
   }
 
   /** Whether a folder, or a pattern with `*`, takes in a secret file. */
