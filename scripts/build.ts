@@ -2,5 +2,6 @@
 await import("./prune-dist.ts");
 await import("./compile-catalog.ts");
 await import("./bundle-hook.ts");
+await import("./bundle-join.ts");
 
 export {};

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { hasCode, messageOf } from "../../base/errors.ts";
 import { printableJson, printableLines } from "../../base/printable.ts";
 import type { HookAnswer } from "../../doors/hooks/hook.ts";
-import { RELAY_VARIABLE } from "../../doors/sandbox/protocol.ts";
+import { RELAY_VARIABLE } from "../../doors/sandbox/process/protocol.ts";
 import { HOOK_CLIENTS, type HookClient, thisMachine } from "../../guard/workspace/client-files.ts";
 import type { Json } from "../../kernel/json.ts";
 import { POLICY } from "../options.ts";

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { LRUCache } from "lru-cache";
 import forge from "node-forge";
-import { generateCa } from "../sandbox/runtime.ts";
+import { generateCa } from "../sandbox/process/runtime.ts";
 
 const TRUST_VARIABLES = [
   "NODE_EXTRA_CA_CERTS",

@@ -1,27 +1,14 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { connect, createServer, type Server } from "node:net";
+import { mkdtempSync, realpathSync, writeSync } from "node:fs";
+import type { Server } from "node:net";
 import { basename, join } from "node:path";
-import { pipeline } from "node:stream";
-import { fileURLToPath } from "node:url";
-import { openGuard } from "../../guard/guard.ts";
-import { loadPolicy } from "../../guard/policy/policy.ts";
-import { thisMachine } from "../../guard/workspace/client-files.ts";
-import { hooksFolderOf } from "../../guard/workspace/git.ts";
-import { searchPathOutside } from "../../guard/workspace/real-place.ts";
-import { startEgress } from "../egress/proxy.ts";
-import { prepareSweep } from "./afterwards.ts";
-import { runWrapped } from "./child.ts";
-import { environmentFor, gitIgnoring } from "./environment.ts";
-import { holds, layoutFor } from "./layout.ts";
-import { neededFor } from "./needs.ts";
-import { trustOnlyThisRepository, watchForReplacement } from "./outside.ts";
-import { holdPlaces, reservedFilesIn } from "./placeholders.ts";
-import { type Ending, PROXY_PORT, RELAY_PORT } from "./protocol.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { Enclosure } from "./enclosure.ts";
+import { programFiles, settingsWithOurHooks } from "./files/needs.ts";
+import { removeFolder } from "./files/remove-folder.ts";
+import { endingIn, PASSED_ON } from "./process/ending.ts";
+import { type Ending, framesIn, type Launch, RELAY_PORT, RELAY_VARIABLE, sendFrame } from "./process/protocol.ts";
 import { createRelay } from "./relay.ts";
-import { cleanupAfterCommand, requireSandbox, wrap } from "./runtime.ts";
-import { toolchainsFor } from "./toolchains.ts";
-
-const SUPERVISOR = fileURLToPath(new URL("./supervisor.js", import.meta.url));
+import type { Maker } from "./watch.ts";
 
 export interface RunOptions {
   readonly command: readonly string[];
@@ -30,69 +17,52 @@ export interface RunOptions {
   readonly warn: (text: string) => void;
 }
 
-const bridgeTo = (port: number): Server =>
-  createServer({ allowHalfOpen: true }, (inner) => {
-    pipeline(inner, connect({ port, host: "127.0.0.1", allowHalfOpen: true }), inner, () => undefined);
-  });
-
-const start = async (
-  { command, warn, ...options }: RunOptions,
-  later: (undo: () => unknown) => void,
-): Promise<Ending> => {
-  const policy = loadPolicy(options.policy);
-  const root = policy.project;
-  const policyFile = join(root, basename(options.policy));
-  const env = { ...process.env };
-  const machine = { ...thisMachine(), env, cwd: root };
-  const toolchains = toolchainsFor(policy, machine);
-  const needed = [...neededFor(command[0] ?? "", machine), ...toolchains.readable.filter(existsSync)];
-  const own = layoutFor(policy, policyFile, machine, needed);
-  const layout = { ...own, writable: [...own.writable, ...toolchains.writable] };
-  // This process starts programs outside the sandbox, so it must find none that could be written from inside.
-  process.env.PATH = searchPathOutside(layout.writable);
-  requireSandbox();
-  trustOnlyThisRepository(root);
-
-  const guard = await openGuard(policy);
-  later(() => guard.close());
-  // The command reads the workspace with no call to the guard.
-  const conversation = await guard.conversation({ id: options.conversation, wholeContext: false });
-  const egress = await startEgress({ guard, conversation, env });
-  later(() => egress.close());
-
-  // Not under TMPDIR, which may be writable from inside.
-  const folder = realpathSync(mkdtempSync("/tmp/sluicegate-"));
-  later(() => rmSync(folder, { recursive: true, force: true }));
-
-  const placeholders = holdPlaces(root, layout.reserved);
-  later(placeholders.release);
-  const masked = layout.hidden.filter((path) => holds(root, path));
-  const watch = watchForReplacement([policyFile, ...reservedFilesIn(root).keys(), ...layout.reserved, ...masked]);
-  later(watch.close);
-
-  const certificates = egress.caFile === undefined ? [] : [egress.caFile];
-  const readOnly = [...layout.readOnly, ...certificates, ...hooksFolderOf(root).filter(existsSync)];
-  const mounts = { ...layout, readable: [...layout.readable, ...certificates, folder], readOnly };
-  const line = await wrap([process.execPath, SUPERVISOR], mounts, folder);
-  later(prepareSweep(root, mounts, warn));
-  later(cleanupAfterCommand);
-  const inside = {
-    ...environmentFor(policy, env),
-    ...gitIgnoring(root, [...masked, ...placeholders.paths], folder),
-    ...toolchains.environment,
-    ...egress.environment,
-  };
-  const relay = createRelay({ policy: policyFile, machine, containedIn: conversation.id, warn });
-  const servers = { [PROXY_PORT]: bridgeTo(egress.port), [RELAY_PORT]: relay };
-  return runWrapped(line, { command, cwd: process.cwd(), env: inside }, servers, watch.signal);
+const runIn = async (enclosure: Enclosure, command: readonly string[], env: NodeJS.ProcessEnv): Promise<Ending> => {
+  const { machine } = enclosure;
+  const readable = [...programFiles(command[0] ?? "", machine), ...settingsWithOurHooks(machine)];
+  const { sandbox, environment } = await enclosure.enter({ env, readable });
+  const inside = { ...environment(env), [RELAY_VARIABLE]: String(RELAY_PORT) };
+  const stream = sandbox.request("/run", { command, cwd: process.cwd(), env: inside, stdio: "inherited" } satisfies Launch);
+  const pass = (signal: string): void => void sendFrame(stream, "signal", signal);
+  const suspend = (): void => void sendFrame(stream, "signal", "SIGSTOP").then(() => process.kill(process.pid, "SIGSTOP"));
+  for (const signal of PASSED_ON) process.on(signal, pass);
+  process.on("SIGTSTP", suspend);
+  try {
+    for await (const [kind, body] of framesIn(stream)) {
+      if (kind === "message") return endingIn(body);
+      if (kind === "stderr") writeSync(2, body);
+    }
+    await enclosure.leave();
+    if (enclosure.lastBreach === undefined) return { signal: "SIGKILL" };
+    throw new SluicegateError("policy/unsafe-setup", "the command was stopped before it had finished", "run it again");
+  } finally {
+    for (const signal of PASSED_ON) process.off(signal, pass);
+    process.off("SIGTSTP", suspend);
+  }
 };
 
 /** Runs a command in the sandbox, on this process's stdio. It changes this process's environment, so call it once. */
-export const runSandboxed = async (options: RunOptions): Promise<Ending> => {
-  const undoing: (() => unknown)[] = [];
+export const runSandboxed = async ({ command, policy, conversation, warn }: RunOptions): Promise<Ending> => {
+  const env = { ...process.env };
+  // Not under TMPDIR, which may be writable from inside.
+  const folder = realpathSync(mkdtempSync("/tmp/sluicegate-"));
   try {
-    return await start(options, (undo) => undoing.unshift(undo));
+    const enclosure = await Enclosure.open({
+      ...{ policy, conversation, env, folder, notify: warn },
+      // With no terminal there is no one to answer, so a question is kept and its request is refused at once.
+      holdMs: process.stderr.isTTY && !env.CI ? undefined : 0,
+      maker: (): Maker => "command",
+      single: ({ id }, machine): Map<number, Server> =>
+        new Map([[RELAY_PORT, createRelay({ policy: join(machine.cwd, basename(policy)), machine, containedIn: id, warn })]]),
+    });
+    try {
+      const ending = await runIn(enclosure, command, env);
+      await enclosure.leave();
+      return ending;
+    } finally {
+      await enclosure.close();
+    }
   } finally {
-    for (const undo of undoing) await undo();
+    removeFolder(folder);
   }
 };

@@ -5,16 +5,18 @@ import { searchPathOutside } from "./real-place.ts";
 const TIMEOUT_MS = 3000;
 
 /** Only for git commands that run no hook, filter or pager. Undefined if git fails. */
-export const askGit = (cwd: string, ...args: string[]): string[] | undefined => {
+export const gitOutput = (cwd: string, ...args: string[]): Buffer | undefined => {
   const env = { ...process.env, PATH: searchPathOutside([cwd]) };
-  const options = { cwd, env, encoding: "utf8", timeout: TIMEOUT_MS } as const;
-  const { status, stdout } = spawnSync(
-    "git",
-    ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", ...args],
-    options,
-  );
-  return status === 0 ? stdout.split("\n").filter(Boolean) : undefined;
+  const settings = ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
+  const { status, stdout } = spawnSync("git", [...settings, ...args], { cwd, env, timeout: TIMEOUT_MS });
+  return status === 0 ? stdout : undefined;
 };
+
+export const askGit = (cwd: string, ...args: string[]): string[] | undefined =>
+  gitOutput(cwd, ...args)
+    ?.toString()
+    .split("\n")
+    .filter(Boolean);
 
 /** None outside a repository. */
 export const hooksFolderOf = (cwd: string): string[] =>

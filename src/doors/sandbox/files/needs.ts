@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Machine } from "../../guard/workspace/client-files.ts";
-import { HOOK_CLIENTS, settingsFilesOf } from "../../guard/workspace/client-files.ts";
-import { realPlace } from "../../guard/workspace/real-place.ts";
-import { isProblem, readDocument } from "../hooks/settings/document.ts";
-import { ownHooksIn } from "../hooks/settings/hook-layout.ts";
+import type { Machine } from "../../../guard/workspace/client-files.ts";
+import { HOOK_CLIENTS, settingsFilesOf } from "../../../guard/workspace/client-files.ts";
+import { realPlace } from "../../../guard/workspace/real-place.ts";
+import { isProblem, readDocument } from "../../hooks/settings/document.ts";
+import { ownHooksIn } from "../../hooks/settings/hook-layout.ts";
+import { HARMLESS_SYSTEM_FILES } from "./machine.ts";
 
-const PACKAGE = resolve(fileURLToPath(new URL("../../..", import.meta.url)));
+const PACKAGE = resolve(fileURLToPath(new URL("../../../..", import.meta.url)));
 
 /** The outermost `node_modules` around a file holds whatever that file imports. */
 const modulesAround = (path: string): string | undefined => {
@@ -23,7 +24,7 @@ export const ownCode = (): string[] => {
 };
 
 /** A client that could not read these would run with no hooks. */
-const settingsWithOurHooks = (machine: Machine): string[] =>
+export const settingsWithOurHooks = (machine: Machine): string[] =>
   HOOK_CLIENTS.flatMap((client) =>
     settingsFilesOf(client, machine).filter((file) => {
       const read = readDocument(file);
@@ -31,17 +32,19 @@ const settingsWithOurHooks = (machine: Machine): string[] =>
     }),
   );
 
-/** What has to stay readable in the hidden folders for `program` to start and its hooks to fire. */
-export const neededFor = (program: string, machine: Machine): string[] => {
-  const folders = (machine.env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  const candidates = program.includes(sep) ? [resolve(program)] : folders.map((folder) => join(folder, program));
+/** A program's own file, and what it loads from beside it. */
+export const programFiles = (program: string, { env }: Machine): string[] => {
+  const candidates = program.includes(sep) ? [resolve(program)] : searchFolders(env).map((each) => join(each, program));
   const file = candidates.find(existsSync);
-  const target = file === undefined ? [] : [file, modulesAround(realPlace(file)) ?? realPlace(file)];
-  return [
-    ...ownCode(),
-    join(dirname(process.execPath), "..", "lib", "node_modules"),
-    ...folders,
-    ...target,
-    ...settingsWithOurHooks(machine),
-  ].filter(existsSync);
+  return file === undefined ? [] : [file, modulesAround(realPlace(file)) ?? realPlace(file)];
 };
+
+export const searchFolders = ({ PATH = "" }: Machine["env"]): string[] => PATH.split(delimiter).filter(isAbsolute);
+
+/** What has to stay readable in the hidden folders for programs to start and hooks to fire. */
+export const neededOn = (machine: Machine): string[] => [
+  ...ownCode(),
+  join(dirname(process.execPath), "..", "lib", "node_modules"),
+  ...HARMLESS_SYSTEM_FILES,
+  ...searchFolders(machine.env),
+];

@@ -2,6 +2,7 @@ import { chmodSync, type Dirent, lstatSync, readdirSync, readFileSync, type Stat
 import { dirname, relative } from "node:path";
 import { hasCode, messageOf, SluicegateError } from "../../../base/errors.ts";
 import { holdsSecrets, isSecretFile } from "../../../guard/secrets/files.ts";
+import { realPlaces } from "../../../guard/workspace/real-place.ts";
 import { runsOutsideByName } from "../../../guard/workspace/runs-later.ts";
 
 /** What a folder holds that the sandbox must not read, reach or change. Paths are byte strings: see `asBytes`. */
@@ -97,7 +98,7 @@ export class Surveyor {
       const listing = kept?.changed === stats.ctimeMs ? kept : this.#list(folder, stats.ctimeMs);
       listings.set(folder, listing);
       for (const each of listing.folders) folders.push(each);
-      for (const kind of ["sockets", "runOutside", "runByGit"] as const) all[kind].push(...listing.found[kind]);
+      for (const kind of ["secrets", "sockets", "runOutside", "runByGit"] as const) all[kind].push(...listing.found[kind]);
       all.secrets.push(...listing.candidates.filter((path) => this.#isSecret(path)));
     }
     this.#listings = listings;
@@ -110,7 +111,7 @@ export class Surveyor {
     const changed = statsOf(path)?.ctimeMs;
     if (changed === undefined) return false;
     const [when, before] = this.#verdicts.get(path) ?? [];
-    const isSecret = when === changed && before !== undefined ? before : holdsSecrets(asText(path));
+    const isSecret = when === changed && before !== undefined ? before : holdsSecrets(asText(path), asText(this.#root));
     if (Date.now() - changed > SETTLED_MS) this.#verdicts.set(path, [changed, isSecret]);
     return isSecret;
   }
@@ -136,10 +137,19 @@ export class Surveyor {
       } else if (isHooks ? !name.endsWith(".sample") : isRepository && GIT_SETTINGS.test(name)) found.runByGit.push(path);
       else if (isRepository && name.toLowerCase() === "hooks" && entry.isSymbolicLink()) found.runByGit.push(path);
       else if (isOurs && !isListedAlready && runsOutsideByName(within + name)) found.runOutside.push(path);
+      // A link called `.env` makes a secret of the file that it leads to.
+      if (isOurs && entry.isSymbolicLink() && isSecretFile(within + name) && holdsSecrets(asText(path)))
+        found.secrets.push(...realPlaces([asText(path)]).map(asBytes).filter((each) => statsOf(each)?.isFile()));
       const isFile = entry.isFile() || entry.isFIFO();
-      if (isOurs && isFile && (isSecretFile(within + name) || holdsSecrets(asText(path)))) candidates.push(path);
+      if (isOurs && isFile && (isSecretFile(within + name) || holdsSecrets(asText(path), asText(this.#root)))) candidates.push(path);
     }
     // Whether a folder of hooks counts depends on its neighbours, so it is read each time.
     return { changed: isSettled && !/\/hooks$/i.test(folder) ? changed : Number.NaN, folders, found, candidates };
   }
 }
+
+export const surveyAll = (surveyors: readonly Surveyor[]): Survey => {
+  const surveys = surveyors.map((each) => each.survey());
+  const all = (kind: keyof Survey): string[] => [...new Set(surveys.flatMap((survey) => survey[kind]))];
+  return { secrets: all("secrets"), sockets: all("sockets"), runOutside: all("runOutside"), runByGit: all("runByGit") };
+};

@@ -30,7 +30,7 @@ export interface Status {
   readonly ports: readonly number[];
 }
 
-/** An empty `stdin` ends the input. A `ping` only shows whether the other side is still there. */
+/** An empty `stdin` ends the input. A `ping` only shows that its sender is there. */
 const KINDS = ["message", "stdin", "stdout", "stderr", "signal", "ping"] as const;
 export type FrameKind = (typeof KINDS)[number];
 

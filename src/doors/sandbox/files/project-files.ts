@@ -1,0 +1,199 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { SluicegateError } from "../../../base/errors.ts";
+import { printable } from "../../../base/printable.ts";
+import { stateFolder } from "../../../base/state-folder.ts";
+import { lockFileIn } from "../../../guard/policy/lock-file.ts";
+import type { Policy } from "../../../guard/policy/policy.ts";
+import { holdsSecrets, withoutSecrets } from "../../../guard/secrets/files.ts";
+import { HOOK_CLIENTS, type Machine, settingsFilesOf } from "../../../guard/workspace/client-files.ts";
+import { isLink, realPlace, realPlaces } from "../../../guard/workspace/real-place.ts";
+import { unnamedThatRunOutside } from "../../../guard/workspace/runs-later.ts";
+import { dossierRecordIn } from "../../../guard/workspace/workspace.ts";
+import { setupOf } from "../../hooks/settings/read.ts";
+import { around, holds, isReadOnly, isVisible, type Layout } from "./layout.ts";
+import { closedPlaces, listeningSockets } from "./machine.ts";
+import { ownCode } from "./needs.ts";
+import type { Reserved } from "./placeholders.ts";
+import { committedForm, plainText, type Repository, repositoryOf } from "./repository.ts";
+import { asBytes, asText, type Survey, Surveyor, surveyAll } from "./survey.ts";
+
+const passesLinkIn = (folders: readonly string[], path: string): boolean => {
+  if (dirname(path) === path) return false;
+  const place = join(realPlace(dirname(path)), basename(path));
+  return (isLink(place) && folders.some((folder) => holds(folder, place))) || passesLinkIn(folders, dirname(path));
+};
+
+const refuse = (problem: string, help: string): never => {
+  throw new SluicegateError("policy/unsafe-setup", problem, help);
+};
+
+const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+
+/** What a sandbox needs besides the project. */
+export interface Needs {
+  /** These stay readable, unless that would open a folder which is hidden as a whole. */
+  readonly readable: readonly string[];
+  /** Folders that nothing outside uses. */
+  readonly private: readonly string[];
+  /** The user has told the client to change nothing. */
+  readonly onlyReads: boolean;
+}
+
+export interface Plan {
+  readonly layout: Layout;
+  /** What a command sees in place of a secret file. */
+  readonly standIns: ReadonlyMap<string, Buffer | string>;
+  /** Links that run outside. A mount protects only what they lead to. */
+  readonly links: readonly string[];
+  readonly survey: Survey;
+}
+
+/** Works out, from the policy and the disk as it is now, what a project's sandbox may see and change. */
+export class ProjectFiles {
+  readonly root: string;
+  readonly repository: Repository | undefined;
+  /** The user's folders that commands can change. */
+  readonly writable: readonly string[];
+  readonly skipped: readonly string[];
+  readonly reserved: Reserved;
+  /** Made by this conversation, as byte strings. Its own test keys and worktrees need no protection from it. */
+  readonly madeInside = new Set<string>();
+  readonly #policyFile: string;
+  readonly #machine: Machine;
+  readonly #opened: readonly string[];
+  readonly #surveyors: readonly Surveyor[];
+  readonly #ofReadable: readonly Surveyor[];
+
+  constructor(policy: Policy, policyFile: string, machine: Machine) {
+    const root = policy.project;
+    const spelledOut = (path: string): string => resolve(root, path.replace(/^~(?=$|\/)/, machine.home));
+    const [read, write, hide] = [policy.sandbox.read, policy.sandbox.write, policy.sandbox.hide].map((paths = []) =>
+      paths.map(spelledOut),
+    ) as [string[], string[], string[]];
+    const [home, state] = [realPlace(machine.home), realPlace(stateFolder())];
+    const repository = repositoryOf(root, home);
+    const gitFolders = repository && !holds(root, repository.common) ? [repository.common] : [];
+    this.root = root;
+    this.repository = repository;
+    this.writable = [root, ...realPlaces(write), ...gitFolders];
+    this.skipped = [state, ...realPlaces(hide)];
+    this.#policyFile = policyFile;
+    this.#machine = machine;
+    this.#opened = [...realPlaces(read), ...(repository && repository.top !== root ? [repository.top] : [])];
+
+    for (const path of this.writable) {
+      if (holds(path, home))
+        refuse(`the sandbox could write to all of the home folder, through ${path}`, "use a project's own folder");
+      if (!existsSync(path)) refuse(`${path}, under \`sandbox.write\`, does not exist`, "create it, or remove the entry");
+    }
+    for (const path of [...this.writable, ...this.#opened].filter((each) => holds(state, each)))
+      refuse(`${path} is in the state folder, which the sandbox never sees`, "keep the two apart");
+    this.reserved = this.#placesToReserve();
+    const dangling = this.reserved.map(([path]) => path).filter((path) => !existsSync(path));
+    // An earlier run may have chosen where such a link leads.
+    for (const path of [policyFile, stateFolder(), ...dangling, ...read, ...write])
+      if (passesLinkIn(this.writable, path))
+        refuse(`${path} leads through a symbolic link that can be changed from inside`, "put the real thing in its place");
+    this.#surveyors = this.writable.map((folder) => new Surveyor(folder, this.skipped));
+    this.#ofReadable = this.#opened.map((folder) => new Surveyor(folder, [...this.skipped, root]));
+  }
+
+  #settingsFiles(): string[] {
+    return HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, this.#machine));
+  }
+
+  #placesToReserve(): Reserved {
+    const { root, repository } = this;
+    const settingsFolders = new Set(this.#settingsFiles().map(dirname));
+    const ofGit = ({ own, common }: Repository): Reserved => [
+      [join(common, "hooks")],
+      // It would point git at other settings. With a dot it means what its absence does.
+      [join(common, "commondir"), ".\n"],
+      ...(/worktreeConfig/i.test(plainText(join(common, "config"))) ? [[join(own, "config.worktree"), ""] as const] : []),
+    ];
+    return [
+      [lockFileIn(root), `${JSON.stringify({ version: 1, servers: [] })}\n`],
+      [join(root, ".mcp.json"), `${JSON.stringify({ mcpServers: {} })}\n`],
+      ...[...settingsFolders].flatMap((folder) => (dirname(folder) === root ? [[folder] as const] : [])),
+      ...(repository && existsSync(join(repository.own, "HEAD")) ? ofGit(repository) : []),
+    ];
+  }
+
+  survey(): Survey {
+    return surveyAll(this.#surveyors);
+  }
+
+  /** The scripts that a client's servers and hooks start. */
+  #startedByClients(): string[] {
+    const words = HOOK_CLIENTS.map((client) => setupOf(client, this.#machine)).flatMap(({ servers, otherHooks }) => [
+      ...servers.flatMap(({ launch }) => ("command" in launch ? launch.command : [])),
+      ...otherHooks.flatMap(({ command }) => command.replace(/["']/g, "").split(/[\s;&|]+/)),
+    ]);
+    return words.map((word) => resolve(this.root, word.replace(/^\$\{?\w+\}?(?=\/)/, "."))).filter(isFile);
+  }
+
+  #theUsers(found: readonly string[]): string[] {
+    return found.flatMap((bytes) => {
+      if (this.madeInside.has(bytes)) return [];
+      const path = asText(bytes);
+      if (asBytes(path) === bytes) return [path];
+      return refuse(`${printable(path)} cannot be protected, as its name is not UTF-8`, "rename it");
+    });
+  }
+
+  #secretsIn({ secrets }: Survey): Pick<Plan, "standIns"> & Pick<Layout, "secrets"> {
+    const gitConfig = this.repository ? [join(this.repository.common, "config")] : [];
+    const found = [...this.#theUsers([...secrets, ...surveyAll(this.#ofReadable).secrets]), ...gitConfig.filter((path) => holdsSecrets(path))];
+    const standIns = new Map<string, Buffer | string>();
+    const hidden = [...new Set(found)].filter((path) => {
+      if (this.#opened.includes(path) || !existsSync(path)) return false;
+      const committed = isFile(path) ? committedForm(this.repository, path) : undefined;
+      if (committed?.equals(readFileSync(path))) return false;
+      const standIn = committed ?? withoutSecrets(path);
+      if (standIn !== undefined) standIns.set(path, standIn);
+      return true;
+    });
+    return { secrets: hidden, standIns };
+  }
+
+  /** Call it while the reserved places exist, and while no command runs. */
+  plan(needs: Needs): Plan {
+    const { root, skipped } = this;
+    const survey = this.survey();
+    const { secrets, standIns } = this.#secretsIn(survey);
+    const guarded = [
+      ...[this.#policyFile, dossierRecordIn(root), ...this.reserved.map(([path]) => path), ...this.#settingsFiles()],
+      ...this.#theUsers([...survey.runOutside, ...survey.runByGit]),
+      ...[...unnamedThatRunOutside(root), ...this.#startedByClients(), ...ownCode()],
+      ...this.#opened.filter((path) => isFile(path) && holdsSecrets(path)),
+    ];
+    const isWritable = (path: string): boolean => this.writable.some((folder) => holds(folder, path));
+    const all = [...new Set(realPlaces(guarded))].filter((path) => isWritable(path) && existsSync(path));
+    const reopened = [join(root, ".claude", "worktrees")].filter(
+      (path) => !needs.onlyReads && existsSync(path) && realPlace(path) === path,
+    );
+    const readOnly = all.filter((path) => !isReadOnly({ readOnly: all, reopened }, dirname(path)));
+
+    const closed = closedPlaces(this.#machine.home);
+    const isHarmless = (path: string): boolean =>
+      existsSync(path) &&
+      !closed.some((each) => holds(realPlace(path), each)) &&
+      !skipped.some((each) => holds(each, realPlace(path))) &&
+      !passesLinkIn([...this.writable, ...needs.private], path);
+    const writable = [...(needs.onlyReads ? [] : this.writable), ...needs.private];
+    const opened = [...this.#opened, ...(needs.onlyReads ? this.writable : [])];
+    const readable = [...new Set([...needs.readable.filter(isHarmless).map((path) => resolve(path)), ...opened])];
+    const hidden = [...closed.filter((path) => ![...opened, ...writable].includes(path)), ...skipped].filter(existsSync);
+    const layout = { writable, readOnly, reopened, hidden, readable: readable.flatMap((path) => around(path, writable)), secrets };
+    const sockets = [...listeningSockets(), ...this.#theUsers(survey.sockets)].filter(
+      (path) => isVisible(layout, path) && existsSync(path),
+    );
+    return {
+      layout: { ...layout, hidden: [...hidden, ...new Set(sockets)] },
+      standIns,
+      links: guarded.filter((path) => isLink(path) && isWritable(path) && !isReadOnly(layout, path)),
+      survey,
+    };
+  }
+}

@@ -1,0 +1,207 @@
+import { existsSync } from "node:fs";
+import type { Socket } from "node:net";
+import { dirname, relative } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { HOUR_MS } from "../../../base/durations.ts";
+import { messageOf } from "../../../base/errors.ts";
+import { printable } from "../../../base/printable.ts";
+import { runsOutsideByName } from "../../../guard/workspace/runs-later.ts";
+import { Enclosure, type Wishes } from "../enclosure.ts";
+import { holds, isReadOnly } from "../files/layout.ts";
+import { programFiles } from "../files/needs.ts";
+import { asBytes } from "../files/survey.ts";
+import { type Ending, type Frames, framesIn, nextMessage, sendMessage } from "../process/protocol.ts";
+import type { Maker } from "../watch.ts";
+import type { KeeperName } from "./address.ts";
+import { runsOnly, withTicket } from "./claude-script.ts";
+import { Commands } from "./commands.ts";
+import { Notices } from "./notices.ts";
+import { ForwardedPorts } from "./ports.ts";
+import type { Answer, Answers, Join, Request } from "./requests.ts";
+import { TemporaryFiles } from "./temporary-files.ts";
+import { Tickets } from "./tickets.ts";
+
+const TICK_MS = 250;
+/** A sandbox in which nothing runs is ended, so that what the user then changes is known to be theirs. */
+const LINGERS_MS = 1000;
+/** A new one waits this long for the next command. */
+const SPARE_MS = 30_000;
+const [IDLE_MS, ABANDONED_MS] = [HOUR_MS / 4, 24 * HOUR_MS];
+
+/** Runs one conversation's commands, and answers its hooks. */
+export class Keeper {
+  readonly #name: KeeperName;
+  readonly #folder: string;
+  readonly #end: () => void;
+  readonly #env = { ...process.env };
+  readonly #tickets: Tickets;
+  readonly #notices = new Notices();
+  readonly #commands = new Commands(this.#notices);
+  readonly #ports = new ForwardedPorts((line) => this.#commands.notify(line));
+  readonly #temporary = new TemporaryFiles();
+  /** The requests that are being served. */
+  #serving = 0;
+  #enclosure: Promise<Enclosure> | undefined;
+  #wishes: Wishes = { env: {}, readable: [] };
+  #lastHeard = performance.now();
+  #lastBusy = performance.now();
+  #isClosed = false;
+
+  constructor(name: KeeperName, folder: string, end: () => void) {
+    this.#name = name;
+    this.#folder = folder;
+    this.#end = end;
+    this.#tickets = new Tickets(folder, (id, input, output) => void this.#answer(input, output, id));
+    void this.#keepWatch();
+  }
+
+  /** The enclosure for the policy as it is now. */
+  #open(): Promise<Enclosure> {
+    const reopen = async (): Promise<Enclosure> => {
+      const before = await previous?.catch(() => undefined);
+      if (before && !before.isOutdated) return before;
+      await before?.leave();
+      await before?.close();
+      const own = { env: this.#env, folder: this.#folder, maker: (): Maker => this.#commands.maker() };
+      return Enclosure.open({ ...this.#name, ...own, notify: (line): void => this.#commands.notify(line) });
+    };
+    const previous = this.#enclosure;
+    this.#enclosure = reopen();
+    return this.#enclosure;
+  }
+
+  async #keepWatch(): Promise<void> {
+    while (!this.#isClosed) {
+      await new Promise((resolve) => setTimeout(resolve, TICK_MS));
+      await this.#lookAround().catch(() => undefined);
+    }
+  }
+
+  async #lookAround(): Promise<void> {
+    const enclosure = await this.#enclosure?.catch(() => undefined);
+    const sandbox = enclosure?.inUse?.sandbox;
+    const { busy, ports } = (await sandbox?.status()) ?? { busy: false, ports: [] };
+    this.#ports.match(ports, sandbox);
+    if (busy || this.#commands.count > 0) this.#lastBusy = performance.now();
+    const [unheard, idle] = [performance.now() - this.#lastHeard, performance.now() - this.#lastBusy];
+    const isWanted = (): boolean => this.#serving > 0;
+    if (unheard > ABANDONED_MS || Math.min(unheard, idle) > IDLE_MS) return this.#end();
+    if (Math.min(unheard, idle) > SPARE_MS) return enclosure?.stop(undefined, isWanted);
+    if (sandbox === undefined || idle < LINGERS_MS) return;
+    await enclosure?.stop(undefined, isWanted);
+    if (!this.#isClosed && !enclosure?.isOutdated) await enclosure?.prepare(this.#wishes);
+  }
+
+  serve(connection: Socket): Promise<void> {
+    return this.#answer(connection, () => connection);
+  }
+
+  async #answer(input: Readable, openOutput: () => Writable, piped?: string): Promise<void> {
+    const frames = framesIn(input);
+    let output: Writable | undefined;
+    try {
+      const request = await nextMessage<Request>(frames);
+      // Pipes are reached from the client's own sandbox, so they serve nothing but their ticket.
+      if (request === undefined || (piped !== undefined && request.type !== "join")) return;
+      output = openOutput().on("error", () => undefined);
+      this.#lastHeard = performance.now();
+      this.#serving++;
+      const work =
+        request.type === "join"
+          ? this.#join(piped === undefined ? request : { ...request, script: undefined, ticket: piped }, frames, output)
+          : this.#handle(request);
+      const answer: Answer = await work.then(
+        (value) => ({ value }),
+        (error: unknown) => ({ problem: messageOf(error) }),
+      );
+      this.#serving--;
+      await sendMessage(output, answer);
+      if (request.type === "close") this.#end();
+    } catch {
+      // The caller has gone, or is not one of ours.
+    } finally {
+      output?.end();
+      if (input !== (output as unknown)) input.destroy();
+    }
+  }
+
+  async #handle(request: Exclude<Request, Join>): Promise<Answers[keyof Answers]> {
+    switch (request.type) {
+      case "prepare":
+        this.#wish({ env: this.#wishes.env, readable: request.readable, onlyReads: this.#wishes.onlyReads });
+        await (await this.#open()).prepare(this.#wishes);
+        return null;
+      case "waiting": {
+        const ids = this.#commands.unansweredFor(request.command);
+        return ids.length === 0 ? [] : (await (await this.#open()).egress.waiting()).filter(({ id }) => ids.includes(id));
+      }
+      case "ticket":
+        return this.#tickets.issue(request.ticket, request.piped);
+      case "look-up":
+        return this.#tickets.lookUp(request.id) ?? null;
+      case "opening":
+        return this.#beforeFileTool(request.paths, request.writes);
+      case "written":
+        await this.#afterFileTool(request.paths);
+        return null;
+      case "notices":
+        return this.#notices.takeForUser();
+      case "close":
+        await (await this.#enclosure?.catch(() => undefined))?.stop();
+        return null;
+    }
+  }
+
+  #wish(wishes: Wishes): void {
+    this.#wishes = { ...wishes, readable: [...new Set([...this.#wishes.readable, ...wishes.readable])] };
+  }
+
+  async #join(request: Join, frames: Frames, output: Writable): Promise<Ending | "outside"> {
+    const { ticket: id = "", script: given } = request;
+    const used = this.#tickets.use(id);
+    const ticket = given === undefined || (used && runsOnly(given, withTicket(used.command, id))) ? used : undefined;
+    const script = given ?? ticket?.command;
+    if (script === undefined) throw new Error("this command's ticket has been used");
+    if (ticket?.outside) return "outside";
+    const enclosure = await this.#open();
+    if (ticket?.approves?.length) await enclosure.egress.approve(ticket.approves);
+    const programs = [request.shell, request.env.CLAUDE_CODE_EXECPATH ?? request.shell];
+    const readable = programs.flatMap((program) => programFiles(program, enclosure.machine));
+    this.#wish({ env: request.env, readable, onlyReads: request.onlyReads });
+    const ending = await this.#commands.run({ request, script, frames, output }, enclosure, () => enclosure.enter(this.#wishes));
+    this.#lastBusy = performance.now();
+    return ending;
+  }
+
+  /** Gives those of the paths that are the conversation's own temporary files. */
+  async #beforeFileTool(paths: readonly string[], writes: boolean): Promise<string[]> {
+    const enclosure = await this.#open();
+    const { files, inUse } = enclosure;
+    for (const path of writes ? paths.filter((each) => holds(files.root, each)) : []) {
+      const name = relative(files.root, path);
+      const isMounted = inUse && (isReadOnly(inUse.layout, path) || inUse.layout.secrets.includes(path));
+      // What the tool writes would be taken for a command's doing, or would lift a mount.
+      if (inUse && (isMounted || runsOutsideByName(name)) && !isReadOnly(inUse.layout, dirname(path)))
+        await enclosure.stop((await inUse.sandbox.status()).busy ? { cause: `${printable(name)} is about to be edited`, showedSecret: false } : undefined);
+      // The model wrote it, so there is nothing in it to hide.
+      else if (!existsSync(path) && !runsOutsideByName(name)) files.madeInside.add(asBytes(path));
+    }
+    const outside = paths.filter((path) => !holds(files.root, path));
+    if (process.platform !== "linux" || outside.length === 0) return [];
+    const running = await enclosure.enter(this.#wishes);
+    const own = outside.filter((path) => this.#temporary.claim(path, running.layout));
+    for (const path of own) await this.#temporary.copyOut(path, running);
+    return own;
+  }
+
+  async #afterFileTool(paths: readonly string[]): Promise<void> {
+    for (const path of paths.filter((each) => this.#temporary.isToBeCopiedIn(each)))
+      await this.#temporary.copyIn(path, await (await this.#open()).enter(this.#wishes));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    this.#tickets.cancelAll();
+    await (await this.#enclosure?.catch(() => undefined))?.close();
+  }
+}

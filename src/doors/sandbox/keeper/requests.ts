@@ -1,0 +1,55 @@
+// What a hook, or the program that stands in for a command, can ask of a keeper. Nothing in the sandbox reaches it.
+import type { Ending } from "../process/protocol.ts";
+
+/** What a hook has decided about one command. */
+export interface Ticket {
+  readonly command: string;
+  /** The command starts only if a person says yes, and then it runs outside. */
+  readonly outside?: boolean;
+  /** The command starts only if a person says yes, and that answers these questions of the proxy's. */
+  readonly approves?: readonly string[];
+}
+
+export interface Join {
+  readonly type: "join";
+  readonly shell: string;
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly merged: boolean;
+  readonly onlyReads: boolean;
+  /** Claude Code's whole script. The other clients' command is that of their ticket. */
+  readonly script?: string;
+  readonly ticket?: string | undefined;
+  readonly reportFile?: string | undefined;
+}
+
+export type Request =
+  | Join
+  /** Proves that the sandbox works, and starts one. `readable` is what the client keeps for this conversation. */
+  | { readonly type: "prepare"; readonly readable: readonly string[] }
+  /** What the proxy asked while this command last ran, and is still unanswered. */
+  | { readonly type: "waiting"; readonly command: string }
+  | { readonly type: "ticket"; readonly ticket: Ticket; readonly piped: boolean }
+  | { readonly type: "look-up"; readonly id: string }
+  /** One of the client's own tools is about to open these files, or has written them. */
+  | { readonly type: "opening"; readonly paths: readonly string[]; readonly writes: boolean }
+  | { readonly type: "written"; readonly paths: readonly string[] }
+  | { readonly type: "notices" }
+  | { readonly type: "close" };
+
+export interface Answers {
+  readonly prepare: null;
+  readonly waiting: readonly { readonly id: string; readonly text: string }[];
+  readonly ticket: string;
+  readonly "look-up": Ticket | null;
+  /** Those of the paths that are this conversation's own temporary files. */
+  readonly opening: readonly string[];
+  readonly written: null;
+  readonly notices: readonly string[];
+  readonly close: null;
+}
+
+export type Answer<T = unknown> = { readonly value: T } | { readonly problem: string };
+
+/** The last message of a join. */
+export type Outcome = Answer<Ending | "outside">;
