@@ -10,6 +10,7 @@ import { type Attempt, contractFor, type Permit, type Safeguards } from "./calls
 import { decideCall, permitFrom, previewCall, type Ruling, replayCall } from "./calls/decide-call.ts";
 import { labelResult, recordResult } from "./calls/label-result.ts";
 import type { Asking, Settlement } from "./calls/settle.ts";
+import { Traffic } from "./calls/traffic.ts";
 import type { Watcher } from "./detectors/watcher.ts";
 import { HiddenValues } from "./handles/hidden.ts";
 import { History } from "./history/history.ts";
@@ -18,7 +19,6 @@ import type { ToolDefinition } from "./models/planner.ts";
 import { type Notice, raise } from "./monitoring/alerts.ts";
 import type { PlanRun } from "./plans/run.ts";
 import type { CallerPolicy } from "./policy/caller-policy.ts";
-import type { Mask } from "./secrets/credentials.ts";
 import { Handoffs } from "./state/handoffs.ts";
 import { rememberWords, seeSecret } from "./state/requests.ts";
 import { isFrozen } from "./state/state.ts";
@@ -26,7 +26,9 @@ import type { StoredConversation } from "./state/stored-conversation.ts";
 import { type OpenCall, outerCall, takePermit, type Within, within } from "./tools/open-calls.ts";
 import { outcomeOf } from "./tools/outcome.ts";
 
+export type { Series } from "./calls/attempt.ts";
 export { attemptOf } from "./calls/attempt.ts";
+export type { Permissions, TrafficCall } from "./calls/traffic.ts";
 export type { Caller } from "./state/callers.ts";
 export type { Asking, Attempt, Permit, Ruling };
 export { permitFrom };
@@ -57,6 +59,7 @@ export class Door {
   readonly hidden: HiddenValues;
   readonly answers: Answers;
   readonly handoffs: Handoffs;
+  readonly traffic: Traffic;
   readonly #parts: DoorParts;
 
   constructor(parts: DoorParts) {
@@ -67,6 +70,7 @@ export class Door {
     this.hidden = new HiddenValues(stored, safeguards);
     this.answers = new Answers(stored, safeguards, watcher);
     this.handoffs = new Handoffs(stored);
+    this.traffic = new Traffic(stored, safeguards);
     this.#parts = parts;
   }
 
@@ -141,12 +145,6 @@ export class Door {
   /** Decides a call that has been made already. It takes effect whatever the verdict. */
   replay(attempt: Attempt): Promise<{ decision: Decision; permit: Permit }> {
     return this.#onceReady(attempt, replayCall);
-  }
-
-  /** For traffic that no model wrote as a call: it has a policy of its own, and no planner, detector or person. */
-  decideTraffic(attempt: Attempt, policy: CallerPolicy, redact: Mask): Promise<Ruling> {
-    const { stored, safeguards } = this.#parts;
-    return stored.transact((rows) => decideCall(rows, { ...safeguards, policy, redact }, attempt, "deny"));
   }
 
   /** The planner and the detectors may call models, so they finish before the transaction starts. */

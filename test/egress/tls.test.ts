@@ -9,8 +9,9 @@ import { connect, TLSSocket } from "node:tls";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { createAuthority } from "../../src/doors/egress/authority.ts";
+import { gitVariables } from "../../src/doors/egress/git/settings.ts";
 import { cleanEnv, file, folder } from "../support/files.ts";
-import { answerTo, KEY, world } from "./world.ts";
+import { answerTo, KEY, passwordFor, world } from "./world.ts";
 
 const issuer = await createAuthority();
 afterAll(issuer.dispose);
@@ -18,8 +19,9 @@ const tls = { SNICallback: (_name, use) => use(null, issuer.contextFor("api.test
 const trusting = () => ({ NODE_EXTRA_CA_CERTS: issuer.file });
 const API = { host: "api.test", methods: ["GET"], paths: ["/v1/*"], credential: { env: "API_KEY" } };
 
-const tunnel = async ({ port }, path) => {
-  const [reply, socket] = await once(request({ host: "127.0.0.1", port, method: "CONNECT", path }).end(), "connect");
+const tunnel = async (proxy, path) => {
+  const options = { host: "127.0.0.1", port: proxy.port, method: "CONNECT", path, headers: passwordFor(proxy) };
+  const [reply, socket] = await once(request(options).end(), "connect");
   return { status: reply.statusCode, socket };
 };
 
@@ -42,7 +44,8 @@ test("inside a tunnel, methods, paths, names and credentials are all enforced", 
     { path: "https://evil.test/v1/me" },
   ];
   expect(await Promise.all(attacks.map(send))).toEqual([403, 403, 421, 421, 400]);
-  for (const other of ["evil.test:443", "api.test:22"]) expect((await tunnel(proxy, other)).status).toBe(403);
+  const elsewhere = connect({ socket: (await tunnel(proxy, "evil.test:443")).socket, ca, servername: "evil.test" });
+  expect((await over(elsewhere, "/", { host: "evil.test" })).status).toBe(403);
   expect([seen, resolved]).toEqual([[], []]);
   expect([await send({}), seen[0].headers.authorization]).toEqual([200, `Bearer ${KEY}`]);
 
@@ -82,13 +85,14 @@ test.each(["192.0.2.1", "2001:db8::1"])("a certificate can name the address %s",
 });
 
 test("a tunnel to a plain host is read too, and junk harms no later request", async () => {
-  const { proxy, via } = await world([{ host: "http://docs.test", paths: ["/v1/*"] }]);
+  const { proxy, via, notices } = await world([{ host: "http://docs.test", paths: ["/v1/*"] }]);
   const status = async (path) =>
     (await over((await tunnel(proxy, "docs.test:80")).socket, path, { host: "docs.test" })).status;
   expect([await status("/v1/a"), await status("/admin")]).toEqual([200, 403]);
   const { socket } = await tunnel(proxy, "docs.test:80");
   for (const each of [socket, connectPlain(proxy.port, "127.0.0.1")])
     await once(each.end("SSH-2.0\r\n").resume(), "close");
+  expect(notices.at(-1)).toMatch(/docs.test:80 is not HTTP.*OUTSIDE_SANDBOX=1/);
   expect((await via("http://docs.test/v1/a")).status).toBe(200);
 });
 
@@ -106,7 +110,7 @@ test("git pushes and clones over HTTPS with nothing but the environment that it 
   };
   const entry = { host: "api.test", paths: ["/shop.git/*"], credential: { env: "API_KEY", scheme: "basic" } };
   const { proxy } = await world([entry], { tls, handle, env: trusting() });
-  const env = cleanEnv({ ...proxy.environment, https_proxy: `http://127.0.0.1:${proxy.port}` });
+  const env = cleanEnv({ ...proxy.environment, ...gitVariables(proxy.gitConfig), https_proxy: proxy.proxyUrl });
   const git = (...args) =>
     promisify(execFile)("git", ["-c", "user.name=Sam", "-c", "user.email=sam@example.com", ...args], {
       cwd: root,
@@ -120,5 +124,5 @@ test("git pushes and clones over HTTPS with nothing but the environment that it 
   await git("push", "https://api.test/shop.git", "main");
   await git("clone", "https://api.test/shop.git", "copy");
   expect(readFileSync(join(root, "copy", "blob")).equals(bytes)).toBe(true);
-  await expect(git("push", "https://api.test/theirs.git", "main")).rejects.toThrow("does not list");
+  await expect(git("push", "https://api.test/theirs.git", "main")).rejects.toThrow("is not an allowed site to send to");
 });

@@ -40,13 +40,26 @@ export const answerTo = async (outgoing) => {
 const open = (port, path, host, { method = "GET", headers = {} } = {}) =>
   request({ host: "127.0.0.1", port, path, method, headers: { host, ...headers }, agent: false });
 
-export const world = async (egress, { handle, tls, answers = () => [PUBLIC_ADDRESS], policy, env } = {}) => {
+export const passwordFor = ({ proxyUrl }) => {
+  const { username, password } = new URL(proxyUrl);
+  return { "proxy-authorization": `Basic ${btoa(`${username}:${password}`)}` };
+};
+
+export const world = async (
+  egress,
+  { handle, tls, answers = () => [PUBLIC_ADDRESS], policy, env, ...options } = {},
+) => {
   const server = await serve(handle, tls);
   const guard = await createGuard({ policy: { version: 1, egress, ...policy } });
   const conversation = await guard.conversation({ request: "Fix the build" });
   const resolved = [];
   const dialled = [];
+  const notices = [];
   const proxy = await startEgress({
+    listen: true,
+    holdMs: 0,
+    notify: (line) => notices.push(line),
+    ...options,
     guard,
     conversation,
     env: { API_KEY: KEY, ...env },
@@ -64,7 +77,8 @@ export const world = async (egress, { handle, tls, answers = () => [PUBLIC_ADDRE
     await guard.close();
   });
   const parts = (url) => /^\w+:\/\/(?:[^/]*@)?([^/]*)(.*)$/.exec(url);
-  const begin = (url, options) => open(proxy.port, url, parts(url)[1], options);
+  const begin = (url, { headers, ...rest } = {}) =>
+    open(proxy.port, url, parts(url)[1], { ...rest, headers: { ...passwordFor(proxy), ...headers } });
   const standIn = proxy.environment.API_KEY;
   return {
     ...server,
@@ -73,6 +87,7 @@ export const world = async (egress, { handle, tls, answers = () => [PUBLIC_ADDRE
     proxy,
     resolved,
     dialled,
+    notices,
     standIn,
     signed: { authorization: `Bearer ${standIn}` },
     begin,

@@ -87,7 +87,7 @@ const policyLines = ({ grants, circle, egress }: PolicyReport): Text[] => [
   ...egress.map(({ host, methods, paths, addresses, credential, model, openToStrangers }) => [
     `egress  ${host}  ${methods?.join(", ") ?? "any method"}  ${paths ? some(paths) : "any path"}`,
     addresses && `  at ${some(addresses)}`,
-    credential && `  with ${credential.env}`,
+    credential && `  with ${credential.env ?? `your ${credential.from}`}`,
     model && "  (the model: it may be sent secrets)",
     openToStrangers && STRANGER,
   ]),

@@ -53,8 +53,10 @@ const withdraw = async (operator: Operator, id: string, flags: Flags<typeof opti
   );
 };
 
-const answer = async (operator: Operator, { id, text, scopes }: Waiting): Promise<ExitCode> => {
-  const choices = scopes.map((scope) => `  ${colour.bold(CHOICES[scope].keys[0])}  ${CHOICES[scope].text}`);
+const answer = async (operator: Operator, { id, text, scopes, lastsMs }: Waiting): Promise<ExitCode> => {
+  const meaning = (scope: Scope): string =>
+    scope === "once" && lastsMs ? "yes, for as long as it says above" : CHOICES[scope].text;
+  const choices = scopes.map((scope) => `  ${colour.bold(CHOICES[scope].keys[0])}  ${meaning(scope)}`);
   print(text, "", ...choices, `  ${colour.bold("n")}  no`);
   const typed = await prompt("Allow it? [n] ");
   const scope = scopes.find((each) => CHOICES[each].keys.includes(typed));

@@ -2,10 +2,16 @@ import { SluicegateError } from "../../base/errors.ts";
 
 /** What the proxy can find wrong with a request: the status, the problem and the fix. None quotes the request. */
 const FAULTS = {
-  unlisted: [403, "the policy does not list this host, method and path", "a person can add it under `egress`"],
   malformed: [400, "the request can be read in more than one way", "send a plain URL, and no body with GET or HEAD"],
   mismatch: [421, "the tunnel, the TLS name and the Host header name different hosts", "use one name for all three"],
-  "unlisted-address": [403, "the host resolves to an address that is not listed", "a person can add `addresses`"],
+  "unlisted-address": [
+    403,
+    "the host resolves to an address that is not listed",
+    "a person can give the host `addresses` under `egress`",
+  ],
+  "signed-websocket": [403, "a WebSocket could bring the host's credential back unmasked", "use plain requests"],
+  "too-large": [413, "its body is too large to be checked", "send less at a time"],
+  "not-http": [400, "it is not HTTP", "run the command outside the sandbox"],
   "no-stand-in": [401, "this host needs the stand-in", "send the value of the credential's variable"],
   "lapsed-stand-in": [403, "the stand-in is revoked or has expired", "start a new run"],
   "misplaced-stand-in": [403, "the stand-in is not where it belongs", "send it only in its header, to its own host"],

@@ -2,11 +2,12 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import { DAY_MS } from "../../base/durations.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import type { Guard } from "../../guard/guard.ts";
-import type { CredentialRule, EgressEntry } from "../../guard/policy/egress-schema.ts";
+import type { CredentialRule } from "../../guard/policy/egress-schema.ts";
 import { CredentialFilter } from "./credential-filter.ts";
 import { EGRESS_TOOL } from "./decision.ts";
 import { Barred } from "./faults.ts";
 import { carriesCredential } from "./foreign.ts";
+import type { GitSetting } from "./git/settings.ts";
 import { flattened, type Headers, without } from "./headers.ts";
 import { entriesAt, type Target } from "./target.ts";
 
@@ -32,7 +33,7 @@ const keyIn = (header: string): string => {
 
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
-const credentialFor = ({ env: name }: CredentialRule, env: NodeJS.ProcessEnv): string => {
+const credentialFor = ({ env: name = "" }: CredentialRule, env: NodeJS.ProcessEnv): string => {
   const value = env[name]?.trim() ?? "";
   if (USABLE.test(value)) return value;
   throw new SluicegateError(
@@ -63,10 +64,10 @@ export class Keyring {
   static async open(guard: Guard, conversation: string, env: NodeJS.ProcessEnv): Promise<Keyring> {
     const { egress } = guard.policy;
     const values = new Map(
-      egress.flatMap(({ credential: rule }) => (rule ? [[rule, credentialFor(rule, env)] as const] : [])),
+      egress.flatMap(({ credential: rule }) => (rule?.env ? [[rule, credentialFor(rule, env)] as const] : [])),
     );
     if (values.size === 0) return new Keyring(guard, values, undefined);
-    const hosts = new Set(egress.flatMap(({ host, credential }) => (credential ? [`${host}/*`] : [])));
+    const hosts = new Set(egress.flatMap(({ host, credential }) => (credential?.env ? [`${host}/*`] : [])));
     const token = await guard.tokens.issue({
       subject: "sandbox",
       grants: [{ tool: EGRESS_TOOL, args: { url: [...hosts] } }],
@@ -76,33 +77,34 @@ export class Keyring {
     return new Keyring(guard, values, token);
   }
 
-  /** The stand-in under each credential's name. Git reads no such variable, so it is told which header to send. */
+  /** The stand-in under each credential's name. */
   environment(): Record<string, string> {
-    const token = this.#token ?? "";
-    const forGit = new Map(
-      this.#guard.policy.egress.flatMap(({ host, credential: rule }) =>
-        rule?.scheme === "basic" ? [[`http.${host}/.extraHeader`, `${headerOf(rule)}: ${written(rule, token)}`]] : [],
-      ),
+    return Object.fromEntries([...this.#values.keys()].map(({ env }) => [env, this.#token ?? ""]));
+  }
+
+  /** Git reads no such variable, so it is told which header to send. */
+  gitConfig(): GitSetting[] {
+    const settings = this.#guard.policy.egress.flatMap(({ host, credential: rule }): GitSetting[] =>
+      rule?.scheme === "basic"
+        ? [[`http.${host}/.extraHeader`, `${headerOf(rule)}: ${written(rule, this.#token ?? "")}`]]
+        : [],
     );
-    return Object.fromEntries([
-      ...[...this.#values.keys()].map(({ env }) => [env, token]),
-      ...(forGit.size > 0 ? [["GIT_CONFIG_COUNT", String(forGit.size)]] : []),
-      ...[...forGit].flatMap(([key, value], index) => [
-        [`GIT_CONFIG_KEY_${index}`, key],
-        [`GIT_CONFIG_VALUE_${index}`, value],
-      ]),
-    ]);
+    return [...new Map(settings)];
   }
 
   /** The headers in which a host takes one of the credentials. */
   headersAt(site: URL): string[] {
     return entriesAt(this.#guard.policy.egress, site).flatMap(({ credential }) =>
-      credential ? [headerOf(credential)] : [],
+      credential?.env ? [headerOf(credential)] : [],
     );
   }
 
   /** The headers to send: without the stand-in, and with the entry's credential if it has one. */
-  async exchange(headers: Headers, { site, path, query }: Target, { credential }: EgressEntry): Promise<Headers> {
+  async exchange(
+    headers: Headers,
+    { site, path, query }: Target,
+    credential: CredentialRule | undefined,
+  ): Promise<Headers> {
     const slots = new Set(this.headersAt(site));
     const rest = without(headers, (name) => slots.has(name));
     if (this.standIns.finds([path + query, ...flattened(rest)].join("\n"))) throw new Barred("misplaced-stand-in");
@@ -111,7 +113,7 @@ export class Keyring {
     const token = this.#token ?? "";
     if (carriesCredential(rest, query) || !keys.every((key) => timingSafeEqual(digest(key), digest(token))))
       throw new Barred("foreign-credential");
-    if (credential === undefined) return rest;
+    if (credential?.env === undefined) return rest;
     // Sent with no credential, it could be signed in by one that is hidden in its body.
     if (keys.length === 0) throw new Barred("no-stand-in");
     try {

@@ -1,27 +1,13 @@
-import { once } from "node:events";
-import { type IncomingMessage, type ServerResponse, request as send } from "node:http";
-import type { Socket } from "node:net";
-import { PassThrough, type Transform } from "node:stream";
-import type { SecureContext } from "node:tls";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { SluicegateError } from "../../base/errors.ts";
-import type { EgressEntry } from "../../guard/policy/egress-schema.ts";
-import { checkedAddresses, type Resolve } from "./addresses.ts";
-import type { Decider } from "./decision.ts";
+import { NotAllowed } from "./decider.ts";
 import { Barred } from "./faults.ts";
-import { endToEnd, flattened, type Headers } from "./headers.ts";
-import type { Keyring } from "./keyring.ts";
+import { passageFor } from "./foresee.ts";
+import { endToEnd } from "./headers.ts";
+import { ownServerAt, passInside } from "./inside.ts";
+import type { Exchange, ProxyParts } from "./parts.ts";
 import { askingForPlain, passOn, passOnMasked } from "./reply.ts";
-import { entryFor, hostnameOf, requireUnambiguous, type Target, targetOf, urlOf } from "./target.ts";
-import { connectTo, type Dial } from "./upstream.ts";
-
-export interface ProxyParts {
-  readonly entries: readonly EgressEntry[];
-  readonly decider: Decider;
-  readonly keyring: Keyring;
-  readonly resolve: Resolve;
-  readonly dial: Dial;
-  readonly trust: SecureContext | undefined;
-}
+import { requireUnambiguous, targetOf } from "./target.ts";
 
 const UNEXPLAINED = new SluicegateError(
   "server/unreachable",
@@ -29,62 +15,39 @@ const UNEXPLAINED = new SluicegateError(
   "check that the host is up and that the guard's store can be written",
 );
 
-/** The body is framed as it was read, so that no second request can hide in it. */
-const framed = (headers: Headers, request: IncomingMessage, { site }: Target): Headers =>
-  new Map([
-    ...headers,
-    ["host", [site.host]],
-    ["connection", ["close"]],
-    ...(request.headers["transfer-encoding"] ? [["transfer-encoding", ["chunked"]] as const] : []),
-  ]);
+export const isWebSocket = ({ method, headers }: IncomingMessage): boolean =>
+  method === "GET" && headers.upgrade?.toLowerCase() === "websocket" && /upgrade/i.test(headers.connection ?? "");
 
-const ask = async (socket: Socket, target: Target, headers: Headers, body: Transform): Promise<IncomingMessage> => {
-  const outgoing = send({
-    createConnection: () => socket,
-    method: target.method,
-    path: target.path + target.query,
-    headers: flattened(headers),
-  });
-  // A failure after the reply has begun ends the reply's own stream.
-  outgoing.on("error", () => undefined).on("upgrade", () => outgoing.emit("error", UNEXPLAINED));
-  body.on("error", (error) => outgoing.destroy(error)).pipe(outgoing);
-  const [reply] = await once(outgoing, "response");
-  return reply;
-};
-
-/** In this order: nothing is resolved until it is allowed and on record, and nothing is dialled until it is checked. */
-const forward = async (
-  { entries, decider, keyring, resolve, dial, trust }: ProxyParts,
-  target: Target,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> => {
+const forward = async (parts: ProxyParts, { target, request, response, signal }: Exchange): Promise<void> => {
+  const { conversation, decider, keyring, upstream } = parts;
   requireUnambiguous(request, target);
-  const entry = entryFor(entries, target);
-  if (entry === undefined) throw new Barred("unlisted");
-  const headers = framed(await keyring.exchange(endToEnd(request.headersDistinct), target, entry), request, target);
-  await decider.admit(target.method, urlOf(target), entry);
-  const addresses = await checkedAddresses(hostnameOf(target.site), entry, resolve);
-  const socket = await connectTo(target.site, addresses, dial, trust);
-  if (request.socket.destroyed) return void socket.destroy();
-  response.once("close", () => socket.destroy());
-
-  if (keyring.headersAt(target.site).length > 0) {
-    const reply = await ask(socket, target, askingForPlain(headers), request.pipe(new PassThrough()));
-    return passOnMasked(reply, response, keyring.real);
-  }
+  const passage = await passageFor(conversation, target);
+  const given = await keyring.exchange(endToEnd(request.headersDistinct), target, passage.entry?.credential);
+  const chunked = request.headers["transfer-encoding"] ? [["transfer-encoding", ["chunked"]] as const] : [];
+  const headers = new Map(passage.typed ? [] : [...given, ...chunked]);
+  await decider.admit(passage, signal);
+  const outgoing = { target, headers, addresses: passage.entry?.addresses, signal };
+  if (keyring.headersAt(target.site).length > 0)
+    return passOnMasked(
+      await upstream.send({ ...outgoing, headers: askingForPlain(headers), body: request }),
+      response,
+      keyring.real,
+    );
   const body = request.pipe(keyring.standIns.stream(() => new Barred("misplaced-stand-in")));
-  return passOn(await ask(socket, target, headers, body), response);
+  return passOn(await upstream.send({ ...outgoing, body }), response);
 };
 
 /** Only Sluicegate's own messages are shown: another error's could quote a header. */
-const answerWith = (response: ServerResponse, error: unknown): void => {
-  if (response.headersSent) return void response.destroy();
-  const { code, message } = error instanceof SluicegateError ? error : UNEXPLAINED;
-  const status = error instanceof Barred ? error.status : code === "refused" ? 403 : 502;
+const answerWith = (response: ServerResponse, { code, message, ...error }: SluicegateError): void => {
+  const status = "status" in error ? Number(error.status) : code === "refused" ? 403 : 502;
   const challenge = status === 401 ? { "www-authenticate": 'Basic realm="sluicegate"' } : {};
   response.writeHead(status, { "content-type": "text/plain", connection: "close", ...challenge }).end(`${message}\n`);
 };
+
+const noticeOf = (error: SluicegateError, site: URL | undefined): string =>
+  error instanceof NotAllowed
+    ? error.line
+    : `${site?.host ?? "A request"}: ${error.message.replace(/\.?\n +help:/, ";")}`;
 
 /** Serves one request, inside a tunnel to a site or outside any. */
 export const relay = async (
@@ -94,14 +57,20 @@ export const relay = async (
   tunnel: URL | undefined,
 ): Promise<void> => {
   const target = targetOf(request, tunnel);
+  const left = new AbortController();
+  response.once("close", () => response.writableFinished || left.abort());
   try {
     if (target === undefined) throw new Barred("malformed");
-    await forward(parts, target, request, response);
-  } catch (error) {
-    if (error instanceof Barred) {
-      const site = (target?.site ?? tunnel)?.href ?? "";
-      await parts.decider.recordFault(request.method ?? "", site, error.fault).catch(() => undefined);
-    }
+    const exchange = { target, request, response, signal: left.signal };
+    const own = target.site.protocol === "http:" ? await ownServerAt(parts, target.site) : undefined;
+    await (own ? passInside(exchange, own) : forward(parts, exchange));
+  } catch (thrown) {
+    const error = thrown instanceof SluicegateError ? thrown : UNEXPLAINED;
+    const site = target?.site ?? tunnel;
+    if (error instanceof Barred)
+      await parts.decider.recordFault(request.method ?? "", site?.href ?? "", error.fault).catch(() => undefined);
+    if (response.headersSent || left.signal.aborted) return void response.destroy();
+    parts.notify(noticeOf(error, site));
     answerWith(response, error);
   }
 };

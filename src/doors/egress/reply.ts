@@ -17,7 +17,7 @@ const DECODERS = new Map<string, () => Transform>([
 export const askingForPlain = (headers: Headers): Headers =>
   new Map([
     ...without(headers, (name) => /^(?:if-|request-|x-(?:ms-)?)?range$/.test(name)),
-    ["accept-encoding", ["identity"]],
+    ["accept-encoding", ["gzip"]],
   ]);
 
 const decodersFor = ({ headers }: IncomingMessage): Transform[] =>

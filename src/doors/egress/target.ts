@@ -1,5 +1,4 @@
 import type { IncomingMessage } from "node:http";
-import { TLSSocket } from "node:tls";
 import { type EgressEntry, METHODS } from "../../guard/policy/egress-schema.ts";
 import { glob } from "../../kernel/pattern.ts";
 import { Barred } from "./faults.ts";
@@ -25,6 +24,17 @@ export const siteOf = (protocol: string, authority: string): URL | undefined => 
 
 export const hostnameOf = (site: URL): string => site.hostname.replace(/^\[|\]$/g, "");
 
+export const isLoopback = ({ hostname }: URL): boolean => ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+
+export const portOf = ({ port, protocol }: URL): number => Number(port || (protocol === "https:" ? 443 : 80));
+
+export const targetAt = (method: string, url: URL): Target => ({
+  site: new URL(url.origin),
+  method,
+  path: url.pathname,
+  query: url.search,
+});
+
 export const urlOf = ({ site, path, query }: Target): string => new URL(site.origin + path + query).href;
 
 /** Inside a tunnel the request gives only a path. Outside one it gives a whole URL. */
@@ -39,7 +49,7 @@ const decodedOnce = (text: string): string =>
   text.replace(/(?:%[\da-f]{2})+/gi, (run) => decodeURIComponent(run)).normalize("NFKC");
 
 /** The path as a server that decodes again and again would read it. */
-const decoded = (path: string): string | undefined => {
+export const decoded = (path: string): string | undefined => {
   try {
     let text = path;
     for (let round = 0; round < MOST_DECODINGS; round++) text = decodedOnce(text);
@@ -53,7 +63,7 @@ const decoded = (path: string): string | undefined => {
 export const requireUnambiguous = (request: IncomingMessage, { site, method, path, query }: Target): void => {
   const { headers, headersDistinct, socket } = request;
   const [host = "", ...moreHosts] = headersDistinct.host ?? [];
-  const tlsName = socket instanceof TLSSocket && "servername" in socket ? socket.servername : undefined;
+  const tlsName = "servername" in socket ? socket.servername : undefined;
   const isOtherName = typeof tlsName === "string" && tlsName.toLowerCase() !== hostnameOf(site);
   if (isOtherName || moreHosts.length > 0 || siteOf(site.protocol, host)?.origin !== site.origin)
     throw new Barred("mismatch");

@@ -1,13 +1,13 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { connect, createServer, type Server } from "node:net";
+import { createServer } from "node:net";
 import { basename, join } from "node:path";
-import { pipeline } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { openGuard } from "../../guard/guard.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { hooksFolderOf } from "../../guard/workspace/git.ts";
 import { searchPathOutside } from "../../guard/workspace/real-place.ts";
+import { gitVariables } from "../egress/git/settings.ts";
 import { startEgress } from "../egress/proxy.ts";
 import { prepareSweep } from "./afterwards.ts";
 import { runWrapped } from "./child.ts";
@@ -30,10 +30,8 @@ export interface RunOptions {
   readonly warn: (text: string) => void;
 }
 
-const bridgeTo = (port: number): Server =>
-  createServer({ allowHalfOpen: true }, (inner) => {
-    pipeline(inner, connect({ port, host: "127.0.0.1", allowHalfOpen: true }), inner, () => undefined);
-  });
+/** With no terminal there is no one to answer, so a question is kept and its request is refused at once. */
+const isAttended = (env: NodeJS.ProcessEnv): boolean => process.stderr.isTTY && !env.CI;
 
 const start = async (
   { command, warn, ...options }: RunOptions,
@@ -57,7 +55,8 @@ const start = async (
   later(() => guard.close());
   // The command reads the workspace with no call to the guard.
   const conversation = await guard.conversation({ id: options.conversation, wholeContext: false });
-  const egress = await startEgress({ guard, conversation, env });
+  const holdMs = isAttended(env) ? undefined : 0;
+  const egress = await startEgress({ guard, conversation, env, notify: warn, holdMs, writable: layout.writable });
   later(() => egress.close());
 
   // Not under TMPDIR, which may be writable from inside.
@@ -70,7 +69,7 @@ const start = async (
   const watch = watchForReplacement([policyFile, ...reservedFilesIn(root).keys(), ...layout.reserved, ...masked]);
   later(watch.close);
 
-  const certificates = egress.caFile === undefined ? [] : [egress.caFile];
+  const certificates = [egress.caFile];
   const readOnly = [...layout.readOnly, ...certificates, ...hooksFolderOf(root).filter(existsSync)];
   const mounts = { ...layout, readable: [...layout.readable, ...certificates, folder], readOnly };
   const line = await wrap([process.execPath, SUPERVISOR], mounts, folder);
@@ -81,9 +80,10 @@ const start = async (
     ...gitIgnoring(root, [...masked, ...placeholders.paths], folder),
     ...toolchains.environment,
     ...egress.environment,
+    ...gitVariables(egress.gitConfig),
   };
   const relay = createRelay({ policy: policyFile, machine, containedIn: conversation.id, warn });
-  const servers = { [PROXY_PORT]: bridgeTo(egress.port), [RELAY_PORT]: relay };
+  const servers = { [PROXY_PORT]: createServer({ allowHalfOpen: true }, egress.accept), [RELAY_PORT]: relay };
   return runWrapped(line, { command, cwd: process.cwd(), env: inside }, servers, watch.signal);
 };
 

@@ -22,10 +22,14 @@ export interface ApprovalBinding {
   readonly retry?: string | undefined;
   /** The parties for whom a yes may stand. */
   readonly addressees: readonly string[];
+  /** For a series of calls: how long a plain yes holds, from its first use. */
+  readonly lastsMs?: number | undefined;
 }
 
 export interface QuestionRow extends Deadline {
   readonly approved: boolean;
+  /** When a yes that holds for a time was first used. The deadline is then the end of that time. */
+  readonly firstUsed?: number;
   /** A sealed `QuestionDetail`. */
   readonly detail: string;
 }
@@ -120,6 +124,15 @@ export class Approval {
     };
     this.#saveQuestion(after({ question: this.question, refused: false }, "asked"), row);
     return this.#id;
+  }
+
+  /** The call is made. That ends a yes for one call, and starts the time of one that lasts. */
+  async spend(): Promise<void> {
+    const { lastsMs } = this.#binding;
+    if (!lastsMs || !this.#row?.approved) return this.apply("made");
+    if (this.#row.firstUsed !== undefined) return;
+    const deadline = await deadlineIn(this.#rows.transaction, lastsMs);
+    this.#saveQuestion({ question: "approved", refused: false }, { ...this.#row, ...deadline, firstUsed: Date.now() });
   }
 
   async apply(...events: Exclude<ApprovalEvent, "asked">[]): Promise<void> {

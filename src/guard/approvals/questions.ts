@@ -43,6 +43,8 @@ export interface Waiting {
   readonly asked: string;
   readonly scopes: readonly Scope[];
   readonly text: string;
+  /** How long a plain yes holds, if it covers more than one call. */
+  readonly lastsMs?: number | undefined;
   /** The parts of `text`, if they were kept. */
   readonly shown: Shown | undefined;
 }
@@ -86,9 +88,9 @@ export const keptQuestions = async ({ store, vault }: Home): Promise<KeptQuestio
   });
   return [...rows]
     .sort(([, a], [, b]) => a.expires - b.expires)
-    .map(([id, { approved, expires, detail }]) => ({
+    .map(([id, { approved, expires, firstUsed, detail }]) => ({
       ...vault.open<QuestionDetail>(detail),
-      ...{ id, approved, asked: new Date(expires - LIFETIME_MS).toISOString() },
+      ...{ id, approved, asked: new Date(firstUsed ?? expires - LIFETIME_MS).toISOString() },
     }));
 };
 
@@ -98,7 +100,7 @@ export const waitingQuestions = async (home: Home): Promise<Waiting[]> =>
     .filter(({ approved }) => !approved)
     .map(({ id, address, matter, asked, text, shown }) => ({
       ...{ id, conversation: address.name, tool: matter.tool, callId: matter.callId, caller: address.caller },
-      ...{ asked, scopes: scopesFor(matter), text, shown },
+      ...{ asked, scopes: scopesFor(matter), text, shown, lastsMs: matter.lastsMs },
     }));
 
 /** Works on the approval that a question's id leads to. Undefined if there is no such question. */

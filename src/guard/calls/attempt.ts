@@ -23,6 +23,14 @@ export interface Safeguards {
   readonly bearer?: TokensInForce | undefined;
 }
 
+/** Calls that share one question, as a command's many requests to one site do. */
+export interface Series {
+  /** What they have in common. An answer is bound to this, in place of the arguments. */
+  readonly key: JsonObject;
+  /** How long a plain yes holds, from its first use. With 0 it holds for one call. */
+  readonly lastsMs: number;
+}
+
 /** A call as a door hands it over. */
 export interface Attempt extends Omit<Call, "context"> {
   /** The contract to use if the policy has none. */
@@ -35,6 +43,7 @@ export interface Attempt extends Omit<Call, "context"> {
   readonly server?: string | undefined;
   /** A grant that the guard itself has worked out for this one call. */
   readonly grant?: LiveGrant | undefined;
+  readonly series?: Series | undefined;
   readonly alarm?: Facts["alarm"];
   /** The tool itself wants a person's confirmation. */
   readonly confirm?: boolean | undefined;
@@ -58,6 +67,10 @@ export interface Permit {
 
 /** For a call, the workers that its tool started and has had no answer from. What it returns may be theirs. */
 export const unansweredWorkers = new WeakMap<Permit, Set<string>>();
+
+/** What an answer is bound to. A yes that was given before a secret was read covers no call after it. */
+export const askedAbout = ({ args, series }: Attempt, { context }: Call): JsonObject =>
+  series ? { series: series.key, holdsSecret: context.secret !== null } : args;
 
 export const contractFor = ({ contracts }: Policy, { tool, fallback }: Attempt): Contract =>
   contracts.get(tool) ?? fallback ?? NO_CONTRACT;

@@ -5,7 +5,7 @@ import { PUBLIC } from "../../kernel/label.ts";
 import { digestOfCall } from "../approvals/approval.ts";
 import { Refusal } from "../approvals/refusal.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
-import type { Attempt, Permit, Safeguards } from "./attempt.ts";
+import { type Attempt, askedAbout, type Permit, type Safeguards } from "./attempt.ts";
 import { type Gathered, gather } from "./gather.ts";
 import { labelEffects, logVerdict, spendGrants } from "./record.ts";
 import { type Asking, type Settlement, settle } from "./settle.ts";
@@ -62,7 +62,8 @@ const gatherAndDecide = async (
 ): Promise<[Gathered, Decision, string]> => {
   const gathered = await gather(rows, safeguards, attempt);
   const decision = withoutComputedNames(decide(gathered.examined, gathered.facts), gathered);
-  const { tool, args, callId, server } = attempt;
+  const { tool, callId, server } = attempt;
+  const args = askedAbout(attempt, gathered.examined.call);
   return [gathered, decision, gathered.examined.tooLarge ? "" : digestOfCall(rows, tool, args, callId ?? server)];
 };
 
@@ -96,6 +97,21 @@ export const previewCall = async (
   if (settlement.verdict !== "allow")
     await logVerdict(rows, safeguards, gathered, decision, { settlement, call, started });
   return settlement;
+};
+
+/** What would become of a call. It spends nothing, and records only a question that it keeps. */
+export const foreseeCall = async (
+  rows: ConversationRows,
+  safeguards: Safeguards,
+  attempt: Attempt,
+  asking: Asking,
+): Promise<Ruling> => {
+  const started = process.uptime();
+  const [gathered, decision, call] = await gatherAndDecide(rows, safeguards, attempt);
+  const settlement = await settle(rows, gathered, decision, { asking, call, keepsYes: true });
+  if (settlement.verdict === "ask")
+    await logVerdict(rows, safeguards, gathered, decision, { settlement, call, started });
+  return rulingFor(gathered, decision, settlement);
 };
 
 /** For a call that has been made already, as in a recording. It takes effect whatever the verdict. */

@@ -9,7 +9,7 @@ import { asMeantFor } from "../policy/unlisted-tools.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { contextOf, isFrozen, requestInProgress, type State } from "../state/state.ts";
 import { ceilingFor, type TokensInForce, tokensInForce } from "../tokens/in-force.ts";
-import { type Attempt, contractFor, type Safeguards } from "./attempt.ts";
+import { type Attempt, askedAbout, contractFor, type Safeguards } from "./attempt.ts";
 import { fileAt, isPath, type TouchedFile } from "./files.ts";
 
 const TOOL_NAME_LENGTH = 128;
@@ -92,7 +92,7 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
     halted: haltIn(rows.state, mandateOwner.state),
     carries: carriedOut(examined, contract, safeguards),
     files,
-    refused: examined.tooLarge ? undefined : await refusalOf(rows, tool, args),
+    refused: examined.tooLarge ? undefined : await refusalOf(rows, tool, askedAbout(attempt, call)),
     alarm: attempt.alarm,
     known: await rows.facts(questionsFor(examined, contract)),
   };

@@ -39,9 +39,10 @@ const mayStandFor = ({ examined, facts }: Gathered, { destinations, objections }
 };
 
 const bindingOf = (rows: ConversationRows, gathered: Gathered, decision: Decision, call: string): ApprovalBinding => {
-  const { tool, args, callId, server } = gathered.attempt;
+  const { tool, args, callId, server, series } = gathered.attempt;
   const retry = (callId ?? server) === undefined ? undefined : digestOfCall(rows, tool, args);
-  return { tool: gathered.origin.name, callId, call, retry, addressees: mayStandFor(gathered, decision) };
+  const addressees = mayStandFor(gathered, decision);
+  return { tool: gathered.origin.name, callId, call, retry, addressees, lastsMs: series?.lastsMs };
 };
 
 /** A no holds at every server. A yes does not, so a server's call is led only to the question that it asked. */
@@ -70,12 +71,12 @@ export const settle = async (
   if (decision.verdict === "allow" && !declined) {
     // A yes to this very call is spent by it, although it passes without.
     if (!keepsYes && (await wasEverAsked(rows)))
-      await (await approvalFor(rows, gathered, bindingOf(rows, gathered, decision, call))).apply("made");
+      await (await approvalFor(rows, gathered, bindingOf(rows, gathered, decision, call))).spend();
     return { verdict: "allow" };
   }
-  if (decision.verdict === "deny" || asking === "deny") return { verdict: "deny" };
-
   const { attempt } = gathered;
+  if (decision.verdict === "deny" || (asking === "deny" && !attempt.series)) return { verdict: "deny" };
+
   const { tool, args } = attempt;
   const binding = bindingOf(rows, gathered, decision, call);
   const approval = await approvalFor(rows, gathered, binding);
@@ -85,6 +86,11 @@ export const settle = async (
     await (declined ? approval.apply("no") : approval.apply("yes", "made"));
     return declined ? { verdict: "deny", declined } : { verdict: "allow", approved: true };
   }
+  if (attempt.series && before === "approved") {
+    if (!keepsYes) await approval.spend();
+    return { verdict: "allow", approved: true, approvalId };
+  }
+  if (asking === "deny") return { verdict: "deny" };
   if (!keepsYes && (before === "approved" || (before === "waiting" && asking === "framework-approved"))) {
     if (before === "waiting") await recordAnswer(rows, binding, "once", { id: approvalId, asked: askedAt });
     await approval.apply("yes", "made");

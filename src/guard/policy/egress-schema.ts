@@ -27,7 +27,11 @@ const credential = closed({
   env: z
     .string()
     .regex(/^[a-z_]\w*$/i, "this is not a variable's name\ngive the name, such as API_KEY, and never the value")
+    .optional()
     .describe("The variable that holds it. In the sandbox, that variable holds a stand-in."),
+  from: choice("file", ["npmrc", "netrc"])
+    .optional()
+    .describe("In place of env: the login that your own file holds for this host, if it holds one."),
   header: z
     .string()
     .regex(/^[a-z][\w-]*$/i, "this is not a header's name\ngive one such as X-Api-Key")
@@ -60,10 +64,14 @@ const entry = closed({
   model: z.boolean().optional().describe("This is the agent's own model, which may be sent a secret that it has read."),
 }).superRefine(({ host: origin, paths, addresses, credential: attached, model }, context) => {
   const complain = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+  if (attached && (attached.env === undefined) === (attached.from === undefined))
+    complain("credential", "a credential comes from one place\ngive either `env` or `from`");
+  if (attached?.from && Object.keys(attached).some((key) => key !== "from" && key !== "env"))
+    complain("credential", "the file says how its login is sent\ngive `from` alone");
   if (attached && origin.includes("*")) complain("host", "a credential belongs to one host\ngive its name, with no *");
   if (attached && origin.startsWith("http:") && !isSecureUrl(origin) && !addresses)
     complain("host", "the credential would travel unencrypted\nuse https, or list the host's `addresses`");
-  if (model && !(attached && paths))
+  if (model && !(attached?.env && paths))
     complain("model", "a secret may go only to your own account's model\ngive `credential` and `paths` too");
 });
 

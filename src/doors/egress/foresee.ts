@@ -1,0 +1,55 @@
+// Hooks and replays import this, so it loads nothing of TLS or the sandbox.
+import type { Conversation } from "../../guard/conversation.ts";
+import type { Ruling } from "../../guard/door.ts";
+import { normalise, parseUrl } from "../../kernel/kinds.ts";
+import { glob } from "../../kernel/pattern.ts";
+import { exitFor, FETCH_TOOL } from "./classify.ts";
+import { callFor, type Passage, SHORT_YES } from "./decision.ts";
+import { gitRequestOf, withoutGitSuffix } from "./git/address.ts";
+import { isLoopback, type Target, targetAt, urlOf } from "./target.ts";
+
+export { classify, type Exit } from "./classify.ts";
+
+/** Git makes several requests for one fetch or push, so one yes covers them. */
+export const withLoginTo = (repository: string, access: Passage["access"]): Pick<Passage, "what" | "covers"> => ({
+  what: `${access === "read" ? "read" : "push to"} another repository with your login`,
+  covers: { ...SHORT_YES, key: `${access} ${repository}`, inWords: "this repository, for ten minutes" },
+});
+
+/** Adds to what the policy says of a request what people have said in this conversation and project. */
+export const passageFor = async (
+  { door: { policy, traffic } }: Conversation,
+  target: Target,
+  numbers?: ReadonlySet<string>,
+): Promise<Passage> => {
+  const request = { method: target.method, url: urlOf(target) };
+  const passage: Passage = { ...exitFor(policy, target, { grants: [], numbers }), ...request };
+  const git = gitRequestOf(target);
+  if (passage.kind === "each-time" && git) return { ...passage, ...withLoginTo(withoutGitSuffix(git.base), "send") };
+  if (passage.kind !== "first-visit" || passage.access === "send") return passage;
+
+  const { named, grants, standing } = await traffic.permissionsFor(FETCH_TOOL, normalise("url", request.url));
+  const mayFetch = !policy.settings.deny.some((pattern) => glob(pattern, FETCH_TOOL));
+  const sites = standing
+    .flatMap((party) => parseUrl(party) ?? [])
+    .filter(({ protocol }) => protocol === target.site.protocol)
+    .map((url) => exitFor(policy, targetAt("GET", url), { grants: [] }).site);
+  if ((mayFetch && sites.includes(passage.site)) || exitFor(policy, target, { grants, numbers }).kind === "listed")
+    return { ...passage, kind: "listed" };
+  if (!named || target.method !== "GET") return passage;
+  // With a yes for the site, the request keeps its headers.
+  const { verdict } = await traffic.foresee(callFor(policy, passage), "deny");
+  return { ...passage, typed: verdict !== "allow" };
+};
+
+/**
+ * What the proxy would make of a request, as far as its address tells. It keeps the question that the proxy would.
+ * Undefined if the request would pass, is for loopback, or is none that the proxy could be sent.
+ */
+export const foresee = async (conversation: Conversation, method: string, url: string): Promise<Ruling | undefined> => {
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url) || isLoopback(new URL(url))) return undefined;
+  const { policy, traffic } = conversation.door;
+  const passage = await passageFor(conversation, targetAt(method.toUpperCase(), new URL(url)));
+  const ruling = await traffic.foresee(callFor(policy, passage), "ask-later");
+  return ruling.verdict === "allow" ? undefined : ruling;
+};
