@@ -12,6 +12,7 @@ import { startEgress } from "../egress/proxy.ts";
 import { prepareSweep } from "./afterwards.ts";
 import { runWrapped } from "./child.ts";
 import { environmentFor, gitIgnoring } from "./environment.ts";
+import { detachHardLinks } from "./hard-links.ts";
 import { holds, layoutFor } from "./layout.ts";
 import { neededFor } from "./needs.ts";
 import { trustOnlyThisRepository, watchForReplacement } from "./outside.ts";
@@ -19,6 +20,7 @@ import { holdPlaces, reservedFilesIn } from "./placeholders.ts";
 import { type Ending, PROXY_PORT, RELAY_PORT } from "./protocol.ts";
 import { createRelay } from "./relay.ts";
 import { cleanupAfterCommand, requireSandbox, wrap } from "./runtime.ts";
+import { passedVariables } from "./toolchains/variables.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 const SUPERVISOR = fileURLToPath(new URL("./supervisor.js", import.meta.url));
@@ -45,13 +47,16 @@ const start = async (
   const env = { ...process.env };
   const machine = { ...thisMachine(), env, cwd: root };
   const toolchains = toolchainsFor(policy, machine);
-  const needed = [...neededFor(command[0] ?? "", machine), ...toolchains.readable.filter(existsSync)];
+  const needed = [...neededFor(command[0] ?? "", machine), ...toolchains.readable];
   const own = layoutFor(policy, policyFile, machine, needed);
-  const layout = { ...own, writable: [...own.writable, ...toolchains.writable] };
+  const hidden = [...own.hidden, ...toolchains.hidden];
+  const layout = { ...own, hidden, writable: [...own.writable, ...toolchains.writable] };
   // This process starts programs outside the sandbox, so it must find none that could be written from inside.
   process.env.PATH = searchPathOutside(layout.writable);
   requireSandbox();
   trustOnlyThisRepository(root);
+  for (const path of own.writable) detachHardLinks(path, [...layout.hidden, ...layout.readOnly]);
+  for (const notice of toolchains.notices) warn(notice);
 
   const guard = await openGuard(policy);
   later(() => guard.close());
@@ -74,11 +79,13 @@ const start = async (
   const readOnly = [...layout.readOnly, ...certificates, ...hooksFolderOf(root).filter(existsSync)];
   const mounts = { ...layout, readable: [...layout.readable, ...certificates, folder], readOnly };
   const line = await wrap([process.execPath, SUPERVISOR], mounts, folder);
-  later(prepareSweep(root, mounts, warn));
+  later(prepareSweep(root, { ...mounts, writable: own.writable }, warn));
   later(cleanupAfterCommand);
+  const ignoring = gitIgnoring(root, [...masked, ...placeholders.paths], folder);
   const inside = {
+    ...passedVariables(env),
     ...environmentFor(policy, env),
-    ...gitIgnoring(root, [...masked, ...placeholders.paths], folder),
+    GIT_CONFIG_PARAMETERS: `${ignoring.GIT_CONFIG_PARAMETERS} ${toolchains.gitParameters}`,
     ...toolchains.environment,
     ...egress.environment,
   };
