@@ -13,6 +13,7 @@ import { discover } from "../../install/discover.ts";
 import { applyEdits, targetOf } from "../../install/edit/apply.ts";
 import { type Edit, type Job, type Plan, planInstall } from "../../install/edit/plan.ts";
 import { previewOf } from "../../install/edit/preview.ts";
+import { hasSandbox } from "../../install/sandbox-trial.ts";
 import { AS_JSON, type Flags, POLICY } from "../options.ts";
 import { machineAround } from "../project-machine.ts";
 import {
@@ -40,7 +41,7 @@ export const jobFor = (policy: string): Job => {
   const machine = machineAround(policy);
   // The built program, also when this runs from source, since clients start it with plain Node.
   const program = { node: process.execPath, main: COMMAND };
-  return { machine, program, policy: join(machine.cwd, basename(policy)), stateFolder: stateFolder() };
+  return { machine, program, policy: join(machine.cwd, basename(policy)), stateFolder: stateFolder(), hasSandbox };
 };
 
 type Change = Record<"client" | "file" | "action" | "diff", string>;

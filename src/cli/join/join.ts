@@ -39,7 +39,13 @@ type Asked = Omit<Join, "type" | "cwd" | "env" | "merged">;
 
 const runInSandbox = async (toKeeper: Writable, fromKeeper: Readable, asked: Asked): Promise<Ending | "outside"> => {
   toKeeper.on("error", () => fromKeeper.destroy());
-  await sendMessage(toKeeper, { ...asked, type: "join", cwd: process.cwd(), env, merged: outputsAreOne() } satisfies Join);
+  await sendMessage(toKeeper, {
+    ...asked,
+    type: "join",
+    cwd: process.cwd(),
+    env,
+    merged: outputsAreOne(),
+  } satisfies Join);
   for (const signal of PASSED_ON) process.on(signal, () => void sendFrame(toKeeper, "signal", signal));
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => endLike({ signal: "SIGPIPE" }));
   // A pipe that the keeper never opened would not show that it has died.
@@ -64,7 +70,8 @@ const runHere = (shell: string, script: string): Ending => {
 
 const forClaude = async (script: string): Promise<Ending> => {
   const kind = /snapshot-(bash|zsh)-/.exec(snapshotOf(script) ?? "")?.[1];
-  const shell = [env.CLAUDE_CODE_SHELL, env.SHELL].find((each) => each?.match(`/${kind ?? "(?:bash|zsh)"}$`)) ?? kind ?? "bash";
+  const shell =
+    [env.CLAUDE_CODE_SHELL, env.SHELL].find((each) => each?.match(`/${kind ?? "(?:bash|zsh)"}$`)) ?? kind ?? "bash";
   // The whole client runs under `sluicegate run`.
   if (env[RELAY_VARIABLE]) return runHere(shell, script);
   const { SLUICEGATE_POLICY: policy, CLAUDE_CODE_SESSION_ID: session } = env;
@@ -73,10 +80,18 @@ const forClaude = async (script: string): Promise<Ending> => {
   if (routeStateOf(name)?.sandbox === "missing") return runHere(shell, script);
   const keeper = await reachKeeper(name).catch((error: unknown) => {
     const isBlocked = hasCode(error, "EPERM") || hasCode(error, "EROFS");
-    throw isBlocked ? new Error("Claude Code's own sandbox is on, and the two do not nest. Turn it off with /sandbox") : error;
+    throw isBlocked
+      ? new Error("Claude Code's own sandbox is on, and the two do not nest. Turn it off with /sandbox")
+      : error;
   });
   const reportFile = reportFileOf(script);
-  const ending = await runInSandbox(keeper, keeper, { shell, script, ticket: ticketIn(script), reportFile, onlyReads: false });
+  const ending = await runInSandbox(keeper, keeper, {
+    shell,
+    script,
+    ticket: ticketIn(script),
+    reportFile,
+    onlyReads: false,
+  });
   if (ending === "outside") return runHere(shell, script);
   if (reportFile !== undefined && ending.report !== undefined) writeFileSync(reportFile, ending.report);
   return ending;

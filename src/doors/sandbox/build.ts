@@ -7,6 +7,7 @@ import type { Plan } from "./files/project-files.ts";
 import { bubblewrapCommand } from "./process/bubblewrap.ts";
 import { cleanupAfterCommand, wrap } from "./process/runtime.ts";
 import { Sandbox } from "./process/sandbox.ts";
+import type { Mount } from "./toolchains/provision.ts";
 
 const SUPERVISOR = fileURLToPath(new URL("./process/supervisor.js", import.meta.url));
 
@@ -28,6 +29,7 @@ export const scratchIn = (folder: string): Scratch => {
 export interface Building {
   readonly plan: Plan;
   readonly scratch: Scratch;
+  readonly mounts: readonly Mount[];
   /** The user's real home folder. */
   readonly home: string;
   readonly servers: ReadonlyMap<number, Server>;
@@ -35,13 +37,24 @@ export interface Building {
 }
 
 /** Starts a sandbox that sees what the plan says. */
-export const buildSandbox = async ({ plan, scratch, home, servers, inheritsStdio }: Building): Promise<Sandbox> => {
+export const buildSandbox = async ({
+  plan,
+  scratch,
+  mounts,
+  home,
+  servers,
+  inheritsStdio,
+}: Building): Promise<Sandbox> => {
   const { layout, standIns } = plan;
   const supervisor = [process.execPath, SUPERVISOR, ...[...servers.keys()].map(String)];
   const start = { env: { PATH: process.env.PATH }, servers, inheritsStdio };
   if (process.platform === "darwin") {
     const line = await wrap(supervisor, layout, scratch.shown, { temporaryFolder: scratch.temporary });
-    return Sandbox.start({ ...start, env: { ...start.env, TMPDIR: scratch.temporary }, command: ["/bin/sh", "-c", `exec ${line}`] });
+    return Sandbox.start({
+      ...start,
+      env: { ...start.env, TMPDIR: scratch.temporary },
+      command: ["/bin/sh", "-c", `exec ${line}`],
+    });
   }
   const files = [...standIns].map(([path, text]): [string, string] => {
     const file = join(scratch.shown, hash("sha256", path));
@@ -55,7 +68,10 @@ export const buildSandbox = async ({ plan, scratch, home, servers, inheritsStdio
   ]);
   const line = await wrap(supervisor, layout, scratch.shown);
   try {
-    const sandbox = await Sandbox.start({ ...start, command: bubblewrapCommand(line, layout, folders, new Map(files)) });
+    const sandbox = await Sandbox.start({
+      ...start,
+      command: bubblewrapCommand(line, layout, { folders, files: new Map(files), mounts }),
+    });
     void sandbox.ended.then(() => cleanupAfterCommand());
     return sandbox;
   } catch (error) {

@@ -19,6 +19,7 @@ import { holdPlaces, releasePlaces } from "./files/placeholders.ts";
 import { type Plan, ProjectFiles } from "./files/project-files.ts";
 import { noteSwept, noteUnswept, postJanitor, recover } from "./files/recovery.ts";
 import { recordUpstream, trustOnly } from "./files/repository.ts";
+import { detachHardLinks } from "./hard-links.ts";
 import { probe } from "./probe.ts";
 import { PROXY_PORT } from "./process/protocol.ts";
 import { requireSandbox } from "./process/runtime.ts";
@@ -90,7 +91,12 @@ export class Enclosure {
   #nextWalk = 0;
   #isTicking = false;
 
-  private constructor(options: EnclosureOptions, parts: Pick<Enclosure, "files" | "conversation" | "machine">, guard: Guard, policyText: string) {
+  private constructor(
+    options: EnclosureOptions,
+    parts: Pick<Enclosure, "files" | "conversation" | "machine">,
+    guard: Guard,
+    policyText: string,
+  ) {
     this.files = parts.files;
     this.conversation = parts.conversation;
     this.machine = parts.machine;
@@ -203,7 +209,8 @@ export class Enclosure {
     this.#built = undefined;
     if (!built.isUsed) return;
     const { notify } = this.#options;
-    if (given) notify(`${given.cause}, so the sandbox was stopped, with all that ran in it. Start those commands again`);
+    if (given)
+      notify(`${given.cause}, so the sandbox was stopped, with all that ran in it. Start those commands again`);
     const replaced = built.watch.replacement();
     for (const notice of built.watch.finish()) notify(notice);
     const shown = [given, replaced, this.#walk(built)].find((breach) => breach?.showedSecret);
@@ -216,12 +223,15 @@ export class Enclosure {
   async #build(wishes: Wishes): Promise<Built> {
     const { files, scratch, egress } = this;
     const { policy } = this.#guard;
+    const proxyUrl = egress.proxyUrl ?? `http://127.0.0.1:${PROXY_PORT}`;
     const machine = { ...this.machine, env: { ...this.machine.env, ...wishes.env } };
-    const toolchains = toolchainsFor(policy, machine);
+    const toolchains = toolchainsFor(policy, machine, proxyUrl);
+    if (!this.#isProven) for (const notice of toolchains.notices) this.#options.notify(notice);
     const placeholders = holdPlaces(files.root, files.reserved);
     const onlyReads = wishes.onlyReads === true;
     const plan = files.plan({
       readable: [...neededOn(machine), ...toolchains.readable, ...wishes.readable, scratch.shown, egress.caFile],
+      hidden: toolchains.hidden,
       private: [...toolchains.writable, ...(IS_MAC ? [scratch.temporary] : [])],
       onlyReads,
     });
@@ -233,9 +243,19 @@ export class Enclosure {
 
     const watch = new Watch(files, plan, searchFolders(machine.env));
     const proxy = createServer({ allowHalfOpen: true }, (socket) => egress.accept(socket));
-    const servers = new Map([...(IS_MAC ? [] : [[PROXY_PORT, proxy] as const]), ...(this.#options.single?.(this.conversation, machine) ?? [])]);
+    const servers = new Map([
+      ...(IS_MAC ? [] : [[PROXY_PORT, proxy] as const]),
+      ...(this.#options.single?.(this.conversation, machine) ?? []),
+    ]);
     const inheritsStdio = this.#options.single !== undefined;
-    const sandbox = await buildSandbox({ plan, scratch, home: realPlace(machine.home), servers, inheritsStdio });
+    const sandbox = await buildSandbox({
+      plan,
+      scratch,
+      mounts: toolchains.mounts,
+      home: realPlace(machine.home),
+      servers,
+      inheritsStdio,
+    });
     if (!this.#isProven)
       await probe(sandbox, this.#policyFile, this.#options.folder).catch(async (error: unknown) => {
         await sandbox.stop();
@@ -244,23 +264,40 @@ export class Enclosure {
     this.#isProven = true;
 
     const top = files.repository?.top ?? files.root;
-    const ignored = [...plan.layout.secrets, ...plan.layout.hidden, ...placeholders].filter((path) => path !== top && holds(top, path));
-    const git = [...gitIgnoring(top, machine.home, ignored, scratch.shown), ...WITH_READ_ONLY_CONFIG, ...egress.gitConfig];
+    const ignored = [...plan.layout.secrets, ...plan.layout.hidden, ...placeholders].filter(
+      (path) => path !== top && holds(top, path),
+    );
+    const git = [
+      ...gitIgnoring(top, machine.home, ignored, scratch.shown),
+      ...WITH_READ_ONLY_CONFIG,
+      ...egress.gitConfig,
+    ];
     const own = {
-      ...proxyVariables(policy, egress.proxyUrl ?? `http://127.0.0.1:${PROXY_PORT}`),
+      ...proxyVariables(policy, proxyUrl),
       TMPDIR: IS_MAC ? scratch.temporary : "/tmp",
       ...toolchains.environment,
       ...egress.environment,
       ...gitVariables(git),
+      GIT_CONFIG_PARAMETERS: toolchains.gitParameters,
     };
-    const environment = (outside: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({ ...keptVariables(policy, outside), ...own });
+    const environment = (outside: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+      ...keptVariables(policy, outside),
+      ...own,
+    });
     return { sandbox, layout: plan.layout, environment, watch, fingerprint, onlyReads, isUsed: false };
+  }
+
+  #detachHardLinks({ layout }: Built): void {
+    const { hidden, readOnly, secrets } = layout;
+    for (const folder of this.files.writable) detachHardLinks(folder, [...hidden, ...readOnly, ...secrets]);
   }
 
   /** Starts a sandbox ahead of the next command. Throws if none can be proved to work. */
   prepare(wishes: Wishes): Promise<void> {
     return this.#inTurn(async () => {
-      if (!this.#built?.isUsed) this.#built = await this.#build(wishes);
+      if (this.#built?.isUsed) return;
+      this.#built = await this.#build(wishes);
+      this.#detachHardLinks(this.#built);
     });
   }
 
@@ -270,9 +307,10 @@ export class Enclosure {
       await this.#inspect(true);
       if (this.#built?.isUsed && this.#built.onlyReads !== (wishes.onlyReads === true))
         await this.#stop({ cause: "the client has changed what commands may write", showedSecret: false });
-      if (this.#built?.isUsed) return this.#built;
-      const built = await this.#build(wishes);
+      const built = this.#built?.isUsed ? this.#built : await this.#build(wishes);
       this.#built = built;
+      this.#detachHardLinks(built);
+      if (built.isUsed) return built;
       noteUnswept({ baseline: built.watch.baseline, firstProcess: built.sandbox.firstProcess });
       built.isUsed = true;
       built.watch.listen(() => this.#tick());

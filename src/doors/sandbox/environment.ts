@@ -4,20 +4,18 @@ import type { Policy } from "../../guard/policy/policy.ts";
 import { askGit } from "../../guard/workspace/git.ts";
 import type { GitSetting } from "../egress/git/settings.ts";
 import { withoutOwnVariables } from "../mcp/child.ts";
+import { passedVariables } from "./toolchains/variables.ts";
 
-const HARMLESS = /^(?:PATH|HOME|USER|LOGNAME|SHELL|TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
-/** Clients set these so that no command waits for a person, and Claude Code's own `rg` needs its path. */
-const FROM_CLIENTS =
-  /^(?:(?:GIT_|GH_)?PAGER|GIT_EDITOR|GIT_TERMINAL_PROMPT|GH_PROMPT_DISABLED|AI_AGENT|CLAUDECODE|CLAUDE_CODE_EXECPATH|CODEX_CI|GEMINI_CLI|COREPACK_ENABLE_AUTO_PIN)$/;
+/** Clients set these for the programs that they start, and Claude Code's own `rg` needs its path. */
+const FROM_CLIENTS = /^(?:GH_PROMPT_DISABLED|AI_AGENT|CLAUDECODE|CLAUDE_CODE_EXECPATH|CODEX_CI|GEMINI_CLI)$/;
 const LOOPBACK = ["localhost", "127.0.0.1"];
 
 /** Those of a command's variables that it keeps. */
-export const keptVariables = (policy: Policy, outside: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
-  Object.fromEntries(
-    Object.entries(withoutOwnVariables(outside)).filter(
-      ([name]) => HARMLESS.test(name) || FROM_CLIENTS.test(name) || policy.sandbox.env?.includes(name),
-    ),
-  );
+export const keptVariables = ({ sandbox }: Policy, outside: NodeJS.ProcessEnv): NodeJS.ProcessEnv => {
+  const all = Object.entries(withoutOwnVariables(outside));
+  const listed = all.filter(([name]) => FROM_CLIENTS.test(name) || sandbox.env?.includes(name));
+  return { ...passedVariables(outside), ...Object.fromEntries(listed) };
+};
 
 export const proxyVariables = (policy: Policy, proxy: string): NodeJS.ProcessEnv => {
   // Loopback is the sandbox's own. Where the policy lists a port outside too, the proxy tells the two apart.

@@ -15,7 +15,12 @@ export const probe = async (sandbox: Sandbox, policyFile: string, folder: string
     writeFileSync(hiddenFile, "");
     await Promise.all([once(local, "listening"), once(network, "listening")]);
     const { port } = network.address() as AddressInfo;
-    const worked = await sandbox.ask<string[]>("/probe", { hiddenFile, protectedFile: policyFile, socket, port } satisfies Targets);
+    const worked = await sandbox.ask<string[]>("/probe", {
+      hiddenFile,
+      protectedFile: policyFile,
+      socket,
+      port,
+    } satisfies Targets);
     if (worked === undefined) throw cannotStart("it did not answer its own test");
     if (worked.length > 0) throw cannotStart(`in its own test, a command could ${worked.join(", and ")}`);
   } finally {

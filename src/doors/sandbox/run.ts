@@ -22,9 +22,15 @@ const runIn = async (enclosure: Enclosure, command: readonly string[], env: Node
   const readable = [...programFiles(command[0] ?? "", machine), ...settingsWithOurHooks(machine)];
   const { sandbox, environment } = await enclosure.enter({ env, readable });
   const inside = { ...environment(env), [RELAY_VARIABLE]: String(RELAY_PORT) };
-  const stream = sandbox.request("/run", { command, cwd: process.cwd(), env: inside, stdio: "inherited" } satisfies Launch);
+  const stream = sandbox.request("/run", {
+    command,
+    cwd: process.cwd(),
+    env: inside,
+    stdio: "inherited",
+  } satisfies Launch);
   const pass = (signal: string): void => void sendFrame(stream, "signal", signal);
-  const suspend = (): void => void sendFrame(stream, "signal", "SIGSTOP").then(() => process.kill(process.pid, "SIGSTOP"));
+  const suspend = (): void =>
+    void sendFrame(stream, "signal", "SIGSTOP").then(() => process.kill(process.pid, "SIGSTOP"));
   for (const signal of PASSED_ON) process.on(signal, pass);
   process.on("SIGTSTP", suspend);
   try {
@@ -53,7 +59,9 @@ export const runSandboxed = async ({ command, policy, conversation, warn }: RunO
       holdMs: process.stderr.isTTY && !env.CI ? undefined : 0,
       maker: (): Maker => "command",
       single: ({ id }, machine): Map<number, Server> =>
-        new Map([[RELAY_PORT, createRelay({ policy: join(machine.cwd, basename(policy)), machine, containedIn: id, warn })]]),
+        new Map([
+          [RELAY_PORT, createRelay({ policy: join(machine.cwd, basename(policy)), machine, containedIn: id, warn })],
+        ]),
     });
     try {
       const ending = await runIn(enclosure, command, env);

@@ -5,7 +5,7 @@ import { stateFolder } from "../../base/state-folder.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import { realPlace, realPlaces, within } from "../../guard/workspace/real-place.ts";
-import { PROXY_PORT } from "./protocol.ts";
+import { PROXY_PORT } from "./process/protocol.ts";
 import { cachesFor } from "./toolchains/caches.ts";
 import { configHome, dataHome, textAt } from "./toolchains/config-files.ts";
 import { copiedSettingsFor } from "./toolchains/copied-settings.ts";

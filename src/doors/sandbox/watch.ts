@@ -31,7 +31,9 @@ export class Watch {
     const { root, writable, skipped, madeInside } = files;
     const { layout, survey } = plan;
     const searched = searchFolders.filter((path) => writable.some((folder) => holds(folder, path)));
-    const known = [...survey.runOutside, ...survey.runByGit, ...programsIn(searched)].filter((path) => !madeInside.has(path));
+    const known = [...survey.runOutside, ...survey.runByGit, ...programsIn(searched)].filter(
+      (path) => !madeInside.has(path),
+    );
     this.baseline = { root, writable, skipped, known, searched, readOnly: layout.readOnly, reopened: layout.reopened };
     this.#files = files;
     this.#plan = plan;
@@ -70,10 +72,9 @@ export class Watch {
     const { harmless, notices } = sweep(this.baseline, survey);
     for (const path of harmless) madeInside.add(path);
 
-    const socket = listeningSockets().find(
-      (path) => isVisible(this.#plan.layout, path) && existsSync(path),
-    );
-    for (const path of survey.sockets) if (path !== asBytes(socket ?? "") && !this.#plan.survey.sockets.includes(path)) madeInside.add(path);
+    const socket = listeningSockets().find((path) => isVisible(this.#plan.layout, path) && existsSync(path));
+    for (const path of survey.sockets)
+      if (path !== asBytes(socket ?? "") && !this.#plan.survey.sockets.includes(path)) madeInside.add(path);
     const fresh = survey.secrets.filter((path) => !this.#secrets.has(path) && !madeInside.has(path));
     if (maker === "command") for (const path of fresh) madeInside.add(path);
     const [secret] = maker === "outsider" ? fresh : [];

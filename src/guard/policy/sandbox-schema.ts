@@ -15,4 +15,10 @@ export const sandboxSchema = closed({
     .array(z.string().regex(/^[A-Za-z_]\w*$/, "this is not the name of a variable\ngive the name alone"))
     .optional()
     .describe("Variables that are passed in with their real values."),
+  otherHooksKeepCommands: z
+    .boolean()
+    .optional()
+    .describe(
+      "None of your other hooks in Codex or Gemini CLI rewrites a command, so none can take it out of the sandbox.",
+    ),
 });

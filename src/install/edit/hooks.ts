@@ -3,17 +3,24 @@ import { treeOf, valueAt, withoutMark } from "../../doors/hooks/settings/documen
 import { eventsOf, type FoundHook, hookEntry, LAYOUTS, ownHooksIn } from "../../doors/hooks/settings/hook-layout.ts";
 import { hookCommand, type Program } from "../../doors/hooks/settings/own-commands.ts";
 import type { HookClient } from "../../guard/workspace/client-files.ts";
-import { childrenOf, type Json } from "../../kernel/json.ts";
+import { childrenOf, type Json, sameJson } from "../../kernel/json.ts";
 import { append, find, newlineOf, remove, sourceAt } from "./splice.ts";
 
-const settingsIn = (text: string): Json => {
+export const settingsIn = (text: string): Json => {
   const tree = treeOf(text);
   return tree ? getNodeValue(tree) : {};
 };
 
-const hasComments = (text: string): boolean => stripComments(text, " ") !== text;
+export const hasComments = (text: string): boolean => stripComments(text, " ") !== text;
 
 const isEmpty = (text: string, path: JSONPath): boolean => find(text, path)?.children?.length === 0;
+
+/** Removes each of these lists and objects, in order, if nothing is left in it. */
+export const withoutEmpty = (text: string, paths: readonly JSONPath[]): string =>
+  paths.reduce(
+    (edited, path) => (isEmpty(edited, path) && !hasComments(sourceAt(edited, path)) ? remove(edited, path) : edited),
+    text,
+  );
 
 const withoutHook = (text: string, { path }: FoundHook): string => {
   const group = path.slice(0, 3);
@@ -28,7 +35,8 @@ export const withHooks = (original: string, client: HookClient, program: Program
     const failsClosed =
       !blocks ||
       Object.entries(LAYOUTS[client].failClosed ?? {}).every(([key, value]) => valueAt(handler, key) === value);
-    return complete && failsClosed && valueAt(handler, "command") === hookCommand(program, client, policy, blocks);
+    const wanted = Object.entries(hookCommand(program, client, policy, blocks));
+    return complete && failsClosed && wanted.every(([key, value]) => sameJson(valueAt(handler, key) ?? null, value));
   };
   const found = ownHooksIn(settingsIn(original), client);
   let text = found.filter((hook) => !isCurrent(hook)).reduceRight(withoutHook, original);
@@ -51,10 +59,7 @@ export const withoutHooks = (original: string, client: HookClient): string | und
   const found = ownHooksIn(settingsIn(original), client);
   if (found.length === 0) return original;
   const lists = [...found.map(({ event }) => ["hooks", event]), ["hooks"]];
-  const text = lists.reduce(
-    (edited, path) => (isEmpty(edited, path) && !hasComments(sourceAt(edited, path)) ? remove(edited, path) : edited),
-    found.reduceRight(withoutHook, original),
-  );
+  const text = withoutEmpty(found.reduceRight(withoutHook, original), lists);
   const isBare = childrenOf(settingsIn(text)).every(([key]) => client === "cursor" && key === "version");
   return isBare && !hasComments(withoutMark(text)) ? undefined : text;
 };

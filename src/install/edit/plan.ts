@@ -10,6 +10,7 @@ import type { Client, HookClient, Machine } from "../../guard/workspace/client-f
 import { hasHooks, type Location, locationsOf } from "../../guard/workspace/client-files.ts";
 import { withHooks, withoutHooks } from "./hooks.ts";
 import { originalFrom, receiptFor } from "./receipts.ts";
+import { withoutRoute, withRoute } from "./route.ts";
 import { installedGateway, unwrapped, wrapped } from "./wrap.ts";
 
 export interface Job {
@@ -18,6 +19,7 @@ export interface Job {
   readonly program: Program;
   readonly policy: string;
   readonly stateFolder: string;
+  readonly hasSandbox: () => boolean;
 }
 
 /** A text that is undefined is a file that does not exist. */
@@ -113,10 +115,13 @@ const installGateways = (document: Document, client: Client, location: Location,
   return { edits: [edit], notCovered };
 };
 
+const withoutOurs = (text: string, client: HookClient, job: Job): string | undefined =>
+  withoutHooks(withoutRoute(text, { ...job, client, file: hookFile(client, job) }), client);
+
 const installHooks = (client: HookClient, file: string, before: string | undefined, job: Job): Part => {
-  const after = withHooks(before ?? "", client, job.program, job.policy);
-  const undone = withoutHooks(after, client);
-  const needsReceipt = before !== undefined && undone !== before && withoutHooks(before, client) === before;
+  const after = withRoute(withHooks(before ?? "", client, job.program, job.policy), { ...job, client, file });
+  const undone = withoutOurs(after, client, job);
+  const needsReceipt = before !== undefined && undone !== before && withoutOurs(before, client, job) === before;
   return { edits: [{ client, file, before, after, undone: needsReceipt ? (undone ?? "") : undefined }] };
 };
 
@@ -145,7 +150,7 @@ export const planUninstall = (clients: readonly Client[], job: Job): Plan => {
   return together(
     clients.flatMap((client) =>
       hasHooks(client)
-        ? [undo(client, hookFile(client, job), ({ text }) => withoutHooks(text, client))]
+        ? [undo(client, hookFile(client, job), ({ text }) => withoutOurs(text, client, job))]
         : serverFiles(client, job)
             .filter(({ scope }) => scope !== "system")
             .map((each) => undo(client, each.path, (document) => withoutGateways(document, client, each, job))),

@@ -1,17 +1,21 @@
 import { structuredPatch } from "diff";
-import { applyEdits, type Edit as Replacement, visit } from "jsonc-parser";
+import { applyEdits, type JSONPath, type Edit as Replacement, visit } from "jsonc-parser";
 import { isProblem, parseDocument, withoutMark } from "../../doors/hooks/settings/document.ts";
-import { ownHook } from "../../doors/hooks/settings/own-commands.ts";
+import { ownHooksIn } from "../../doors/hooks/settings/hook-layout.ts";
 import { serverEntries, tokensOf } from "../../doors/hooks/settings/servers.ts";
 import { redactorFor } from "../../guard/secrets/credentials.ts";
 import { type Client, hasHooks } from "../../guard/workspace/client-files.ts";
 import type { Edit } from "./plan.ts";
+import { isOfRoute } from "./route.ts";
 
 // A secret can be anywhere and have any shape. So comments and values are hidden unless the reader needs them:
 // our own hooks, and the commands of servers, less their credentials.
 
 const HIDDEN = '"…"';
 const HARMLESS_KEYS = new Set(["type", "matcher", "timeout", "version"]);
+
+const isCommandOf = (hook: JSONPath, path: JSONPath): boolean =>
+  hook.every((key, at) => path[at] === key) && ["command", "args"].includes(String(path[hook.length]));
 
 const concealed = (client: Client, file: string, saved: string): string => {
   const text = withoutMark(saved).replaceAll("\r\n", "\n");
@@ -21,6 +25,7 @@ const concealed = (client: Client, file: string, saved: string): string => {
   const commands = new Set(
     servers.flatMap((each) => [each.programPath, each.argsPath]).map((it) => JSON.stringify(it)),
   );
+  const hooks = hasHooks(client) && !isProblem(document) ? ownHooksIn(document.value, client) : [];
   const replacements: Replacement[] = [];
   visit(
     text,
@@ -30,7 +35,7 @@ const concealed = (client: Client, file: string, saved: string): string => {
       },
       onLiteralValue: (value: unknown, offset, length, _line, _column, pathOf): void => {
         const path = pathOf();
-        const isOurs = hasHooks(client) && ownHook(value, client) !== undefined;
+        const isOurs = isOfRoute(path, value) || hooks.some((hook) => isCommandOf(hook.path, path));
         if (isOurs || typeof value === "boolean" || HARMLESS_KEYS.has(String(path.at(-1)))) return;
         const isCommand = [path, path.slice(0, -1)].some((each) => commands.has(JSON.stringify(each)));
         // Some services put the key in the address's path.

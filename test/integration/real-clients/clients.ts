@@ -51,7 +51,12 @@ export const converse = async (client, { home, root, env }, script, { request = 
     return typeof step === "function" ? step(results) : step;
   });
   const [[program, ...args], more] = LAUNCHES[client]({ origin: model.origin, request, home, root, ...options });
-  const child = spawn(program, args, { cwd: root, env: { ...env, ...more }, stdio: ["ignore", "pipe", "pipe"], timeout: 400_000 });
+  const child = spawn(program, args, {
+    cwd: root,
+    env: { ...env, ...more },
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: 400_000,
+  });
   let output = "";
   for (const stream of [child.stdout, child.stderr])
     stream.on("data", (chunk) => {

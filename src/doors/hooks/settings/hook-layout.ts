@@ -1,8 +1,9 @@
 import type { JSONPath } from "jsonc-parser";
 import type { HookClient } from "../../../guard/workspace/client-files.ts";
 import type { Json, JsonObject } from "../../../kernel/json.ts";
-import { entriesOf, itemsOf, valueAt } from "./document.ts";
+import { type Document, entriesOf, itemsOf, stringsOf, valueAt } from "./document.ts";
 import { hookCommand, type OwnCommand, ownHook, type Program } from "./own-commands.ts";
+import type { OtherHook } from "./setup.ts";
 
 interface Layout {
   /** Where `install` writes, within the project. */
@@ -61,7 +62,7 @@ export const hookEntry = (client: HookClient, event: string, program: Program, p
   const { session, before, timeout } = LAYOUTS[client];
   const blocks = before.includes(event);
   const command = hookCommand(program, client, policy, blocks);
-  const handler = { command, timeout, ...(blocks ? LAYOUTS[client].failClosed : {}) };
+  const handler = { ...command, timeout, ...(blocks ? LAYOUTS[client].failClosed : {}) };
   if (client === "cursor") return handler;
   return { ...(session.includes(event) ? {} : { matcher: "*" }), hooks: [{ type: "command", ...handler }] };
 };
@@ -74,16 +75,41 @@ export interface FoundHook extends OwnCommand {
   readonly complete: boolean;
 }
 
-export const ownHooksIn = (settings: Json, client: HookClient): FoundHook[] =>
+interface Handler extends Pick<FoundHook, "event" | "path" | "handler"> {
+  readonly matcher: Json;
+}
+
+const handlersIn = (settings: Json, client: HookClient): Handler[] =>
   entriesOf(valueAt(settings, "hooks")).flatMap(([event, entries]) =>
-    itemsOf(entries).flatMap((entry, index) => {
-      const handlers = client === "cursor" ? [entry] : itemsOf(valueAt(entry, "hooks"));
-      const matchesAll = ["", "*", ".*"].some((all) => all === (valueAt(entry, "matcher") ?? ""));
-      return handlers.flatMap((handler, inner): FoundHook[] => {
-        const command = ownHook(valueAt(handler, "command"), client);
-        const path = ["hooks", event, index, ...(client === "cursor" ? [] : ["hooks", inner])];
-        const complete = matchesAll && !valueAt(handler, "async") && valueAt(handler, "if") === undefined;
-        return command ? [{ ...command, event, path, handler, complete }] : [];
-      });
-    }),
+    itemsOf(entries).flatMap((entry, index) =>
+      (client === "cursor" ? [entry] : itemsOf(valueAt(entry, "hooks"))).map((handler, inner) => ({
+        ...{ event, handler, matcher: valueAt(entry, "matcher") ?? "" },
+        path: ["hooks", event, index, ...(client === "cursor" ? [] : ["hooks", inner])],
+      })),
+    ),
   );
+
+export const ownHooksIn = (settings: Json, client: HookClient): FoundHook[] =>
+  handlersIn(settings, client).flatMap(({ matcher, ...found }) => {
+    const { handler } = found;
+    const command = ownHook(handler, client);
+    const matchesAll = ["", "*", ".*"].some((all) => all === matcher);
+    const complete = matchesAll && !valueAt(handler, "async") && valueAt(handler, "if") === undefined;
+    return command ? [{ ...command, ...found, complete }] : [];
+  });
+
+/** A matcher is a regular expression. One that is not a plain list of other tools' names may match. */
+const mayMatchShell = (matcher: Json): boolean =>
+  typeof matcher !== "string" ||
+  !/^\w+(?:\|\w+)*$/.test(matcher) ||
+  matcher.split("|").some((name) => "Bash exec_command run_shell_command".includes(name));
+
+export const otherHooksIn = ({ value, placeOf }: Document, client: HookClient): OtherHook[] =>
+  handlersIn(value, client).flatMap(({ event, path, handler, matcher }) => {
+    const command = valueAt(handler, "command");
+    if (typeof command !== "string" || ownHook(handler, client)) return [];
+    // Claude Code's prefix comes after any rewrite, and Cursor shows us the command once more.
+    const mayRewrite =
+      ["codex", "gemini"].includes(client) && LAYOUTS[client].before.includes(event) && mayMatchShell(matcher);
+    return [{ command: [command, ...stringsOf(valueAt(handler, "args"))].join(" "), place: placeOf(path), mayRewrite }];
+  });

@@ -1,5 +1,8 @@
+import { dirname, join } from "node:path";
 import { shellWord } from "../../../base/text.ts";
 import type { Client, HookClient } from "../../../guard/workspace/client-files.ts";
+import type { Json, JsonObject } from "../../../kernel/json.ts";
+import { stringsOf, valueAt } from "./document.ts";
 
 // The command lines that `install` writes, and how they are known again.
 
@@ -32,16 +35,47 @@ export interface OwnCommand {
   readonly policy: string;
 }
 
-/** Clients go on when a hook exits with any code but 2, as it does if Node or this program has been removed. */
-export const hookCommand = ({ node, main }: Program, client: HookClient, policy: string, blocks: boolean): string =>
-  [node, main, "hook", client, "--policy", policy].map(shellWord).join(" ") + (blocks ? BLOCK_ON_FAILURE : "");
+/** Claude Code starts the program in this variable in place of each shell command. */
+export const PREFIX_VARIABLE = "CLAUDE_CODE_SHELL_PREFIX";
 
-export const ownHook = (command: unknown, client: HookClient): OwnCommand | undefined => {
-  if (typeof command !== "string") return undefined;
+export const isOwnPrefix = (value: unknown): boolean =>
+  typeof value === "string" && value.endsWith("/cli/shell-prefix");
+
+export const prefixVariables = ({ node, main }: Program, policy: string): Record<string, string> => ({
+  [PREFIX_VARIABLE]: join(dirname(main), "shell-prefix"),
+  SLUICEGATE_NODE: node,
+  SLUICEGATE_POLICY: policy,
+});
+
+/** What a hook puts before a command in the other clients: `ENTER TICKET || EXIT; COMMAND`. */
+export const enterCommand = (main: string): string => `source ${shellWord(join(dirname(main), "enter"))}`;
+export const EXIT_COMMAND = "exit 125";
+
+/**
+ * Clients go on when a hook exits with any code but 2, as it does if Node or this program has been removed. Claude Code
+ * has a setting for that. It gets a list of words, since it would start a command line through the shell prefix.
+ */
+export const hookCommand = (
+  { node, main }: Program,
+  client: HookClient,
+  policy: string,
+  blocks: boolean,
+): JsonObject => {
+  const args = [main, "hook", client, "--policy", policy];
+  if (client === "claude-code") return { command: node, args };
+  return { command: [node, ...args].map(shellWord).join(" ") + (blocks ? BLOCK_ON_FAILURE : "") };
+};
+
+const wordsOf = (command: string): string[] => {
   const written = command.replace(/ \|\| exit 2$/, "").match(WORD) ?? [];
   // A longer script, such as one that ends in `|| true`, is the user's own.
-  if (written.some((word) => /[;|&<>#]/.test(word.replace(QUOTED, "")))) return undefined;
-  const words = written.map(unquote);
+  return written.some((word) => /[;|&<>#]/.test(word.replace(QUOTED, ""))) ? [] : written.map(unquote);
+};
+
+export const ownHook = (handler: Json | undefined, client: HookClient): OwnCommand | undefined => {
+  const [command, args] = [valueAt(handler, "command"), valueAt(handler, "args")];
+  if (typeof command !== "string") return undefined;
+  const words = args === undefined ? wordsOf(command) : [command, ...stringsOf(args)];
   const verb = words.findIndex((word, index) => word === "hook" && OURS.test(words[index - 1] ?? ""));
   if (verb < 0 || words[verb + 1] !== client) return undefined;
   return { start: words.slice(0, verb), policy: policyIn(words.slice(verb)) };

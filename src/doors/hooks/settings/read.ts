@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import type { Client, Location, Machine } from "../../../guard/workspace/client-files.ts";
 import { hasHooks, holdsServers, holdsSettings, locationsOf } from "../../../guard/workspace/client-files.ts";
 import { isProblem, readDocument } from "./document.ts";
+import { otherHooksIn } from "./hook-layout.ts";
 import { serversIn, shapeProblems } from "./servers.ts";
 import { hooksOf, NO_SANDBOX, sandboxOf } from "./settings.ts";
 import type { ClientSetup } from "./setup.ts";
@@ -28,13 +29,15 @@ export const setupFrom = (client: Client | "unknown", locations: readonly Locati
   const layers = documents.filter(holdsSettings);
   // A file that we cannot read may be one that the client can, and may switch the sandbox off.
   const allRead = layers.length === read.filter(holdsSettings).length;
+  const hooks = hasHooks(client) ? hooksOf(client, layers, cwd) : { hooks: undefined };
   const rank = ({ project }: { project?: string | undefined }): number => (project ? (project === cwd ? 0 : 2) : 1);
   return {
     client,
     files: read.map(({ path }) => path),
     servers: withServers.flatMap((each) => serversIn(each, client, cwd)).sort((a, b) => rank(a) - rank(b)),
-    ...(hasHooks(client) ? hooksOf(client, layers, cwd) : { hooks: undefined }),
-    sandbox: hasHooks(client) && allRead ? sandboxOf(client, layers) : NO_SANDBOX,
+    ...hooks,
+    otherHooks: hasHooks(client) ? layers.flatMap((layer) => otherHooksIn(layer, client)) : [],
+    sandbox: hasHooks(client) && allRead ? sandboxOf(client, layers, hooks) : NO_SANDBOX,
     get skills(): ClientSetup["skills"] {
       return locations.flatMap(({ path, holds }) => (holds === "skills" ? skillsIn(path) : []));
     },

@@ -3,9 +3,10 @@ import type { HookClient, Scope } from "../../../guard/workspace/client-files.ts
 import type { Json } from "../../../kernel/json.ts";
 import { type Document, stringsOf, valueAt } from "./document.ts";
 import { eventsOf, type FoundHook, ownHooksIn } from "./hook-layout.ts";
+import { isOwnPrefix, PREFIX_VARIABLE } from "./own-commands.ts";
 import type { ClientSetup } from "./setup.ts";
 
-// What a client's settings files, taken together, say of our hooks and of its sandbox.
+// What a client's settings files, taken together, say of our hooks and of our sandbox.
 
 export interface Layer extends Document {
   readonly scope: Scope;
@@ -41,7 +42,7 @@ const OFF_SWITCHES: Readonly<Record<HookClient, readonly OffSwitch[]>> = {
 const deciding = (layers: readonly Layer[], path: readonly string[]): Layer | undefined =>
   layers.findLast(({ value }) => valueAt(value, ...path) !== undefined);
 
-const setting = (layers: readonly Layer[], ...path: string[]): Json | undefined =>
+export const setting = (layers: readonly Layer[], ...path: string[]): Json | undefined =>
   valueAt(deciding(layers, path)?.value, ...path);
 
 const switchedOff = (client: HookClient, layers: readonly Layer[], found: readonly Found[]): Hooks["hooksFault"] => {
@@ -77,26 +78,24 @@ export const hooksOf = (client: HookClient, layers: readonly Layer[], cwd: strin
   return hooksFault ? { hooks: undefined, hooksFault } : { hooks: { policy: resolve(cwd, last.policy), place } };
 };
 
-export const NO_SANDBOX: ClientSetup["sandbox"] = { enforced: false, except: [] };
+export const NO_SANDBOX: ClientSetup["sandbox"] = { enforced: false };
 
-const claudeSandbox = (layers: readonly Layer[]): ClientSetup["sandbox"] => ({
-  // Without failIfUnavailable, commands run bare wherever the sandbox cannot start.
-  enforced: setting(layers, "sandbox", "enabled") === true && setting(layers, "sandbox", "failIfUnavailable") === true,
-  // Lists add up across files.
-  except: [...new Set(layers.flatMap(({ value }) => stringsOf(valueAt(value, "sandbox", "excludedCommands"))))],
-});
-
-const codexSandbox = (layers: readonly Layer[]): ClientSetup["sandbox"] => {
-  const profile = setting(layers, "profile");
-  const chosen = (...path: string[]): Json | undefined =>
-    (typeof profile === "string" ? setting(layers, "profiles", profile, ...path) : undefined) ??
-    setting(layers, ...path);
-  const mode = chosen("sandbox_mode");
-  const closed =
-    mode === "read-only" || (mode === "workspace-write" && !chosen("sandbox_workspace_write", "network_access"));
-  // A permission profile is a second way to describe the sandbox, and may open the network.
-  return { enforced: closed && chosen("default_permissions") === undefined, except: [] };
+/** The other clients' commands are sent to the sandbox by the hooks alone. */
+export const sandboxOf = (client: HookClient, layers: readonly Layer[], { hooks }: Hooks): ClientSetup["sandbox"] => {
+  if (hooks === undefined || client !== "claude-code") return { enforced: hooks !== undefined };
+  const faultAt = (path: string[], cause: string, fix: string): ClientSetup["sandbox"] => ({
+    enforced: false,
+    fault: { place: deciding(layers, path)?.placeOf(path) ?? hooks.place, cause, fix },
+  });
+  const [prefix, ownSandbox] = [
+    ["env", PREFIX_VARIABLE],
+    ["sandbox", "enabled"],
+  ] as [string[], string[]];
+  const reinstall = "run `sluicegate install claude-code`";
+  if (setting(layers, ...prefix) === undefined) return faultAt(prefix, `${PREFIX_VARIABLE} is not set`, reinstall);
+  if (!isOwnPrefix(setting(layers, ...prefix)))
+    return faultAt(prefix, `${PREFIX_VARIABLE} is not Sluicegate's`, `remove it, and ${reinstall}`);
+  return setting(layers, ...ownSandbox) === true
+    ? faultAt(ownSandbox, "Claude Code's own sandbox is on, and the two do not nest", `turn it off, or ${reinstall}`)
+    : { enforced: true };
 };
-
-export const sandboxOf = (client: HookClient, layers: readonly Layer[]): ClientSetup["sandbox"] =>
-  client === "claude-code" ? claudeSandbox(layers) : client === "codex" ? codexSandbox(layers) : NO_SANDBOX;

@@ -28,6 +28,13 @@ export interface ConfiguredServer {
   readonly plaintextTokens: readonly { readonly name: string; readonly place: Place }[];
 }
 
+export interface OtherHook {
+  readonly command: string;
+  readonly place: Place;
+  /** It sees a shell command before that runs, so it could rewrite it. */
+  readonly mayRewrite: boolean;
+}
+
 export interface ClientSetup {
   /** "unknown" is a file that was given by path and belongs to no client that we know. */
   readonly client: Client | "unknown";
@@ -38,8 +45,10 @@ export interface ClientSetup {
   readonly hooks: { readonly policy: string; readonly place: Place } | undefined;
   /** Why `hooks` is undefined although some of our hooks are there. */
   readonly hooksFault?: (Problem & { readonly fix: string }) | undefined;
-  /** Whether its settings make every shell command run in its sandbox, and the commands that they exempt. */
-  readonly sandbox: { readonly enforced: boolean; readonly except: readonly string[] };
+  /** Whether its settings send every shell command to our sandbox, and if our hooks are there, why not. */
+  readonly sandbox: { readonly enforced: boolean; readonly fault?: Problem & { readonly fix: string } };
+  /** The user's own hooks. They run outside the sandbox. */
+  readonly otherHooks: readonly OtherHook[];
   readonly skills: readonly { readonly name: string; readonly place: Place }[];
   /** Files that could not be read. */
   readonly problems: readonly Problem[];

@@ -34,6 +34,7 @@ const isFile = (path: string): boolean => existsSync(path) && statSync(path).isF
 export interface Needs {
   /** These stay readable, unless that would open a folder which is hidden as a whole. */
   readonly readable: readonly string[];
+  readonly hidden: readonly string[];
   /** Folders that nothing outside uses. */
   readonly private: readonly string[];
   /** The user has told the client to change nothing. */
@@ -85,7 +86,8 @@ export class ProjectFiles {
     for (const path of this.writable) {
       if (holds(path, home))
         refuse(`the sandbox could write to all of the home folder, through ${path}`, "use a project's own folder");
-      if (!existsSync(path)) refuse(`${path}, under \`sandbox.write\`, does not exist`, "create it, or remove the entry");
+      if (!existsSync(path))
+        refuse(`${path}, under \`sandbox.write\`, does not exist`, "create it, or remove the entry");
     }
     for (const path of [...this.writable, ...this.#opened].filter((each) => holds(state, each)))
       refuse(`${path} is in the state folder, which the sandbox never sees`, "keep the two apart");
@@ -94,7 +96,10 @@ export class ProjectFiles {
     // An earlier run may have chosen where such a link leads.
     for (const path of [policyFile, stateFolder(), ...dangling, ...read, ...write])
       if (passesLinkIn(this.writable, path))
-        refuse(`${path} leads through a symbolic link that can be changed from inside`, "put the real thing in its place");
+        refuse(
+          `${path} leads through a symbolic link that can be changed from inside`,
+          "put the real thing in its place",
+        );
     this.#surveyors = this.writable.map((folder) => new Surveyor(folder, this.skipped));
     this.#ofReadable = this.#opened.map((folder) => new Surveyor(folder, [...this.skipped, root]));
   }
@@ -110,7 +115,9 @@ export class ProjectFiles {
       [join(common, "hooks")],
       // It would point git at other settings. With a dot it means what its absence does.
       [join(common, "commondir"), ".\n"],
-      ...(/worktreeConfig/i.test(plainText(join(common, "config"))) ? [[join(own, "config.worktree"), ""] as const] : []),
+      ...(/worktreeConfig/i.test(plainText(join(common, "config")))
+        ? [[join(own, "config.worktree"), ""] as const]
+        : []),
     ];
     return [
       [lockFileIn(root), `${JSON.stringify({ version: 1, servers: [] })}\n`],
@@ -144,7 +151,10 @@ export class ProjectFiles {
 
   #secretsIn({ secrets }: Survey): Pick<Plan, "standIns"> & Pick<Layout, "secrets"> {
     const gitConfig = this.repository ? [join(this.repository.common, "config")] : [];
-    const found = [...this.#theUsers([...secrets, ...surveyAll(this.#ofReadable).secrets]), ...gitConfig.filter((path) => holdsSecrets(path))];
+    const found = [
+      ...this.#theUsers([...secrets, ...surveyAll(this.#ofReadable).secrets]),
+      ...gitConfig.filter((path) => holdsSecrets(path)),
+    ];
     const standIns = new Map<string, Buffer | string>();
     const hidden = [...new Set(found)].filter((path) => {
       if (this.#opened.includes(path) || !existsSync(path)) return false;
@@ -184,8 +194,19 @@ export class ProjectFiles {
     const writable = [...(needs.onlyReads ? [] : this.writable), ...needs.private];
     const opened = [...this.#opened, ...(needs.onlyReads ? this.writable : [])];
     const readable = [...new Set([...needs.readable.filter(isHarmless).map((path) => resolve(path)), ...opened])];
-    const hidden = [...closed.filter((path) => ![...opened, ...writable].includes(path)), ...skipped].filter(existsSync);
-    const layout = { writable, readOnly, reopened, hidden, readable: readable.flatMap((path) => around(path, writable)), secrets };
+    const hidden = [
+      ...closed.filter((path) => ![...opened, ...writable].includes(path)),
+      ...skipped,
+      ...needs.hidden,
+    ].filter(existsSync);
+    const layout = {
+      writable,
+      readOnly,
+      reopened,
+      hidden,
+      readable: readable.flatMap((path) => around(path, writable)),
+      secrets,
+    };
     const sockets = [...listeningSockets(), ...this.#theUsers(survey.sockets)].filter(
       (path) => isVisible(layout, path) && existsSync(path),
     );

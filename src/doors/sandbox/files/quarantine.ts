@@ -26,7 +26,8 @@ const SET_ASIDE = /^quarantined-.*\.txt$/s;
 const PLAIN_LINE =
   /^(?:|\.\.\/\.\.|\[(?:core|user|extensions|(?:remote|branch|submodule) "[\w./@+-]+")\]|\t(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|worktree|objectformat|url|fetch|tagopt|promisor|partialclonefilter|remote|merge|active|name|email) = (?!.*::)[^\\\r]*)$/i;
 /** What clients, their shells and the guard start by name, with no one asking them to. */
-const STARTED_BY_NAME = `git gh ssh sh bash zsh dash env node npm npx uvx bunx docker rg grep find ls cat sed awk ps pgrep
+const STARTED_BY_NAME =
+  `git gh ssh sh bash zsh dash env node npm npx uvx bunx docker rg grep find ls cat sed awk ps pgrep
   which uname dirname basename head tail tr mkfifo bwrap sudo sluicegate claude codex gemini`.split(/\s+/);
 
 export const programsIn = (folders: readonly string[]): string[] =>
@@ -63,7 +64,10 @@ const isRepeated = (path: string, baseline: Baseline): boolean => {
 
 /** One that fails, as a decoy can be made to, must not spare the rest. Gives the new name, or undefined. */
 export const setAside = (path: string): string | undefined => {
-  const aside = join(dirname(path), `quarantined-${randomBytes(4).toString("hex")}-${basename(path).slice(0, 200)}.txt`);
+  const aside = join(
+    dirname(path),
+    `quarantined-${randomBytes(4).toString("hex")}-${basename(path).slice(0, 200)}.txt`,
+  );
   try {
     unlock(dirname(path));
     renameSync(onDisk(path), onDisk(aside));
@@ -89,13 +93,15 @@ export const sweep = (baseline: Baseline, { runByGit, runOutside }: Survey): Swe
   const known = new Set(baseline.known);
   const isNew = (path: string): boolean =>
     !known.has(path) && !isReadOnly(baseline, asText(path)) && !SET_ASIDE.test(basename(path));
-  const unlessItFails = (test: (path: string) => boolean) => (path: string): boolean => {
-    try {
-      return test(path);
-    } catch {
-      return false;
-    }
-  };
+  const unlessItFails =
+    (test: (path: string) => boolean) =>
+    (path: string): boolean => {
+      try {
+        return test(path);
+      } catch {
+        return false;
+      }
+    };
   const harmless = [
     ...runByGit.filter(isNew).filter(unlessItFails((path) => isPlainSetting(path) || pointsInside(path, baseline))),
     ...runOutside.filter(isNew).filter(unlessItFails((path) => isRepeated(path, baseline))),
@@ -110,7 +116,10 @@ export const sweep = (baseline: Baseline, { runByGit, runOutside }: Survey): Swe
   return {
     harmless,
     notices: [
-      ...notice(renamed, "new files that would run outside the sandbox were renamed. Read each before you rename it back"),
+      ...notice(
+        renamed,
+        "new files that would run outside the sandbox were renamed. Read each before you rename it back",
+      ),
       ...notice(stuck, "new files would run outside the sandbox and cannot be renamed. Remove them before you run git"),
     ],
   };

@@ -11,7 +11,8 @@ import { asBytes, asText } from "./survey.ts";
 
 const MAX_KEPT_BYTES = 2e6;
 /** What git and editors note about a branch. */
-const ABOUT_A_BRANCH = /^(?:\[branch "[\w./@+-]+"\]|\t(?:remote = [\w.-]+|(?:merge|[\w-]+-base(?:-branch)?) = [\w./@+#-]+))$/;
+const ABOUT_A_BRANCH =
+  /^(?:\[branch "[\w./@+-]+"\]|\t(?:remote = [\w.-]+|(?:merge|[\w-]+-base(?:-branch)?) = [\w./@+#-]+))$/;
 
 interface Original {
   /** A new file can get an old one's number, but not its time of birth. */
@@ -29,14 +30,20 @@ const identityOf = (path: string): string | undefined => {
 const originalAt = (path: string): Original => {
   const [stats, identity] = [lstatSync(path, { throwIfNoEntry: false }), identityOf(path)];
   if (stats?.isSymbolicLink()) return { identity, target: readlinkSync(path) };
-  return stats?.isFile() && stats.size <= MAX_KEPT_BYTES ? { identity, text: readFileSync(path), mode: stats.mode } : { identity };
+  return stats?.isFile() && stats.size <= MAX_KEPT_BYTES
+    ? { identity, text: readFileSync(path), mode: stats.mode }
+    : { identity };
 };
 
 const addsNothing = (path: string, { text }: Original): boolean => {
   if (text === undefined || !lstatSync(path).isFile()) return false;
   const [before, now] = [text.toString(), plainText(path)];
   if (basename(path) !== "config") return before === now;
-  const others = (config: string): string => config.split("\n").filter((line) => line !== "" && !ABOUT_A_BRANCH.test(line)).join();
+  const others = (config: string): string =>
+    config
+      .split("\n")
+      .filter((line) => line !== "" && !ABOUT_A_BRANCH.test(line))
+      .join();
   return others(before) === others(now);
 };
 

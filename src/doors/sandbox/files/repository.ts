@@ -73,7 +73,8 @@ export const recordUpstream = (repository: Repository | undefined): void => {
   const config = plainText(join(common, "config"));
   if (branch === undefined || !config.includes('[remote "origin"]')) return;
   const section = `[branch "${branch}"]`;
-  const isNew = !config.includes(`merge = refs/heads/${branch}\n`) && existsSync(join(common, "refs/remotes/origin", branch));
+  const isNew =
+    !config.includes(`merge = refs/heads/${branch}\n`) && existsSync(join(common, "refs/remotes/origin", branch));
   // In place: a new file would lose its protection.
   if (isNew && askGit(top, "config", `branch.${branch}.remote`) === undefined)
     appendFileSync(join(common, "config"), `\n${section}\n\tremote = origin\n\tmerge = refs/heads/${branch}\n`);

@@ -65,7 +65,9 @@ const entriesOf = (folder: string, isUnlocked = false): Dirent[] => {
     }
     if (["EACCES", "ENOENT", "ENOTDIR"].some((code) => hasCode(cause, code))) return [];
     const help = "remove that folder, or list it under `sandbox.hide` in the policy";
-    throw new SluicegateError("input/unreadable-file", `cannot look into a folder: ${messageOf(cause)}`, help, { cause });
+    throw new SluicegateError("input/unreadable-file", `cannot look into a folder: ${messageOf(cause)}`, help, {
+      cause,
+    });
   }
 };
 
@@ -98,7 +100,8 @@ export class Surveyor {
       const listing = kept?.changed === stats.ctimeMs ? kept : this.#list(folder, stats.ctimeMs);
       listings.set(folder, listing);
       for (const each of listing.folders) folders.push(each);
-      for (const kind of ["secrets", "sockets", "runOutside", "runByGit"] as const) all[kind].push(...listing.found[kind]);
+      for (const kind of ["secrets", "sockets", "runOutside", "runByGit"] as const)
+        all[kind].push(...listing.found[kind]);
       all.secrets.push(...listing.candidates.filter((path) => this.#isSecret(path)));
     }
     this.#listings = listings;
@@ -124,7 +127,8 @@ export class Surveyor {
     const within = folder === this.#root ? "" : `${relative(this.#root, folder)}/`;
     const isOurs = !INSTALLED.test(within);
     const isListedAlready = within !== "" && runsOutsideByName(within);
-    const isHooks = /\/hooks$/i.test(folder) && ["objects", "refs"].every((name) => statsOf(`${dirname(folder)}/${name}`));
+    const isHooks =
+      /\/hooks$/i.test(folder) && ["objects", "refs"].every((name) => statsOf(`${dirname(folder)}/${name}`));
     const [found, folders, candidates]: [Survey, string[], string[]] = [nothing(), [], []];
     for (const entry of entries) {
       const { name } = entry;
@@ -134,14 +138,20 @@ export class Surveyor {
       if (entry.isSocket()) found.sockets.push(path);
       if (name.toLowerCase() === ".git") {
         if (!entry.isDirectory()) found.runByGit.push(path);
-      } else if (isHooks ? !name.endsWith(".sample") : isRepository && GIT_SETTINGS.test(name)) found.runByGit.push(path);
+      } else if (isHooks ? !name.endsWith(".sample") : isRepository && GIT_SETTINGS.test(name))
+        found.runByGit.push(path);
       else if (isRepository && name.toLowerCase() === "hooks" && entry.isSymbolicLink()) found.runByGit.push(path);
       else if (isOurs && !isListedAlready && runsOutsideByName(within + name)) found.runOutside.push(path);
       // A link called `.env` makes a secret of the file that it leads to.
       if (isOurs && entry.isSymbolicLink() && isSecretFile(within + name) && holdsSecrets(asText(path)))
-        found.secrets.push(...realPlaces([asText(path)]).map(asBytes).filter((each) => statsOf(each)?.isFile()));
+        found.secrets.push(
+          ...realPlaces([asText(path)])
+            .map(asBytes)
+            .filter((each) => statsOf(each)?.isFile()),
+        );
       const isFile = entry.isFile() || entry.isFIFO();
-      if (isOurs && isFile && (isSecretFile(within + name) || holdsSecrets(asText(path), asText(this.#root)))) candidates.push(path);
+      if (isOurs && isFile && (isSecretFile(within + name) || holdsSecrets(asText(path), asText(this.#root))))
+        candidates.push(path);
     }
     // Whether a folder of hooks counts depends on its neighbours, so it is read each time.
     return { changed: isSettled && !/\/hooks$/i.test(folder) ? changed : Number.NaN, folders, found, candidates };

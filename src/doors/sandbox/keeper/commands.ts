@@ -49,7 +49,8 @@ const carry = async (job: Job, { sandbox, environment }: Running, script: string
   const launch: Launch = { command: [shell, "-c", script], cwd, env: environment(env), stdio, reportFile };
   const stream = sandbox.request("/run", launch);
   void (async (): Promise<void> => {
-    for await (const [kind, body] of frames) if (kind === "stdin" || kind === "signal") await sendFrame(stream, kind, body);
+    for await (const [kind, body] of frames)
+      if (kind === "stdin" || kind === "signal") await sendFrame(stream, kind, body);
     stream.destroy();
   })();
   output.on("close", () => stream.destroy());
@@ -115,14 +116,27 @@ export class Commands {
       await enclosure.leave();
 
       const command = request.script === undefined ? job.script : commandIn(job.script);
-      const asked = (await waiting()).filter((id) => !askedBefore.includes(id) || this.unansweredFor(command).includes(id));
+      const asked = (await waiting()).filter(
+        (id) => !askedBefore.includes(id) || this.unansweredFor(command).includes(id),
+      );
       if (this.#unanswered.size >= QUESTIONS_KEPT) this.#unanswered.clear();
       if (asked.length > 0) this.#unanswered.set(command, asked);
-      const made = filesInHome(scratch.home).flatMap((path) => (inHomeBefore.has(path) ? [] : relative(scratch.home, path)));
+      const made = filesInHome(scratch.home).flatMap((path) =>
+        inHomeBefore.has(path) ? [] : relative(scratch.home, path),
+      );
       const failed = !("code" in ending) || ending.code !== 0;
-      const finished = { command, output: printed, failed, cwd: request.cwd, root: files.root, home: machine.home, layout: running.layout };
+      const finished = {
+        command,
+        output: printed,
+        failed,
+        cwd: request.cwd,
+        root: files.root,
+        home: machine.home,
+        layout: running.layout,
+      };
       this.#notices.catchUp(output);
-      for (const line of [...explain(finished), ...explainKeptApart(made, command)]) this.#notices.tell(line, [output], true);
+      for (const line of [...explain(finished), ...explainKeptApart(made, command)])
+        this.#notices.tell(line, [output], true);
       // The client starts the next command there, and may run git there too, outside the sandbox.
       const [folder = ""] = realPlaces([ending.report?.trimEnd() ?? ""]);
       const isWatched = [...files.writable, ...running.layout.readable].some((each) => holds(each, folder));

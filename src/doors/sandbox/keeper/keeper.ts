@@ -133,7 +133,9 @@ export class Keeper {
         return null;
       case "waiting": {
         const ids = this.#commands.unansweredFor(request.command);
-        return ids.length === 0 ? [] : (await (await this.#open()).egress.waiting()).filter(({ id }) => ids.includes(id));
+        return ids.length === 0
+          ? []
+          : (await (await this.#open()).egress.waiting()).filter(({ id }) => ids.includes(id));
       }
       case "ticket":
         return this.#tickets.issue(request.ticket, request.piped);
@@ -168,7 +170,9 @@ export class Keeper {
     const programs = [request.shell, request.env.CLAUDE_CODE_EXECPATH ?? request.shell];
     const readable = programs.flatMap((program) => programFiles(program, enclosure.machine));
     this.#wish({ env: request.env, readable, onlyReads: request.onlyReads });
-    const ending = await this.#commands.run({ request, script, frames, output }, enclosure, () => enclosure.enter(this.#wishes));
+    const ending = await this.#commands.run({ request, script, frames, output }, enclosure, () =>
+      enclosure.enter(this.#wishes),
+    );
     this.#lastBusy = performance.now();
     return ending;
   }
@@ -182,7 +186,11 @@ export class Keeper {
       const isMounted = inUse && (isReadOnly(inUse.layout, path) || inUse.layout.secrets.includes(path));
       // What the tool writes would be taken for a command's doing, or would lift a mount.
       if (inUse && (isMounted || runsOutsideByName(name)) && !isReadOnly(inUse.layout, dirname(path)))
-        await enclosure.stop((await inUse.sandbox.status()).busy ? { cause: `${printable(name)} is about to be edited`, showedSecret: false } : undefined);
+        await enclosure.stop(
+          (await inUse.sandbox.status()).busy
+            ? { cause: `${printable(name)} is about to be edited`, showedSecret: false }
+            : undefined,
+        );
       // The model wrote it, so there is nothing in it to hide.
       else if (!existsSync(path) && !runsOutsideByName(name)) files.madeInside.add(asBytes(path));
     }

@@ -23,7 +23,8 @@ const removeLeftovers = (): void => {
   for (const each of readdirSync(keepersFolder()).map((entry) => join(keepersFolder(), entry))) {
     const itsPolicy = plainText(join(each, "policy"));
     const age = Date.now() - (statSync(each, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if (!existsSync(socketIn(each)) && (age > KEPT_MS || (itsPolicy !== "" && !existsSync(itsPolicy)))) removeFolder(each);
+    if (!existsSync(socketIn(each)) && (age > KEPT_MS || (itsPolicy !== "" && !existsSync(itsPolicy))))
+      removeFolder(each);
   }
 };
 

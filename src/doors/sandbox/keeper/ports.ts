@@ -22,7 +22,8 @@ export class ForwardedPorts {
       this.#servers.delete(port);
     }
     for (const port of ports)
-      if (sandbox && port >= FIRST_PORT && port !== PROXY_PORT && !this.#servers.has(port)) this.#forward(port, sandbox);
+      if (sandbox && port >= FIRST_PORT && port !== PROXY_PORT && !this.#servers.has(port))
+        this.#forward(port, sandbox);
   }
 
   #forward(port: number, sandbox: Sandbox): void {

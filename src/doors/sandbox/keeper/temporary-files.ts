@@ -1,4 +1,13 @@
-import { closeSync, constants, lstatSync, mkdirSync, openSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { realPlace } from "../../../guard/workspace/real-place.ts";
 import type { Running } from "../enclosure.ts";
@@ -12,8 +21,18 @@ const GIVE_UP_MS = 5000;
 const { O_WRONLY, O_CREAT, O_TRUNC, O_NOFOLLOW } = constants;
 
 /** Copying is done inside, where a link that a command has left leads to nothing of the user's. */
-const runScript = async ({ sandbox }: Running, script: string, path: string, input: Buffer): Promise<Buffer | undefined> => {
-  const launch: Launch = { command: ["/bin/sh", "-c", script, path], cwd: "/", env: { PATH: process.env.PATH }, stdio: "apart" };
+const runScript = async (
+  { sandbox }: Running,
+  script: string,
+  path: string,
+  input: Buffer,
+): Promise<Buffer | undefined> => {
+  const launch: Launch = {
+    command: ["/bin/sh", "-c", script, path],
+    cwd: "/",
+    env: { PATH: process.env.PATH },
+    stdio: "apart",
+  };
   const stream = sandbox.request("/run", launch);
   const timer = setTimeout(() => stream.destroy(), GIVE_UP_MS);
   for (const part of [input, ""]) void sendFrame(stream, "stdin", part);
@@ -24,7 +43,8 @@ const runScript = async ({ sandbox }: Running, script: string, path: string, inp
       size += body.length;
       if (size > MAX_BYTES) return undefined;
       if (kind === "stdout") output.push(body);
-      if (kind === "message") return Object.assign({ code: 1 }, endingIn(body)).code === 0 ? Buffer.concat(output) : undefined;
+      if (kind === "message")
+        return Object.assign({ code: 1 }, endingIn(body)).code === 0 ? Buffer.concat(output) : undefined;
     }
     return undefined;
   } finally {
@@ -40,11 +60,16 @@ export class TemporaryFiles {
   /** Only a file that did not exist before this conversation used it can be its own. */
   claim(path: string, layout: Layout): boolean {
     const isCandidate =
-      holds(realpathSync("/tmp"), path) && !holds(keepersFolder(), path) && realPlace(path) === path && !isVisible(layout, path);
+      holds(realpathSync("/tmp"), path) &&
+      !holds(keepersFolder(), path) &&
+      realPlace(path) === path &&
+      !isVisible(layout, path);
     if (!isCandidate) return false;
     // Nor may it be put into a folder that something else has made, and may act on.
     const isFree = (each: string): boolean =>
-      this.#ours.has(each) || (!lstatSync(each, { throwIfNoEntry: false }) && (dirname(each) === realpathSync("/tmp") || isFree(dirname(each))));
+      this.#ours.has(each) ||
+      (!lstatSync(each, { throwIfNoEntry: false }) &&
+        (dirname(each) === realpathSync("/tmp") || isFree(dirname(each))));
     if (!isFree(path)) return false;
     for (let each = path; !lstatSync(each, { throwIfNoEntry: false }); each = dirname(each)) this.#ours.add(each);
     return true;

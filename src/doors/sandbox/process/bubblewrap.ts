@@ -1,14 +1,21 @@
-import { lstatSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { parse } from "unbash";
-import { holds, type Layout } from "../files/layout.ts";
+import { holds, isVisible, type Layout } from "../files/layout.ts";
+import type { Mount } from "../toolchains/provision.ts";
 
 // What the runtime's manager cannot be told on Linux, added to the arguments that it gives bubblewrap.
 
 export const [FILTER_FD, INFO_FD] = [5, 6];
 
-/** For a path inside, the file or folder outside that takes its place. */
-export type Substitutes = ReadonlyMap<string, string>;
+/** For a path inside, what takes its place. */
+export interface Substitutes {
+  /** For hidden folders. They outlast the sandbox. */
+  readonly folders: ReadonlyMap<string, string>;
+  /** For secret files. */
+  readonly files: ReadonlyMap<string, string>;
+  readonly mounts: readonly Mount[];
+}
 
 const wordsOf = (line: string): string[] => {
   const command = parse(line).commands[0]?.command;
@@ -34,8 +41,10 @@ const clearWayTo = (path: string, place: string, folder: string): void => {
 
 const bind = (option: string, paths: readonly string[]): string[] => paths.flatMap((path) => [option, path, path]);
 
-/** `folders` outlast the sandbox in place of hidden ones, and `files` stand in for secret ones. */
-export const bubblewrapCommand = (line: string, layout: Layout, folders: Substitutes, files: Substitutes): string[] => {
+export const bubblewrapCommand = (line: string, layout: Layout, substitutes: Substitutes): string[] => {
+  const { folders, files } = substitutes;
+  // No mount point can be made in a folder that is read-only.
+  const added = substitutes.mounts.filter(({ path }) => existsSync(path) || !isVisible(layout, path));
   const words = wordsOf(line);
   const end = words.lastIndexOf("--dev");
   if (end < 0) throw new Error("the sandbox runtime gave a command that is not understood");
@@ -46,10 +55,12 @@ export const bubblewrapCommand = (line: string, layout: Layout, folders: Substit
     return [word, ...[...folders].flatMap(([place, folder]) => (holds(word, place) ? ["--bind", folder, place] : []))];
   });
   for (const [place, folder] of folders)
-    for (const path of new Set(mounts)) if (holds(place, path)) clearWayTo(path, place, folder);
+    for (const path of new Set([...mounts, ...added.map((each) => each.path)]))
+      if (holds(place, path)) clearWayTo(path, place, folder);
   const inReopened = (path: string): boolean => layout.reopened.some((folder) => holds(folder, path));
   return [
     ...mounts,
+    ...added.flatMap(({ path, from }) => ["--bind", from, path]),
     ...bind("--bind", layout.reopened),
     ...bind("--ro-bind", layout.readOnly.filter(inReopened)),
     ...layout.hidden

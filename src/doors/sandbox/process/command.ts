@@ -89,7 +89,8 @@ export const runCommand = async (launch: Launch, stream: Duplex, frames: Frames)
   const child = spawn(program, args, { cwd, env, stdio: given, detached: true });
   for (const { theirs } of pipes) closeSync(theirs);
   const writer = input && new Socket({ fd: input.ours, readable: false }).on("error", () => undefined);
-  const finishers = output && errors ? [carry(output.ours, "stdout", stream), carry(errors.ours, "stderr", stream)] : [];
+  const finishers =
+    output && errors ? [carry(output.ours, "stdout", stream), carry(errors.ours, "stderr", stream)] : [];
   stream.on("close", () => signalGroup(child, "SIGKILL"));
   obey(frames, child, writer).catch(() => undefined);
   const ending = await new Promise<Ending>((resolve) => {

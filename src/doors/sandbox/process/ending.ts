@@ -2,7 +2,16 @@ import { constants } from "node:os";
 import type { Ending } from "./protocol.ts";
 
 /** The signals that reach a command in the sandbox as they would outside. */
-export const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGWINCH", "SIGCONT"] as const;
+export const PASSED_ON = [
+  "SIGINT",
+  "SIGTERM",
+  "SIGHUP",
+  "SIGQUIT",
+  "SIGUSR1",
+  "SIGUSR2",
+  "SIGWINCH",
+  "SIGCONT",
+] as const;
 /** Node ignores the first, and starts its debugger on the second. */
 const NOT_FATAL = ["SIGPIPE", "SIGUSR1"];
 const MAX_REPORT_LENGTH = 4096;

@@ -1,10 +1,8 @@
-import { generateCa, getDefaultWritePaths, SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { getDefaultWritePaths, SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { messageOf, SluicegateError } from "../../../base/errors.ts";
 import { shellWord } from "../../../base/text.ts";
 import { holds, type Layout } from "../files/layout.ts";
 import { syscallFilter } from "./syscall-filter.ts";
-
-export { generateCa };
 
 export const cannotStart = (why: string): SluicegateError =>
   new SluicegateError(

@@ -61,7 +61,9 @@ export class Sandbox {
 
   static async start(start: Start): Promise<Sandbox> {
     const [program = "", ...args] = start.command;
-    const own = start.inheritsStdio ? (["inherit", "inherit", "inherit"] as const) : (["ignore", "ignore", "pipe"] as const);
+    const own = start.inheritsStdio
+      ? (["inherit", "inherit", "inherit"] as const)
+      : (["ignore", "ignore", "pipe"] as const);
     const child = spawn(program, args, {
       cwd: "/",
       env: start.env,
@@ -83,14 +85,17 @@ export class Sandbox {
       once(control, "remoteSettings"),
       takePorts(child, start.servers),
     ]).catch(() => exited.then(() => undefined));
-    const [info] =
-      (await Promise.race([ready, exited.then(() => undefined), setTimeout(START_MS, undefined, { ref: false })])) ?? [
-        null,
-      ];
+    const [info] = (await Promise.race([
+      ready,
+      exited.then(() => undefined),
+      setTimeout(START_MS, undefined, { ref: false }),
+    ])) ?? [null];
     if (info !== null) return new Sandbox(control, info ? JSON.parse(info)["child-pid"] : child.pid, exited, start);
     child.kill("SIGKILL");
     for (const server of start.servers.values()) server.close();
-    throw cannotStart(printable(complaint.trim()) || `${program} ended with ${child.signalCode ?? `code ${child.exitCode}`}`);
+    throw cannotStart(
+      printable(complaint.trim()) || `${program} ended with ${child.signalCode ?? `code ${child.exitCode}`}`,
+    );
   }
 
   get isRunning(): boolean {
