@@ -1,13 +1,18 @@
-import { sep } from "node:path";
-import { Document, isMap, isScalar, isSeq } from "yaml";
+import { Document, isCollection, isMap, isScalar, isSeq } from "yaml";
 import type { EgressEntry } from "../guard/policy/egress-schema.ts";
+import { WORKSPACE } from "../guard/policy/workspace-pins.ts";
 import type { Grant } from "../kernel/grant.ts";
 
 export interface Project {
   readonly workspace: string;
-  /** The remote that may see the project. */
+  /** The project's git remote. */
+  readonly repository?: string | undefined;
+  /** The same, if it may see the project. */
   readonly remote: string | undefined;
+  /** The main npm registry, for installs where there is no sandbox. */
   readonly registry: string | undefined;
+  /** What installs in the sandbox need to reach. */
+  readonly downloads?: readonly EgressEntry[];
   /** Docs hosts and dev servers, such as `https://docs.example.com`. */
   readonly origins: readonly string[];
   readonly acceptsUnsandboxed: boolean;
@@ -16,9 +21,12 @@ export interface Project {
 const NOTES: Readonly<Record<string, string>> = {
   circle: " These may see private data, but no secrets. Never list a whole code host.",
   grants: " What the agent may do unasked after it has read untrusted text.",
-  egress:
-    " All that `sluicegate run` can reach. To push, give the remote's entry\n credential: { env: GIT_TOKEN, scheme: basic }",
+  repository:
+    " The remote that sandboxed commands may use, with your login. With `push: true`, pushes need no question.",
+  egress: " What sandboxed commands reach unasked. Any other host is a question.",
 };
+
+const MOST_IN_A_LINE = 4;
 
 const literal = (text: string): string => text.replaceAll("*", "\\*");
 
@@ -30,29 +38,12 @@ const remoteGrants = (remote: string): Grant[] => {
   ];
 };
 
-const GIT_SERVICES = ["info/refs", "git-upload-pack", "git-receive-pack"];
-
-const webAddress = (text: string | undefined): URL[] =>
-  text !== undefined && /^https?:\/\//.test(text) && URL.canParse(text) ? [new URL(text)] : [];
-
-const egressFor = ({ remote, registry, origins }: Project): EgressEntry[] => [
-  ...origins.map((host): EgressEntry => ({ host, methods: ["GET"] })),
-  ...webAddress(registry).map(
-    ({ origin, pathname }): EgressEntry => ({ host: origin, methods: ["GET"], paths: [`${literal(pathname)}*`] }),
-  ),
-  ...webAddress(remote).map(({ origin, pathname }): EgressEntry => {
-    const repository = literal(pathname.replace(/(?:\.git)?\/?$/, ""));
-    const paths = [`${repository}.git`, repository].flatMap((each) => GIT_SERVICES.map((name) => `${each}/${name}`));
-    return { host: origin, methods: ["GET", "POST"], paths };
-  }),
-];
-
-/** The text of a policy under which a day's work in one repository is quiet. */
+/** The text of a policy under which a day's work in one repository is quiet. It holds in any clone. */
 export const starterPolicy = (project: Project): string => {
-  const { workspace, remote, registry, origins, acceptsUnsandboxed } = project;
+  const { remote, repository = remote, registry, downloads = [], origins, acceptsUnsandboxed } = project;
   const hosts = origins.map((origin) => `${origin}/*`);
   const grants: Grant[] = [
-    { tool: "file.write", args: { path: `${literal(workspace)}${sep}*` } },
+    { tool: "file.write", args: { path: `${WORKSPACE}*` } },
     { tool: "git.change" },
     { tool: "project.sandboxed" },
     ...(acceptsUnsandboxed ? [{ tool: "project.unsandboxed" }] : []),
@@ -61,15 +52,22 @@ export const starterPolicy = (project: Project): string => {
     ...(remote ? remoteGrants(remote) : []),
   ];
   const circle = ["web-search", ...hosts, ...[registry, remote].flatMap((each) => (each ? literal(each) : []))];
-  const policy = { version: 1, mode: "auto", circle, grants, egress: egressFor(project) };
+  const policy = {
+    version: 1,
+    mode: "auto",
+    circle,
+    grants,
+    ...(repository && { repository: { url: repository, ...(remote && { push: true }) } }),
+    egress: [...downloads, ...origins.map((host): EgressEntry => ({ host, methods: ["GET", "HEAD"] }))],
+  };
   const document = new Document(policy, { aliasDuplicateObjects: false });
   for (const { key, value } of isMap(document.contents) ? document.contents.items : []) {
     if (isScalar(key)) key.commentBefore = NOTES[String(key.value)];
     for (const item of isSeq(value) ? value.items : []) {
       if (!isMap(item)) continue;
-      // A host gets a line for each key, so that a credential is easy to add.
-      const methods = item.get("methods");
-      (isSeq(methods) ? methods : item).flow = true;
+      // A grant gets one line, and a host a line for each key.
+      if (!item.has("host")) item.flow = true;
+      for (const { value: part } of item.items) if (isCollection(part)) part.flow = part.items.length <= MOST_IN_A_LINE;
     }
   }
   return document.toString({ lineWidth: 120 });

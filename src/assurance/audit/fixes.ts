@@ -44,7 +44,10 @@ const underPolicy = ({ tool, party, grant }: Route, { policy, placeOf }: PolicyF
   if (tool.name !== UNSANDBOXED) return control(place, `pin this grant for ${tool.name} to exact values, or remove it`);
   return setup?.sandbox.enforced
     ? removal(place, "remove this grant; commands in the sandbox stay quiet")
-    : control(place, "turn on the client's sandbox and remove this grant, or accept the risk on record");
+    : control(
+        place,
+        "set up the sandbox with `sluicegate install` and remove this grant, or accept the risk on record",
+      );
 };
 
 export const remedyFor = (route: Route, workflow: Workflow): Remedy => {

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { SluicegateError } from "../../base/errors.ts";
 import type { ClientSetup, Place } from "../../doors/hooks/settings/setup.ts";
 import { CONFIG_FILE, type Config, readConfig } from "../../doors/mcp/serve/config.ts";
+import type { Repository } from "../../guard/policy/egress-schema.ts";
 import { redactorFor } from "../../guard/secrets/credentials.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import { discover, setupsAt } from "../../install/discover.ts";
@@ -54,6 +55,7 @@ export interface PolicyReport {
   readonly mode: string;
   readonly grants: readonly (Grant & { readonly place: Place })[];
   readonly circle: readonly { readonly member: string; readonly openToStrangers: boolean; readonly place: Place }[];
+  readonly repository: (Repository & { readonly place: Place }) | undefined;
   readonly egress: readonly EgressRow[];
 }
 
@@ -137,6 +139,11 @@ const describePolicy = ({ file, policy, placeOf }: PolicyFile): PolicyReport => 
     openToStrangers: strangersIn(member).length > 0,
     place: placeOf("circle", index),
   })),
+  repository: policy.repository && {
+    ...policy.repository,
+    url: redact(policy.repository.url),
+    place: placeOf("repository", "url"),
+  },
   egress: egressIn({ file, policy, placeOf }),
 });
 

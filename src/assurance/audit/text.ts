@@ -76,7 +76,7 @@ const findingLines = (findings: readonly Finding[], at: At, full: boolean): stri
     return [`${plural(all.length, noun)}:`, ...all.map(({ place, message }) => `  ${at(place)}  ${message}`), ...fixes];
   });
 
-const policyLines = ({ grants, circle, egress }: PolicyReport): Text[] => [
+const policyLines = ({ grants, circle, repository, egress }: PolicyReport): Text[] => [
   ...grants.map(({ tool, args = {}, uses, expires }) => [
     `grant   ${tool}`,
     Object.entries(args).map(([name, pin]) => `  ${name}: ${JSON.stringify(pin)}`),
@@ -84,10 +84,12 @@ const policyLines = ({ grants, circle, egress }: PolicyReport): Text[] => [
     expires !== undefined && `  until ${expires}`,
   ]),
   ...circle.map(({ member, openToStrangers }) => [`circle  ${member}`, openToStrangers && STRANGER]),
+  repository &&
+    `remote  ${repository.url}  ${repository.push ? "fetch, push and post, with your login" : "fetch with your login; a push or a post asks"}`,
   ...egress.map(({ host, methods, paths, addresses, credential, model, openToStrangers }) => [
     `egress  ${host}  ${methods?.join(", ") ?? "any method"}  ${paths ? some(paths) : "any path"}`,
     addresses && `  at ${some(addresses)}`,
-    credential && `  with ${credential.env}`,
+    credential && `  with ${credential.env ?? `your login from .${credential.from}`}`,
     model && "  (the model: it may be sent secrets)",
     openToStrangers && STRANGER,
   ]),

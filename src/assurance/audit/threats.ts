@@ -45,7 +45,7 @@ export const notCoveredIn = (workflows: readonly Workflow[]): string[] => {
   const unsandboxed = workflows.filter(({ setup, tools }) =>
     tools.some(({ name, provider, contract }) =>
       provider.entry?.id === BUILT_IN
-        ? name === UNSANDBOXED && !(setup?.sandbox.enforced && setup.sandbox.except.length === 0)
+        ? name === UNSANDBOXED && !setup?.sandbox.enforced
         : name !== ANY_TOOL && contract.effect === "execute" && contract.audience !== "user",
     ),
   );

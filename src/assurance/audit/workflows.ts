@@ -121,7 +121,7 @@ export const clientWorkflow = (setup: ClientSetup, reader: Reader, cwd: string):
   const own =
     client === "claude-desktop" || client === "unknown"
       ? []
-      : builtInTools(reader, place, hooksOf(setup, reader, cwd), sandbox.enforced || client === "cursor");
+      : builtInTools(reader, place, hooksOf(setup, reader, cwd), sandbox.enforced);
   return { name: client === "unknown" ? basename(place.file) : client, place, setup, tools: [...served, ...own] };
 };
 

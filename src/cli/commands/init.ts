@@ -4,12 +4,13 @@ import { dirname, resolve } from "node:path";
 import { SluicegateError } from "../../base/errors.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { printable, printableLines } from "../../base/printable.ts";
-import { registryFor } from "../../doors/hooks/registry.ts";
-import { remotesOf } from "../../doors/hooks/repository.ts";
-import { setupOf } from "../../doors/hooks/settings/read.ts";
-import { HOOK_CLIENTS, thisMachine } from "../../guard/workspace/client-files.ts";
+import { resolveBySystem } from "../../doors/egress/addresses.ts";
+import { requireSandbox } from "../../doors/sandbox/runtime.ts";
+import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { within } from "../../guard/workspace/real-place.ts";
+import { withAddresses } from "../../install/registries/addresses.ts";
 import { type Project, starterPolicy } from "../../install/starter-policy.ts";
+import { projectFrom, surveyProject } from "../../install/survey-project.ts";
 import { hasScheme, parseUrl } from "../../kernel/kinds.ts";
 import { AS_JSON, type Flags, POLICY } from "../options.ts";
 import { confirm, type ExitCode, prompt, report, requireTerminal } from "../terminal.ts";
@@ -43,24 +44,30 @@ const originOf = (text: string): string => {
   return url.origin;
 };
 
+const hasSandbox = (): boolean => {
+  try {
+    requireSandbox();
+    return true;
+  } catch {
+    return false;
+  }
+};
+
 const describe = async (workspace: string, flags: Flags<typeof options>): Promise<Project> => {
   const ask = async (given: boolean | undefined, question: string): Promise<boolean> =>
     given ?? (!flags.yes && (await confirm(question)));
-  const [origin, ...others] = remotesOf(workspace, "push", "origin") ?? remotesOf(workspace, "push") ?? [];
-  const only = others.length === 0 ? origin : undefined;
-  const question = `Is ${printable(only ?? "")} private, so that the agent may push and post there unasked?`;
-  const remote = only !== undefined && (await ask(flags.privateRemote, question)) ? only : undefined;
+  const found = surveyProject(workspace, { ...thisMachine(), cwd: workspace });
+  const question = `Is ${printable(found.repository ?? "")} private, so that the agent may push and post there unasked?`;
+  const privateRemote = found.repository !== undefined && (await ask(flags.privateRemote, question));
   const typed =
     flags.hosts || flags.yes ? "" : await prompt("Which docs hosts and dev servers may it fetch from? [none] ");
-  const origins = [...new Set((flags.hosts ?? typed.match(/[^\s,]+/g) ?? []).map(originOf))];
-  const machine = { ...thisMachine(), cwd: workspace };
-  const hasSandbox = HOOK_CLIENTS.some((client) => setupOf(client, machine).sandbox.enforced);
-  const acceptsUnsandboxed = await ask(
-    flags.acceptUnsandboxed ?? (hasSandbox ? false : undefined),
-    "No client enforces a sandbox, so a hijacked agent can edit a test and run any code through it.\nLet tests and builds run unasked all the same?",
+  const hosts = [...new Set((flags.hosts ?? typed.match(/[^\s,]+/g) ?? []).map(originOf))];
+  const acceptUnsandboxed = await ask(
+    flags.acceptUnsandboxed ?? (flags.yes || hasSandbox() ? false : undefined),
+    "The sandbox cannot work on this machine, so a hijacked agent can edit a test and run any code through it.\nLet tests and builds run unasked all the same?",
   );
-  const registry = existsSync(resolve(workspace, "package.json")) ? registryFor(workspace) : undefined;
-  return { workspace, remote, registry, origins, acceptsUnsandboxed };
+  const downloads = await withAddresses(found.downloads ?? [], resolveBySystem);
+  return projectFrom(workspace, { ...found, downloads }, { privateRemote, hosts, acceptUnsandboxed });
 };
 
 export const action = async (flags: Flags<typeof options>): Promise<ExitCode> => {

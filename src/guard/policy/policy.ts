@@ -25,6 +25,7 @@ import {
   policySchema,
 } from "./schema.ts";
 import { quoted, slipsIn } from "./slips.ts";
+import { inWorkspace } from "./workspace-pins.ts";
 import { readYaml } from "./yaml.ts";
 
 export interface Policy {
@@ -112,7 +113,7 @@ export const checkPolicy = (file: string): CheckedPolicy => {
   return readYaml(file, schemaIn(dirname(file)), "policy");
 };
 
-export const compilePolicy = (input: CheckedPolicy, file?: string): Policy => ({
+const compileIn = (project: string, input: CheckedPolicy, file: string | undefined): Policy => ({
   name: input.name,
   settings: {
     mode: input.mode ?? "auto",
@@ -121,8 +122,13 @@ export const compilePolicy = (input: CheckedPolicy, file?: string): Policy => ({
     deny: input.deny ?? [],
   },
   contracts: new Map(Object.entries(input.tools ?? {}).map(([tool, contract]) => [tool, compileContract(contract)])),
-  grants: input.grants ?? [],
-  callers: input.callers ?? {},
+  grants: (input.grants ?? []).map((grant) => inWorkspace(grant, project)),
+  callers: Object.fromEntries(
+    Object.entries(input.callers ?? {}).map(([id, caller]) => [
+      id,
+      { ...caller, ...(caller.grants && { grants: caller.grants.map((grant) => inWorkspace(grant, project)) }) },
+    ]),
+  ),
   canaries: input.canaries ?? [],
   repository: input.repository,
   egress: input.egress ?? [],
@@ -131,9 +137,12 @@ export const compilePolicy = (input: CheckedPolicy, file?: string): Policy => ({
   detectors: input.detectors ?? [],
   publishers: input.publishers ?? [],
   accepted: input.accept ?? [],
-  project: realpathSync(file === undefined ? "." : dirname(resolve(file))),
+  project,
   file: file && resolve(file),
 });
+
+export const compilePolicy = (input: CheckedPolicy, file?: string): Policy =>
+  compileIn(realpathSync(file === undefined ? "." : dirname(resolve(file))), input, file);
 
 /** Loads a policy from a YAML or JSON file, or from an object of the same shape. */
 export const loadPolicy = (source: string | PolicyInput): Policy =>
