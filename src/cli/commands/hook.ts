@@ -48,8 +48,8 @@ const writeLine = (descriptor: number, text: string): void => {
 export const answer = async (client: HookClient, policy: string, payload: Json): Promise<HookAnswer> => {
   const relay = process.env[RELAY_VARIABLE];
   if (relay) return (await import("../../doors/sandbox/relay-client.ts")).relayHook(relay, client, payload);
-  const { answerHook } = await import("../../doors/hooks/hook.ts");
-  return answerHook({ client, policy, machine: { ...thisMachine(), cwd: dirname(resolve(policy)) } }, payload);
+  const { answerAndRoute } = await import("../../doors/hooks/routing/answer.ts");
+  return answerAndRoute({ client, policy, machine: { ...thisMachine(), cwd: dirname(resolve(policy)) } }, payload);
 };
 
 /**
@@ -59,11 +59,12 @@ export const answer = async (client: HookClient, policy: string, payload: Json):
 export const hook = async (client: HookClient, { policy }: { policy: string }): Promise<never> => {
   let code = BLOCKED;
   try {
-    const { reply, failure } = await answer(client, policy, readEvent());
+    const { reply, failure, notices = [] } = await answer(client, policy, readEvent());
     if (failure) writeLine(STDERR, `sluicegate: ${printableLines(failure)}`);
     // Codex takes any field that it does not know for a failed hook.
-    const canTell = failure !== undefined && (client === "claude-code" || client === "gemini");
-    writeLine(STDOUT, printableJson(canTell ? { ...reply, systemMessage: failure } : reply));
+    const told = [...(failure ? [failure] : []), ...notices.map((line) => `Sluicegate: ${line}`)];
+    const canTell = told.length > 0 && (client === "claude-code" || client === "gemini");
+    writeLine(STDOUT, printableJson(canTell ? { ...reply, systemMessage: told.join("\n") } : reply));
     code = 0;
   } catch (error) {
     writeLine(STDERR, printableLines(messageOf(error)));

@@ -5,10 +5,10 @@ import { SluicegateError } from "../../base/errors.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { printable, printableLines } from "../../base/printable.ts";
 import { resolveBySystem } from "../../doors/egress/addresses.ts";
-import { requireSandbox } from "../../doors/sandbox/runtime.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { within } from "../../guard/workspace/real-place.ts";
 import { withAddresses } from "../../install/registries/addresses.ts";
+import { hasSandbox } from "../../install/sandbox-trial.ts";
 import { type Project, starterPolicy } from "../../install/starter-policy.ts";
 import { projectFrom, surveyProject } from "../../install/survey-project.ts";
 import { hasScheme, parseUrl } from "../../kernel/kinds.ts";
@@ -42,15 +42,6 @@ const originOf = (text: string): string => {
       "leave it out; the agent can still open a link that you type",
     );
   return url.origin;
-};
-
-const hasSandbox = (): boolean => {
-  try {
-    requireSandbox();
-    return true;
-  } catch {
-    return false;
-  }
 };
 
 const describe = async (workspace: string, flags: Flags<typeof options>): Promise<Project> => {

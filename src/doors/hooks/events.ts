@@ -40,6 +40,7 @@ export type HookEvent = Common &
         readonly leavesClientSandbox: boolean;
       }
     | { readonly type: "after"; readonly call: ToolCall; readonly result: Json; readonly failed: boolean }
+    | { readonly type: "end" }
     | { readonly type: "other" }
   );
 
@@ -102,6 +103,7 @@ const promptOf = ({
 const likeClaude = (client: HookClient, payload: Payload): HookEvent => {
   const { hook_event_name: name, permission_mode: mode = "" } = payload;
   const base = commonOf(payload, required(payload.session_id, "session_id"));
+  if (name === "SessionEnd") return { ...base, type: "end" };
   if (name === "SessionStart")
     return { ...base, type: "start", fresh: ["startup", "clear"].includes(payload.source ?? "") };
   if (name === "UserPromptSubmit" || name === "BeforeAgent") return { ...base, type: "prompt", ...promptOf(payload) };
@@ -141,6 +143,7 @@ const cursor = (payload: Payload): HookEvent => {
   const base = commonOf(payload, required(parent ?? payload.conversation_id, "conversation_id"));
   // These two kinds have events of their own, in which Cursor can ask.
   if (/ToolUse/.test(name) && /^(?:Shell$|MCP:)/.test(payload.tool_name ?? "")) return { ...base, type: "other" };
+  if (name === "sessionEnd") return { ...base, type: "end" };
   if (name === "sessionStart") return { ...base, type: "start", fresh: true };
   if (name === "subagentStart")
     return { ...base, type: "subagent", child: required(payload.subagent_id, "subagent_id") };

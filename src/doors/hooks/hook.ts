@@ -14,7 +14,7 @@ import { type HookEvent, readEvent } from "./events.ts";
 import { Gap } from "./gap.ts";
 import { noteFiring } from "./heartbeat.ts";
 import { replyFor, type Stop } from "./replies.ts";
-import { Session } from "./session.ts";
+import { Session, type Situation } from "./session.ts";
 import { setupOf } from "./settings/read.ts";
 import type { ClientSetup } from "./settings/setup.ts";
 import { reading, type Surroundings } from "./steps.ts";
@@ -32,6 +32,7 @@ export interface HookOptions {
   readonly containedIn?: string | undefined;
   /** Whether this session's shell commands run in our sandbox. It is asked at each event, before any decision. */
   readonly routed?: ((event: HookEvent) => Promise<boolean>) | undefined;
+  readonly shareFiles?: Situation["shareFiles"];
   /** An open guard to decide with. It stays open. */
   readonly guard?: Guard | undefined;
   /** The events are a recording. Nothing is noted on the disk, and a failure is thrown. */
@@ -40,11 +41,14 @@ export interface HookOptions {
 
 export interface HookAnswer {
   readonly reply: JsonObject;
+  readonly stop?: Stop | undefined;
+  /** What the user should know of, a line each. */
+  readonly notices?: readonly string[];
   /** One line on what is broken, if the guard could not do its job. */
   readonly failure?: string;
 }
 
-const once = <T>(make: () => T): (() => T) => {
+export const once = <T>(make: () => T): (() => T) => {
   let made: T | undefined;
   return (): T => {
     made ??= make();
@@ -86,7 +90,13 @@ const handle = async (
   const parent = await conversation.door.handoffs.peek<{ id: string }>(["parent", id]);
   if (parent) conversation = await guard.conversation({ id: parent.id, wholeContext: hadGap ? false : undefined });
 
-  const session = new Session(conversation, { client, setup, around, isForgeable: options.containedIn !== undefined });
+  const session = new Session(conversation, {
+    client,
+    setup,
+    around,
+    isForgeable: options.containedIn !== undefined,
+    shareFiles: options.shareFiles,
+  });
   if (hadGap && gap.showedSecret) await conversation.door.sawSecret("a result while the guard was broken");
   if (hadGap) gap.close();
   if (event.type === "start") await session.start();
@@ -132,7 +142,7 @@ const mayGoOn = (options: HookOptions, event: HookEvent): boolean => {
 };
 
 /** Most clients make a call whose hook times out, so the hook gives up first. */
-const inTime = <T>(work: Promise<T>): Promise<T> =>
+export const inTime = <T>(work: Promise<T>): Promise<T> =>
   new Promise((resolve, reject) => {
     const timer = setTimeout(
       () => reject(new Error(`it did not decide within ${DEADLINE_MS / 1000} seconds`)),
@@ -148,7 +158,7 @@ export const answerHook = async (options: HookOptions, payload: Json): Promise<H
   if (client === "claude-code" && isObject(payload) && "cursor_version" in payload && setupOf("cursor", machine).hooks)
     return { reply: {} };
   const event = readEvent(client, payload);
-  if (event.type === "other") return { reply: {} };
+  if (event.type === "other" || event.type === "end") return { reply: {} };
   try {
     const decide = async (): Promise<Stop | undefined> => {
       const setup = once(() => setupOf(client, machine));
@@ -158,14 +168,13 @@ export const answerHook = async (options: HookOptions, payload: Json): Promise<H
       const guard = await openGuard(currentPolicy(options.policy, stateFolder()), {}, around.workspace);
       return handle(guard, options, event, setup, around).finally(() => guard.close());
     };
-    return { reply: replyFor(client, await inTime(decide())) };
+    const stop = await inTime(decide());
+    return { reply: replyFor(client, stop), stop };
   } catch (error) {
     if (options.replaying) throw error;
     const failure = `Sluicegate is broken, so only local reading goes on: ${printable(messageOf(error).replace(/\n\s*/g, "; "))}. Run \`sluicegate doctor\`.`;
     const blocks = !mayGoOn(options, event) && event.type === "before";
-    return {
-      failure,
-      reply: replyFor(client, blocks ? { verdict: "deny", text: `The action did NOT happen. ${failure}` } : undefined),
-    };
+    const stop = blocks ? ({ verdict: "deny", text: `The action did NOT happen. ${failure}` } as const) : undefined;
+    return { failure, stop, reply: replyFor(client, stop) };
   }
 };

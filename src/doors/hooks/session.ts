@@ -52,6 +52,8 @@ export interface Situation {
   readonly around: Surroundings;
   /** The event comes from inside a sandbox, where any code could have sent it. */
   readonly isForgeable: boolean;
+  /** Tells the sandbox of the files that a tool opens. Gives those that are the conversation's own temporary files. */
+  readonly shareFiles?: ((paths: readonly string[], writes: boolean) => Promise<readonly string[]>) | undefined;
 }
 
 /** One event of a client's session, put to its conversation. */
@@ -62,8 +64,10 @@ export class Session {
   readonly #setup: () => ClientSetup;
   readonly #around: Surroundings;
   readonly #isForgeable: boolean;
+  readonly #shareFiles: Situation["shareFiles"];
 
-  constructor(conversation: Conversation, { client, setup, around, isForgeable }: Situation) {
+  constructor(conversation: Conversation, { client, setup, around, isForgeable, shareFiles }: Situation) {
+    this.#shareFiles = shareFiles;
     this.#isForgeable = isForgeable;
     this.#client = client;
     this.#conversation = conversation;
@@ -93,7 +97,7 @@ export class Session {
     const { door } = this.#conversation;
     const rulings: Ruling[] = [];
     const pending: Pending[] = [];
-    for (const attempt of this.#attemptsFor(call)) {
+    for (const attempt of await this.#withTemporaryFiles(this.#attemptsFor(call))) {
       const ruling = await door.decide(attempt, canAsk ? "ask-later" : "refuse-with-id");
       const permit = ruling.verdict === "allow" ? ruling.permit : undefined;
       // Labelled now, as a later step of this script may carry the result, and a client may lose the event that brings it.
@@ -128,6 +132,27 @@ export class Session {
       else await conversation.sawUntrusted(call.tool, texts);
       for (const { launch } of this.#serversOf(call)) await takeHandover(door, launch, attempt);
     }
+  }
+
+  /** A command could write such a file too, so a tool needs no grant for it. */
+  async #withTemporaryFiles(attempts: Attempt[]): Promise<Attempt[]> {
+    const onFiles = attempts.filter(({ tool, defect }) => /^file\./.test(tool) && defect === undefined);
+    if (!this.#around.contained || onFiles.length === 0) return attempts;
+    const writes = onFiles.some(({ tool }) => !tool.startsWith("file.read"));
+    const own = await this.#shareFiles?.(
+      onFiles.map(({ args }) => String(args.path)),
+      writes,
+    );
+    return attempts.map((attempt) => {
+      const {
+        tool,
+        args: { path = null },
+      } = attempt;
+      const isOwn = tool === "file.write" && typeof path === "string" && own?.includes(path);
+      return isOwn
+        ? { ...attempt, grant: { tool, args: { path: path.replaceAll("*", "\\*") }, from: "policy", id: "temporary" } }
+        : attempt;
+    });
   }
 
   #builtIn(steps: readonly Step[]): Attempt[] {

@@ -22,7 +22,7 @@ const SECONDS = 60;
 export const LAYOUTS: Readonly<Record<HookClient, Layout>> = {
   "claude-code": {
     file: ".claude/settings.local.json",
-    session: ["SessionStart", "UserPromptSubmit"],
+    session: ["SessionStart", "SessionEnd", "UserPromptSubmit"],
     before: ["PreToolUse"],
     after: ["PostToolUse", "PostToolUseFailure"],
     timeout: SECONDS,
@@ -30,7 +30,7 @@ export const LAYOUTS: Readonly<Record<HookClient, Layout>> = {
   },
   cursor: {
     file: ".cursor/hooks.json",
-    session: ["sessionStart", "beforeSubmitPrompt", "subagentStart"],
+    session: ["sessionStart", "sessionEnd", "beforeSubmitPrompt", "subagentStart"],
     before: ["preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile"],
     after: ["postToolUse", "afterShellExecution", "afterMCPExecution"],
     timeout: SECONDS,
@@ -38,14 +38,14 @@ export const LAYOUTS: Readonly<Record<HookClient, Layout>> = {
   },
   codex: {
     file: ".codex/hooks.json",
-    session: ["SessionStart", "UserPromptSubmit"],
+    session: ["SessionStart", "SessionEnd", "UserPromptSubmit"],
     before: ["PreToolUse"],
     after: ["PostToolUse"],
     timeout: SECONDS,
   },
   gemini: {
     file: ".gemini/settings.json",
-    session: ["SessionStart", "BeforeAgent"],
+    session: ["SessionStart", "SessionEnd", "BeforeAgent"],
     before: ["BeforeTool"],
     after: ["AfterTool"],
     timeout: SECONDS * 1000,

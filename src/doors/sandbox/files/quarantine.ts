@@ -4,7 +4,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { printable } from "../../../base/printable.ts";
 import { holds, isReadOnly, type Layout } from "./layout.ts";
 import { gitFolderNamedIn, plainText } from "./repository.ts";
-import { asBytes, asText, onDisk, type Survey, statsOf, unlock } from "./survey.ts";
+import { asBytes, asText, LONGEST_PATH, onDisk, type Survey, statsOf, unlock } from "./survey.ts";
 
 // A mount protects only what exists. A command can make a new file that git, an editor or a client then acts on outside,
 // and `git status` does not show all of those. Paths are byte strings here, as in a survey.
@@ -65,7 +65,8 @@ const isRepeated = (path: string, baseline: Baseline): boolean => {
 /** One that fails, as a decoy can be made to, must not spare the rest. Gives the new name, or undefined. */
 export const setAside = (path: string): string | undefined => {
   const aside = join(
-    dirname(path),
+    // A folder that lies too deep to look into is brought up.
+    dirname(path.length > LONGEST_PATH ? path.slice(0, LONGEST_PATH / 2) : path),
     `quarantined-${randomBytes(4).toString("hex")}-${basename(path).slice(0, 200)}.txt`,
   );
   try {
@@ -92,7 +93,9 @@ export interface Sweep {
 export const sweep = (baseline: Baseline, { runByGit, runOutside }: Survey): Sweep => {
   const known = new Set(baseline.known);
   const isNew = (path: string): boolean =>
-    !known.has(path) && !isReadOnly(baseline, asText(path)) && !SET_ASIDE.test(basename(path));
+    !known.has(path) &&
+    !isReadOnly(baseline, asText(path)) &&
+    (path.length > LONGEST_PATH || !SET_ASIDE.test(basename(path)));
   const unlessItFails =
     (test: (path: string) => boolean) =>
     (path: string): boolean => {

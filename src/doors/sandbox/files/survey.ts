@@ -26,6 +26,7 @@ const GIT_SETTINGS = /^(?:config|config\.worktree|commondir)$/i;
 /** Gemini CLI takes its own variables from the project's `.env`. These would make it run or contact something else. */
 const STEERS_A_CLIENT =
   /^\W*(?:export\s+)?(?:BASH\w*|ENV|PATH|HOME|SHELL|NODE_(?:OPTIONS|PATH|EXTRA_CA_CERTS|TLS\w+)|(?:LD|DYLD|GIT|SLUICEGATE|SANDBOX|SEATBELT|CODE_ASSIST)_\w+|GEMINI_(?!API_KEY|MODEL)\w+|GOOGLE_\w+_URL|\w+_PROXY|EDITOR|VISUAL|BROWSER)\s*[=:]/im;
+export const LONGEST_PATH = process.platform === "linux" ? 3500 : 700;
 const MAX_ENV_BYTES = 1e6;
 /** A change within the same tick of the file system's clock would not show in the folder's time. */
 const SETTLED_MS = 50;
@@ -63,7 +64,7 @@ const entriesOf = (folder: string, isUnlocked = false): Dirent[] => {
       unlock(folder);
       return entriesOf(folder, true);
     }
-    if (["EACCES", "ENOENT", "ENOTDIR"].some((code) => hasCode(cause, code))) return [];
+    if (["EACCES", "ENOENT", "ENOTDIR", "ENAMETOOLONG"].some((code) => hasCode(cause, code))) return [];
     const help = "remove that folder, or list it under `sandbox.hide` in the policy";
     throw new SluicegateError("input/unreadable-file", `cannot look into a folder: ${messageOf(cause)}`, help, {
       cause,
@@ -134,7 +135,8 @@ export class Surveyor {
       const { name } = entry;
       const path = `${folder}/${name}`;
       if (this.#skipped.has(path)) continue;
-      if (entry.isDirectory()) folders.push(path);
+      // No path reaches what lies deeper, so there is no telling what it holds.
+      if (entry.isDirectory()) (path.length > LONGEST_PATH ? found.runByGit : folders).push(path);
       if (entry.isSocket()) found.sockets.push(path);
       if (name.toLowerCase() === ".git") {
         if (!entry.isDirectory()) found.runByGit.push(path);

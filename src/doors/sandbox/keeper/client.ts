@@ -35,7 +35,7 @@ export const reachKeeper = async (name: KeeperName): Promise<Socket> => {
   return dial(name);
 };
 
-type Question = Exclude<Request, { type: "join" }>;
+export type Question = Exclude<Request, { type: "join" }>;
 
 /** Throws the keeper's own words if it cannot do what is asked. */
 export const askKeeper = async <Q extends Question>(socket: Socket, question: Q): Promise<Answers[Q["type"]]> => {

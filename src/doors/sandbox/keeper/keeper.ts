@@ -6,7 +6,8 @@ import { HOUR_MS } from "../../../base/durations.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { printable } from "../../../base/printable.ts";
 import { runsOutsideByName } from "../../../guard/workspace/runs-later.ts";
-import { Enclosure, type Wishes } from "../enclosure.ts";
+import { foresee } from "../../egress/foresee.ts";
+import { Enclosure, type Running, type Wishes } from "../enclosure.ts";
 import { holds, isReadOnly } from "../files/layout.ts";
 import { programFiles } from "../files/needs.ts";
 import { asBytes } from "../files/survey.ts";
@@ -17,7 +18,7 @@ import { runsOnly, withTicket } from "./claude-script.ts";
 import { Commands } from "./commands.ts";
 import { Notices } from "./notices.ts";
 import { ForwardedPorts } from "./ports.ts";
-import type { Answer, Answers, Join, Request } from "./requests.ts";
+import type { Address, Answer, Answers, Join, Request } from "./requests.ts";
 import { TemporaryFiles } from "./temporary-files.ts";
 import { Tickets } from "./tickets.ts";
 
@@ -131,27 +132,31 @@ export class Keeper {
         this.#wish({ env: this.#wishes.env, readable: request.readable, onlyReads: this.#wishes.onlyReads });
         await (await this.#open()).prepare(this.#wishes);
         return null;
-      case "waiting": {
-        const ids = this.#commands.unansweredFor(request.command);
-        return ids.length === 0
-          ? []
-          : (await (await this.#open()).egress.waiting()).filter(({ id }) => ids.includes(id));
-      }
+      case "questions":
+        return this.#questionsFor(request.command, request.addresses);
       case "ticket":
         return this.#tickets.issue(request.ticket, request.piped);
-      case "look-up":
-        return this.#tickets.lookUp(request.id) ?? null;
       case "opening":
         return this.#beforeFileTool(request.paths, request.writes);
-      case "written":
-        await this.#afterFileTool(request.paths);
-        return null;
       case "notices":
         return this.#notices.takeForUser();
       case "close":
         await (await this.#enclosure?.catch(() => undefined))?.stop();
         return null;
     }
+  }
+
+  async #questionsFor(command: string, addresses: readonly Address[]): Promise<Answers["questions"]> {
+    const { conversation, egress } = await this.#open();
+    const unanswered = this.#commands.unansweredFor(command);
+    const questions =
+      unanswered.length === 0 ? [] : (await egress.waiting()).filter(({ id }) => unanswered.includes(id));
+    for (const { method, url } of addresses) {
+      const ruling = await foresee(conversation, method, url);
+      if (ruling?.verdict === "ask" && ruling.id && !questions.some(({ id }) => id === ruling.id))
+        questions.push({ id: ruling.id, text: ruling.question.text });
+    }
+    return questions;
   }
 
   #wish(wishes: Wishes): void {
@@ -171,10 +176,16 @@ export class Keeper {
     const readable = programs.flatMap((program) => programFiles(program, enclosure.machine));
     this.#wish({ env: request.env, readable, onlyReads: request.onlyReads });
     const ending = await this.#commands.run({ request, script, frames, output }, enclosure, () =>
-      enclosure.enter(this.#wishes),
+      this.#enter(enclosure),
     );
     this.#lastBusy = performance.now();
     return ending;
+  }
+
+  async #enter(enclosure: Enclosure): Promise<Running> {
+    const running = await enclosure.enter(this.#wishes);
+    await this.#temporary.copyIn(running);
+    return running;
   }
 
   /** Gives those of the paths that are the conversation's own temporary files. */
@@ -194,17 +205,12 @@ export class Keeper {
       // The model wrote it, so there is nothing in it to hide.
       else if (!existsSync(path) && !runsOutsideByName(name)) files.madeInside.add(asBytes(path));
     }
-    const outside = paths.filter((path) => !holds(files.root, path));
+    const outside = paths.filter((path) => holds("/tmp", path) && !holds(files.root, path));
     if (process.platform !== "linux" || outside.length === 0) return [];
-    const running = await enclosure.enter(this.#wishes);
+    const running = await this.#enter(enclosure);
     const own = outside.filter((path) => this.#temporary.claim(path, running.layout));
     for (const path of own) await this.#temporary.copyOut(path, running);
     return own;
-  }
-
-  async #afterFileTool(paths: readonly string[]): Promise<void> {
-    for (const path of paths.filter((each) => this.#temporary.isToBeCopiedIn(each)))
-      await this.#temporary.copyIn(path, await (await this.#open()).enter(this.#wishes));
   }
 
   async close(): Promise<void> {

@@ -23,28 +23,29 @@ export interface Join {
   readonly reportFile?: string | undefined;
 }
 
+export interface Address {
+  readonly method: string;
+  readonly url: string;
+}
+
 export type Request =
   | Join
   /** Proves that the sandbox works, and starts one. `readable` is what the client keeps for this conversation. */
   | { readonly type: "prepare"; readonly readable: readonly string[] }
-  /** What the proxy asked while this command last ran, and is still unanswered. */
-  | { readonly type: "waiting"; readonly command: string }
+  /** What the proxy would ask about these requests, and what it left unanswered when this command last ran. */
+  | { readonly type: "questions"; readonly command: string; readonly addresses: readonly Address[] }
   | { readonly type: "ticket"; readonly ticket: Ticket; readonly piped: boolean }
-  | { readonly type: "look-up"; readonly id: string }
-  /** One of the client's own tools is about to open these files, or has written them. */
+  /** One of the client's own tools is about to open these files. */
   | { readonly type: "opening"; readonly paths: readonly string[]; readonly writes: boolean }
-  | { readonly type: "written"; readonly paths: readonly string[] }
   | { readonly type: "notices" }
   | { readonly type: "close" };
 
 export interface Answers {
   readonly prepare: null;
-  readonly waiting: readonly { readonly id: string; readonly text: string }[];
+  readonly questions: readonly { readonly id: string; readonly text: string }[];
   readonly ticket: string;
-  readonly "look-up": Ticket | null;
   /** Those of the paths that are this conversation's own temporary files. */
   readonly opening: readonly string[];
-  readonly written: null;
   readonly notices: readonly string[];
   readonly close: null;
 }

@@ -1,13 +1,4 @@
-import {
-  closeSync,
-  constants,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  realpathSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, constants, lstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { realPlace } from "../../../guard/workspace/real-place.ts";
 import type { Running } from "../enclosure.ts";
@@ -55,23 +46,21 @@ const runScript = async (
 
 /** The sandbox has a `/tmp` of its own, and a client's file tools work on the machine's. This keeps their files in step. */
 export class TemporaryFiles {
-  readonly #ours = new Set<string>();
+  /** With the time at which each had last changed when it was copied. */
+  readonly #ours = new Map<string, number | undefined>();
 
   /** Only a file that did not exist before this conversation used it can be its own. */
   claim(path: string, layout: Layout): boolean {
     const isCandidate =
-      holds(realpathSync("/tmp"), path) &&
-      !holds(keepersFolder(), path) &&
-      realPlace(path) === path &&
-      !isVisible(layout, path);
+      holds("/tmp", path) && !holds(keepersFolder(), path) && realPlace(path) === path && !isVisible(layout, path);
     if (!isCandidate) return false;
     // Nor may it be put into a folder that something else has made, and may act on.
     const isFree = (each: string): boolean =>
       this.#ours.has(each) ||
-      (!lstatSync(each, { throwIfNoEntry: false }) &&
-        (dirname(each) === realpathSync("/tmp") || isFree(dirname(each))));
+      (!lstatSync(each, { throwIfNoEntry: false }) && (dirname(each) === "/tmp" || isFree(dirname(each))));
     if (!isFree(path)) return false;
-    for (let each = path; !lstatSync(each, { throwIfNoEntry: false }); each = dirname(each)) this.#ours.add(each);
+    for (let each = path; !lstatSync(each, { throwIfNoEntry: false }); each = dirname(each))
+      this.#ours.set(each, undefined);
     return true;
   }
 
@@ -82,15 +71,16 @@ export class TemporaryFiles {
     const file = openSync(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0o600);
     writeFileSync(file, bytes);
     closeSync(file);
+    this.#ours.set(path, lstatSync(path).ctimeMs);
   }
 
-  /** Whether a tool has left a file there that commands should see. */
-  isToBeCopiedIn(path: string): boolean {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    return this.#ours.has(path) && stats?.isFile() === true && stats.size <= MAX_BYTES;
-  }
-
-  async copyIn(path: string, running: Running): Promise<void> {
-    await runScript(running, 'mkdir -p "$(dirname "$0")" && cat > "$0"', path, readFileSync(path));
+  /** Passes on what the client's tools have written since the last time. */
+  async copyIn(running: Running): Promise<void> {
+    for (const [path, copied] of this.#ours) {
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      if (!stats?.isFile() || stats.ctimeMs === copied || stats.size > MAX_BYTES) continue;
+      this.#ours.set(path, stats.ctimeMs);
+      await runScript(running, 'mkdir -p "$(dirname "$0")" && cat > "$0"', path, readFileSync(path));
+    }
   }
 }

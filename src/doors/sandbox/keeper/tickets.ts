@@ -47,12 +47,8 @@ export class Tickets {
     return id;
   }
 
-  lookUp(id: string): Ticket | undefined {
-    return this.#unused.get(id)?.ticket;
-  }
-
   use(id: string): Ticket | undefined {
-    const ticket = this.lookUp(id);
+    const ticket = this.#unused.get(id)?.ticket;
     if (this.#unused.get(id)?.input) for (const pipe of Object.values(pipesOf(id))) rmSync(pipe, { force: true });
     this.#unused.delete(id);
     return ticket;

@@ -1,0 +1,131 @@
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { messageOf } from "../../../base/errors.ts";
+import { printable } from "../../../base/printable.ts";
+import { isObject, type Json, type JsonObject } from "../../../kernel/json.ts";
+import { TICKET_MARK } from "../../sandbox/keeper/claude-script.ts";
+import { type HookEvent, readEvent } from "../events.ts";
+import { Gap } from "../gap.ts";
+import { answerHook, type HookAnswer, type HookOptions, inTime, once } from "../hook.ts";
+import { replyFor, type Stop } from "../replies.ts";
+import { setupOf } from "../settings/read.ts";
+import { addressesIn } from "../shell/addresses.ts";
+import { asksToRunOutside, commandOf } from "../tools.ts";
+import { original, rewritten, staysInBrackets, withInput } from "./rewrite.ts";
+import { Route } from "./route.ts";
+
+type Before = HookEvent & { type: "before" };
+
+const refusal = (why: string): Stop => ({ verdict: "deny", text: `Sluicegate did NOT let this command run: ${why}` });
+
+/** The payload with the command as the model wrote it. */
+const withCommand = (payload: JsonObject, command: string): JsonObject =>
+  isObject(payload.tool_input)
+    ? { ...payload, tool_input: { ...payload.tool_input, command } }
+    : { ...payload, command };
+
+/** Sends a command that the guard has not refused on its way to the sandbox. */
+const dispatch = async (
+  options: HookOptions,
+  route: Route,
+  event: Before,
+  command: string,
+  stop: Stop | undefined,
+): Promise<JsonObject> => {
+  const { client, machine } = options;
+  const outside = asksToRunOutside(command);
+  if (client === "claude-code" && command.includes(TICKET_MARK))
+    return replyFor(client, refusal(`only a hook may write "${TICKET_MARK}" into a command`));
+  if (outside && client !== "claude-code") return replyFor(client, stop);
+  if (client === "gemini" && !staysInBrackets(command, machine.cwd))
+    return replyFor(client, refusal("it is not a complete Bash command. Check its quotes and brackets"));
+  await route.prepare();
+  // The client's own prompt is the easiest place to say yes, and the command starts only after that.
+  const questions =
+    event.canAsk && !outside && client !== "cursor"
+      ? ((await route.ask({ type: "questions", command, addresses: addressesIn(command) })) ?? [])
+      : [];
+  const texts = [...(stop ? [stop.text] : []), ...questions.map(({ text }) => `Sluicegate: ${text}`)];
+  const reply = replyFor(client, texts.length > 0 ? { verdict: "ask", text: texts.join("\n\n") } : undefined);
+  if (client === "claude-code" && !outside && questions.length === 0) return reply;
+  const ticket = { command, outside, approves: questions.map(({ id }) => id) };
+  const id = await route.ask({ type: "ticket", ticket, piped: client !== "claude-code" });
+  if (id === undefined) throw new Error("the sandbox's keeper has stopped");
+  return withInput(client, reply, { ...event.call.input, command: rewritten(client, command, id) });
+};
+
+/** Tells the keeper of files that one of the client's own tools opens. Gives those that are the conversation's temporary ones. */
+const shareFiles = async (
+  route: Route,
+  project: string,
+  paths: readonly string[],
+  writes: boolean,
+): Promise<readonly string[]> => {
+  const isTemporary = (path: string): boolean =>
+    path.startsWith(`${realpathSync("/tmp")}/`) && !path.startsWith(`${project}/`);
+  if (!writes && !paths.some(isTemporary)) return [];
+  if (paths.some(isTemporary)) await route.prepare();
+  return (await route.ask({ type: "opening", paths, writes })) ?? [];
+};
+
+const noticesAfter = async (route: Route, { type }: HookEvent): Promise<readonly string[]> => {
+  const state = await route.state();
+  if (type === "start" && state?.sandbox === "missing")
+    return [`commands run in no sandbox here, so more of them will ask: ${state.why}. Run \`sluicegate doctor\``];
+  return type === "after" && state !== undefined ? ((await route.ask({ type: "notices" })) ?? []) : [];
+};
+
+/** Answers one event of a client that runs outside, and sends its shell commands to the sandbox. */
+export const answerAndRoute = async (given: HookOptions, payload: Json): Promise<HookAnswer> => {
+  const options = { ...given, policy: resolve(given.policy) };
+  const { client, machine } = options;
+  const event = readEvent(client, payload);
+  const route = new Route({ ...options, setup: once(() => setupOf(client, machine)) }, event);
+  if (event.type === "end") await route.ask({ type: "close" }).catch(() => undefined);
+  const text = "call" in event ? commandOf(client, event.call) : undefined;
+  // In Cursor one event takes the rewrite, and the next shows what will really run.
+  const isRewriting = event.type === "before" && (client !== "cursor" || event.name === "preToolUse");
+  const { command, ticket } =
+    text === undefined || isRewriting ? { command: text, ticket: undefined } : original(client, text);
+
+  const notices: string[] = [];
+  const routed = async (): Promise<boolean> => {
+    const skipped =
+      command !== undefined &&
+      !isRewriting &&
+      client !== "claude-code" &&
+      ticket === undefined &&
+      !asksToRunOutside(command);
+    if (skipped && event.type === "after" && client !== "cursor" && (await route.isInForce())) {
+      route.noteBypass();
+      const gap = new Gap(client, event.session);
+      gap.open();
+      gap.noteSecret();
+      notices.push("a command ran outside the sandbox, as its rewrite was lost. From now on commands and exits ask");
+    }
+    return !skipped && route.isInForce();
+  };
+  const project = machine.cwd;
+  const hookOptions = {
+    ...options,
+    routed,
+    shareFiles: (paths: readonly string[], writes: boolean): Promise<readonly string[]> =>
+      shareFiles(route, project, paths, writes),
+  };
+  const restored = command === undefined || command === text ? payload : withCommand(payload as JsonObject, command);
+  const answer =
+    client === "cursor" && isRewriting && command !== undefined
+      ? { reply: {} }
+      : await answerHook(hookOptions, restored);
+  if (answer.failure !== undefined && event.type !== "before") return answer;
+  try {
+    notices.push(...(await inTime(noticesAfter(route, event))));
+    const isSent =
+      isRewriting && command !== undefined && answer.stop?.verdict !== "deny" && (await route.leadsToSandbox());
+    const reply = isSent ? await inTime(dispatch(options, route, event, command, answer.stop)) : answer.reply;
+    return { ...answer, reply, notices };
+  } catch (error) {
+    const problem = printable(messageOf(error).replace(/\n\s*/g, "; "));
+    return { reply: replyFor(client, event.type === "before" ? refusal(problem) : undefined), notices: [problem] };
+  }
+};

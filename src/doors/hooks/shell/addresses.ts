@@ -1,0 +1,1 @@
+export const addressesIn = (_command: string): { method: string; url: string }[] => [];
