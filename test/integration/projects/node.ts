@@ -1,5 +1,17 @@
 import { join } from "node:path";
-import { digest, GREETING, linkProgram, mockRegistry, PASSED, type Place, type SampleProject, TOOLS, tarball, toolchainVariables, writeFiles } from "./support.ts";
+import {
+  digest,
+  GREETING,
+  linkProgram,
+  mockRegistry,
+  PASSED,
+  type Place,
+  type SampleProject,
+  TOOLS,
+  tarball,
+  toolchainVariables,
+  writeFiles,
+} from "./support.ts";
 
 export type NodeManager = "npm" | "pnpm" | "yarn" | "berry" | "bun";
 
@@ -12,9 +24,16 @@ const PROGRAMS = {
 
 const pagesOf = (name: string, origin: string): Record<string, object> => {
   const manifest = { name, version: "1.0.0", main: "index.js" };
-  const archive = tarball({ "package/package.json": manifest, "package/index.js": `module.exports = "${GREETING}";\n` });
+  const archive = tarball({
+    "package/package.json": manifest,
+    "package/index.js": `module.exports = "${GREETING}";\n`,
+  });
   const path = `/npm/${name}/-/${name}-1.0.0.tgz`;
-  const dist = { tarball: origin + path, shasum: digest("sha1", archive), integrity: `sha512-${digest("sha512", archive, "base64")}` };
+  const dist = {
+    tarball: origin + path,
+    shasum: digest("sha1", archive),
+    integrity: `sha512-${digest("sha512", archive, "base64")}`,
+  };
   const versions = { "1.0.0": { ...manifest, dist } };
   return {
     [`/npm/${name}`]: { name, "dist-tags": { latest: "1.0.0" }, versions, time: { "1.0.0": "2020-01-01T00:00:00Z" } },
@@ -51,5 +70,11 @@ export const nodeProject = async ({ root, home }: Place, manager: NodeManager = 
     ...(manager === "yarn" && { ".yarnrc": "disable-self-update-check true\n" }),
     ...(manager === "berry" && { ".yarnrc.yml": "unsafeHttpWhitelist: [localhost]\nenableTelemetry: false\n" }),
   });
-  return { env: toolchainVariables(...path), install: `${program} install`, build: `${program} run build`, test: `${program} run test`, registry };
+  return {
+    env: toolchainVariables(...path),
+    install: `${program} install`,
+    build: `${program} run build`,
+    test: `${program} run test`,
+    registry,
+  };
 };

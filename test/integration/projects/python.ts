@@ -1,5 +1,17 @@
 import { join } from "node:path";
-import { digest, GREETING, linkProgram, mockRegistry, PASSED, type Place, type SampleProject, TOOLS, toolchainVariables, writeFiles, zip } from "./support.ts";
+import {
+  digest,
+  GREETING,
+  linkProgram,
+  mockRegistry,
+  PASSED,
+  type Place,
+  type SampleProject,
+  TOOLS,
+  toolchainVariables,
+  writeFiles,
+  zip,
+} from "./support.ts";
 
 const WHEEL = "greeting-1.0.0-py3-none-any.whl";
 
@@ -32,8 +44,13 @@ export const pythonProject = async ({ root, home }: Place, manager: "pip" | "uv"
     const install = "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt";
     return { env: toolchainVariables(), install, ...commands(".venv/bin/python"), registry };
   }
-  writeFiles(home, { ".config/uv/uv.toml": `python-downloads = "never"\n[[index]]\nurl = "${index}"\ndefault = true\n` });
-  writeFiles(root, { "pyproject.toml": '[project]\nname = "sample"\nversion = "0.1.0"\nrequires-python = ">=3.8"\ndependencies = ["greeting"]\n' });
+  writeFiles(home, {
+    ".config/uv/uv.toml": `python-downloads = "never"\n[[index]]\nurl = "${index}"\ndefault = true\n`,
+  });
+  writeFiles(root, {
+    "pyproject.toml":
+      '[project]\nname = "sample"\nversion = "0.1.0"\nrequires-python = ">=3.8"\ndependencies = ["greeting"]\n',
+  });
   const env = toolchainVariables(linkProgram(home, "uv", join(TOOLS, ".venv/bin/uv")));
   return { env, install: "uv sync", ...commands("uv run python"), registry };
 };

@@ -1,4 +1,14 @@
-import { digest, GREETING, mockRegistry, PASSED, type Place, type SampleProject, tarball, toolchainVariables, writeFiles } from "./support.ts";
+import {
+  digest,
+  GREETING,
+  mockRegistry,
+  PASSED,
+  type Place,
+  type SampleProject,
+  tarball,
+  toolchainVariables,
+  writeFiles,
+} from "./support.ts";
 
 const manifestOf = (name: string): string => `[package]\nname = "${name}"\nversion = "1.0.0"\nedition = "2021"\n`;
 
@@ -9,7 +19,14 @@ export const rustProject = async ({ root, home }: Place): Promise<SampleProject>
   });
   const registry = await mockRegistry((origin) => ({
     "/cargo/config.json": { dl: `${origin}/cargo/crates` },
-    "/cargo/gr/ee/greeting": { name: "greeting", vers: "1.0.0", deps: [], features: {}, cksum: digest("sha256", crate), yanked: false },
+    "/cargo/gr/ee/greeting": {
+      name: "greeting",
+      vers: "1.0.0",
+      deps: [],
+      features: {},
+      cksum: digest("sha256", crate),
+      yanked: false,
+    },
     "/cargo/crates/greeting/1.0.0/download": crate,
   }));
   writeFiles(home, {

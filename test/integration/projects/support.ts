@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { delimiter, dirname, join } from "node:path";
 import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** Where the project goes, and the temporary home that gets the settings which point at the mock. */
@@ -51,7 +51,10 @@ const packed = (files: Files, program: string, args: string[]): Buffer => {
   const folder = mkdtempSync(join(tmpdir(), "package-"));
   try {
     writeFiles(folder, files);
-    return execFileSync(program, [...args, ...Object.keys(files)], { cwd: folder, env: { ...toolchainVariables(), HOME: folder } });
+    return execFileSync(program, [...args, ...Object.keys(files)], {
+      cwd: folder,
+      env: { ...toolchainVariables(), HOME: folder },
+    });
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -80,7 +83,11 @@ export const mockRegistry = async (pagesAt: (origin: string) => Files): Promise<
     requests.push(`${method} ${url}`);
     const page = pages.get(url);
     if (page === undefined) return void response.writeHead(404).end();
-    const type = Buffer.isBuffer(page) ? "application/octet-stream" : typeof page === "string" ? "text/html" : "application/json";
+    const type = Buffer.isBuffer(page)
+      ? "application/octet-stream"
+      : typeof page === "string"
+        ? "text/html"
+        : "application/json";
     const body = bytesOf(page);
     response.writeHead(200, { "content-type": type, "content-length": Buffer.byteLength(body) }).end(body);
   });

@@ -54,7 +54,8 @@ export const valuesAt = (value: Json | undefined, path: string): Json[] =>
     (found, key) =>
       found.flatMap((each) => {
         if (key === "*") return typeof each === "object" && each !== null ? Object.values(each) : [];
-        return (isObject(each) ? own(each, key) : undefined) ?? [];
+        const child = isObject(each) ? own(each, key) : undefined;
+        return child === undefined ? [] : [child];
       }),
     value === undefined ? [] : [value],
   );
