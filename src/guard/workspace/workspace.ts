@@ -1,12 +1,18 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { packageFile } from "../../base/package.ts";
 import { glob } from "../../kernel/pattern.ts";
 import { lockFileIn } from "../policy/lock-file.ts";
-import { isSecretFile } from "../secrets/files.ts";
+import { holdsSecrets } from "../secrets/files.ts";
 import { HOOK_CLIENTS, type Machine, settingsFilesOf, thisMachine } from "./client-files.ts";
 import { contentsOf, isLink, isVirtual, realPlace, realPlaces, within } from "./real-place.ts";
-import { runsLaterByName, unnamedThatRunLater } from "./runs-later.ts";
+import {
+  fakesRepository,
+  linkedThatRunLater,
+  runsLaterByName,
+  runsOutsideByName,
+  unnamedThatRunOutside,
+} from "./runs-later.ts";
 
 const OWN_FOLDERS = ["dist", "catalog", "node_modules"];
 const STATE_FILES = ["key", "hooks", "evidence", ...["", "-wal", "-shm", "-mark"].map((end) => `sluicegate.db${end}`)];
@@ -17,9 +23,6 @@ const FRESH_S = 1;
 
 /** What a dossier rests on. */
 export const dossierRecordIn = (root: string): string => join(root, "deployment.lock");
-
-const isPlainNpmrc = (path: string): boolean =>
-  path.endsWith(".npmrc") && existsSync(path) && !/_auth|_password|\/\/[^/\s]*@/i.test(readFileSync(path, "utf8"));
 
 /** Undefined unless the file has a second name, which no resolving would find. */
 const hardLinkId = (path: string): string | undefined => {
@@ -61,7 +64,8 @@ export class Workspace {
   /** The policy, the lock, the state folder, the guard's own code and the files that set hooks. */
   readonly guardsFiles: () => readonly string[];
   readonly #state: string[];
-  readonly #runLater: () => readonly string[];
+  readonly #runOutside: () => readonly string[];
+  readonly #linked = lately(() => linkedThatRunLater(this.root));
 
   constructor({ root, policyFile, stateFolder, machine, serverCommands }: WorkspaceOptions) {
     this.root = realPlace(resolve(root));
@@ -77,8 +81,8 @@ export class Workspace {
       ];
       return [...new Set([...paths, ...realPlaces(paths)])];
     });
-    this.#runLater = lately(() => [
-      ...unnamedThatRunLater(this.root),
+    this.#runOutside = lately(() => [
+      ...unnamedThatRunOutside(this.root),
       ...(serverCommands?.() ?? [])
         .map((word) => realPlace(resolve(this.root, word)))
         .filter((path) => existsSync(path) && statSync(path).isFile()),
@@ -95,11 +99,11 @@ export class Workspace {
   }
 
   isSecret(path: string): boolean {
-    const byName = (each: string): boolean => isSecretFile(this.#nameOf(each)) && !isPlainNpmrc(each);
+    if (isVirtual(path) || holdsSecrets(path, this.root)) return true;
     const id = hardLinkId(path);
-    const isSecondName =
-      id !== undefined && contentsOf(this.root).some((each) => byName(each) && hardLinkId(each) === id);
-    return isVirtual(path) || byName(path) || isSecondName;
+    return (
+      id !== undefined && contentsOf(this.root).some((each) => hardLinkId(each) === id && holdsSecrets(each, this.root))
+    );
   }
 
   /** Whether a folder, or a pattern with `*`, takes in a secret file. */
@@ -125,8 +129,17 @@ export class Workspace {
 
   /** Whether changing it, or the folder with all that is in it, could change what runs later or instructs an agent. */
   runsLater(path: string): boolean {
-    if (runsLaterByName(this.#nameOf(path)) || this.guardsFileBelow(path) !== undefined) return true;
-    if (this.#runLater().some((each) => within(each, path) || within(path, each))) return true;
-    return within(this.root, path) && anyBelow(path, (each) => runsLaterByName(this.#nameOf(each)));
+    return this.#touches(path, runsLaterByName, () => [...this.#runOutside(), ...this.#linked()]);
+  }
+
+  /** As `runsLater`, but only for what runs on this machine outside any sandbox. */
+  runsOutside(path: string): boolean {
+    return this.#touches(path, (name) => runsOutsideByName(name) || fakesRepository(name), this.#runOutside);
+  }
+
+  #touches(path: string, byName: (name: string) => boolean, unnamed: () => readonly string[]): boolean {
+    if (byName(this.#nameOf(path)) || this.guardsFileBelow(path) !== undefined) return true;
+    if (unnamed().some((each) => within(each, path) || within(path, each))) return true;
+    return within(this.root, path) && anyBelow(path, (each) => byName(this.#nameOf(each)));
   }
 }
