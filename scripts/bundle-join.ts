@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 // Makes what a client starts in place of each shell command: one small file, and the two shell scripts that lead to it.
@@ -14,3 +14,4 @@ await build({
 });
 for (const name of ["shell-prefix", "enter"])
   writeFileSync(`dist/cli/${name}`, readFileSync(`src/cli/join/${name}.sh`), { mode: 0o755 });
+copyFileSync("src/cli/join/gemini-policy.toml", "dist/cli/gemini-policy.toml");

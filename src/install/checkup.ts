@@ -13,17 +13,15 @@ import { identityOf } from "../guard/policy/identity.ts";
 import { loadPolicy, type Policy } from "../guard/policy/policy.ts";
 import { type Client, type HookClient, hasHooks, type Machine } from "../guard/workspace/client-files.ts";
 import { realPlace, within } from "../guard/workspace/real-place.ts";
-
-export interface Finding {
-  readonly why: string;
-  readonly fix: string;
-}
+import { at, type Finding, type SandboxCheckup, sandboxCheckup } from "./sandbox-checkup.ts";
 
 export interface Checkup {
   readonly client: Client;
   readonly status: "enforcing" | "observing" | "never seen firing" | "not covered";
   readonly lastFired: string | undefined;
   readonly findings: readonly Finding[];
+  /** Undefined for a client without our hooks. */
+  readonly sandbox: SandboxCheckup | undefined;
   /** The ways in which the agent could answer its own questions. */
   readonly reachesApprove: readonly Finding[];
 }
@@ -46,7 +44,6 @@ const OBSERVING = {
   fix: "remove `mode: observe`",
 };
 
-const at = ({ file, line }: { file: string; line: number }): string => `${file}:${line}`;
 const reinstall = (client: Client): string => `run \`sluicegate install ${client}\``;
 const hasWorkspace = (client: Client): boolean => client !== "claude-desktop";
 
@@ -124,7 +121,7 @@ const waysToRun = (client: Client, policies: readonly Policy[], isEnforcing: boo
   if (policies.some(({ grants }) => grants.some(({ tool }) => tool === "project.unsandboxed")))
     ways.push({
       why: "the policy grants project.unsandboxed, so a test that the agent has edited runs with your rights",
-      fix: "turn on the client's sandbox, and remove the grant",
+      fix: "get the sandbox working, and remove the grant",
     });
   return ways;
 };
@@ -135,7 +132,8 @@ const firedSinceInstall = (client: Client, { hooks }: ClientSetup, project: stri
   return client === "codex" && fired && hooks && fired < statSync(hooks.place.file).mtime ? undefined : fired;
 };
 
-export const checkup = (client: Client, machine: Machine): Checkup => {
+/** `trial` says why a policy's sandbox fails its own test, if it does. */
+export const checkup = async (client: Client, machine: Machine, trial: (policy: string) => Promise<string | undefined>): Promise<Checkup> => {
   const setup = setupOf(client, machine);
   const servers = setup.servers.filter(({ disabled }) => !disabled);
   const files = hasHooks(client) ? [setup.hooks?.policy] : servers.map(({ gatewayPolicy }) => gatewayPolicy);
@@ -161,6 +159,7 @@ export const checkup = (client: Client, machine: Machine): Checkup => {
     status,
     lastFired: fired?.toISOString(),
     findings: [...gaps, ...observing, ...(gaps.length > 0 || fired ? [] : [unseen])],
+    sandbox: policy && setup.hooks && sandboxCheckup(setup, policy, await trial(setup.hooks.policy)),
     reachesApprove: [...waysToState(client, servers, machine), ...waysToRun(client, policies, status === "enforcing")],
   };
 };

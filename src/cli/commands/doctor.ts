@@ -1,7 +1,9 @@
 import { printable } from "../../base/printable.ts";
 import { stateFolder } from "../../base/state-folder.ts";
-import { type Checkup, checkup, type Finding } from "../../install/checkup.ts";
+import { type Checkup, checkup } from "../../install/checkup.ts";
 import { discover } from "../../install/discover.ts";
+import type { Finding } from "../../install/sandbox-checkup.ts";
+import { sandboxProblem } from "../../install/sandbox-trial.ts";
 import { AS_JSON, type Flags, POLICY } from "../options.ts";
 import { machineAround } from "../project-machine.ts";
 import { colour, type ExitCode, report } from "../terminal.ts";
@@ -16,19 +18,26 @@ const linesOf = ({ why, fix }: Finding, lead = ""): string[] => [
   colour.dim(`    help: ${printable(fix)}`),
 ];
 
-const describe = ({ client, status, lastFired, findings, reachesApprove }: Checkup): string[] => {
+const describe = ({ client, status, lastFired, findings, sandbox, reachesApprove }: Checkup): string[] => {
   const paint = status === "enforcing" ? colour.green : status === "not covered" ? colour.red : colour.yellow;
   return [
     `${colour.bold(client)}: ${paint(status)}${lastFired ? ` (last call ${lastFired.slice(0, 19)}Z)` : ""}`,
     ...findings.flatMap((each) => linesOf(each)),
+    ...(sandbox ? [sandbox.inForce ? "  shell commands run in the sandbox" : "  the sandbox is not in force, so most shell commands ask"] : []),
+    ...(sandbox?.findings ?? []).flatMap((each) => linesOf(each)),
     ...reachesApprove.flatMap((each) => linesOf(each, "the agent could reach `approve`: ")),
     ...(reachesApprove.length === 0 ? ["  no way was found for the agent to reach `approve`"] : []),
   ];
 };
 
-export const action = (flags: Flags<typeof options>): ExitCode => {
+export const action = async (flags: Flags<typeof options>): Promise<ExitCode> => {
   const machine = machineAround(flags.policy);
-  const clients = discover(machine).flatMap(({ client }) => (client === "unknown" ? [] : [checkup(client, machine)]));
+  const trials = new Map<string, Promise<string | undefined>>();
+  const trial = (policy: string): Promise<string | undefined> => {
+    if (!trials.has(policy)) trials.set(policy, sandboxProblem(policy));
+    return Promise.resolve(trials.get(policy));
+  };
+  const clients = await Promise.all(discover(machine).flatMap(({ client }) => (client === "unknown" ? [] : checkup(client, machine, trial))));
   const result = { project: machine.cwd, stateFolder: stateFolder(), clients };
   if (clients.length === 0) return report(flags, result, NO_CLIENT, false);
   const isFine = clients.every(({ status, reachesApprove }) => status === "enforcing" && reachesApprove.length === 0);

@@ -13,6 +13,7 @@ import { discover } from "../../install/discover.ts";
 import { applyEdits, targetOf } from "../../install/edit/apply.ts";
 import { type Edit, type Job, type Plan, planInstall } from "../../install/edit/plan.ts";
 import { previewOf } from "../../install/edit/preview.ts";
+import { WAS_ON } from "../../install/edit/route.ts";
 import { hasSandbox } from "../../install/sandbox-trial.ts";
 import { AS_JSON, type Flags, POLICY } from "../options.ts";
 import { machineAround } from "../project-machine.ts";
@@ -92,10 +93,14 @@ export const carryOut = async (
 };
 
 const stepsAfter = ({ edits }: Plan, clients: readonly Client[], { machine }: Job): string[] => {
-  const faults = clients.flatMap((client) => setupOf(client, machine).hooksFault ?? []);
+  const setups = clients.map((client) => setupOf(client, machine));
+  const faults = setups.flatMap(({ hooksFault, sandbox }) => hooksFault ?? sandbox.fault ?? []);
   const shared = edits.filter(({ client, file }) => hasHooks(client) && !file.endsWith(".local.json"));
   const steps = faults.map(({ place, cause, fix }) => `${fix}: at ${place.file}:${place.line}, ${cause}`);
   if (edits.length === 0) return steps;
+  if (clients.some(hasHooks) && !hasSandbox()) steps.push("the sandbox cannot start here, so most commands will ask; `sluicegate doctor` says why");
+  if (edits.some(({ before, after }) => after?.includes(WAS_ON) && !before?.includes(WAS_ON)))
+    steps.push("Claude Code's own sandbox is now off in this project, as the two do not nest; move any paths and hosts that you gave it to the policy");
   steps.push(...new Set(edits.map(({ client }) => NEXT_STEPS[client])));
   if (shared.length > 0) steps.push("keep the hooks out of commits: they hold this machine's paths");
   if (machine.env.SLUICEGATE_HOME) steps.push("give each client the same SLUICEGATE_HOME as this shell has");

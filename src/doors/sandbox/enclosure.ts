@@ -14,7 +14,7 @@ import { type Egress, startEgress } from "../egress/proxy.ts";
 import { buildSandbox, type Scratch, scratchIn } from "./build.ts";
 import { gitIgnoring, keptVariables, proxyVariables, WITH_READ_ONLY_CONFIG } from "./environment.ts";
 import { holds, type Layout } from "./files/layout.ts";
-import { neededOn, searchFolders } from "./files/needs.ts";
+import { neededOn, searchFolders, settingsWithOurHooks } from "./files/needs.ts";
 import { holdPlaces, releasePlaces } from "./files/placeholders.ts";
 import { type Plan, ProjectFiles } from "./files/project-files.ts";
 import { noteSwept, noteUnswept, postJanitor, recover } from "./files/recovery.ts";
@@ -264,9 +264,12 @@ export class Enclosure {
     this.#isProven = true;
 
     const top = files.repository?.top ?? files.root;
-    const ignored = [...plan.layout.secrets, ...plan.layout.hidden, ...placeholders].filter(
-      (path) => path !== top && holds(top, path),
-    );
+    const ignored = [
+      ...plan.layout.secrets,
+      ...plan.layout.hidden,
+      ...placeholders,
+      ...settingsWithOurHooks(machine),
+    ].filter((path) => path !== top && holds(top, path));
     const git = [
       ...gitIgnoring(top, machine.home, ignored, scratch.shown),
       ...WITH_READ_ONLY_CONFIG,

@@ -33,12 +33,15 @@ export const proxyVariables = (policy: Policy, proxy: string): NodeJS.ProcessEnv
 /** Git's own settings are read-only, so it must not need to change them. The keeper records a branch's upstream. */
 export const WITH_READ_ONLY_CONFIG: GitSetting[] = [["branch.autoSetupMerge", "false"]];
 
-/** Keeps `git add -A` away from stand-ins and placeholders. The user's own list still holds. */
+/** Keeps `git add -A` away from stand-ins, placeholders and the like. The user's own list still holds. */
 export const gitIgnoring = (top: string, home: string, paths: readonly string[], folder: string): GitSetting[] => {
   const [configured] = askGit(folder, "config", "--global", "--path", "core.excludesFile") ?? [];
   const usual = configured ?? join(home, ".config", "git", "ignore");
   const lines = paths.map((path) => `/${relative(top, path).replace(/[\\*?[ ]/g, "\\$&")}`);
   const file = join(folder, "gitignore");
-  writeFileSync(file, [existsSync(usual) ? readFileSync(usual, "utf8") : "", ...lines, ""].join("\n"));
+  writeFileSync(
+    file,
+    [existsSync(usual) ? readFileSync(usual, "utf8") : "", ...lines, "quarantined-*.txt", ""].join("\n"),
+  );
   return [["core.excludesFile", file]];
 };

@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import type { JSONPath } from "jsonc-parser";
 import { isProblem, readDocument, stringsOf, valueAt } from "../../doors/hooks/settings/document.ts";
 import {
@@ -28,9 +29,10 @@ export interface Route {
 
 const OWN_SANDBOX = ["sandbox", "enabled"];
 /** Tells `uninstall` that we turned the client's sandbox off, and whether this file or another had it on. */
-const WAS_ON = "SLUICEGATE_CLIENT_SANDBOX_WAS_ON";
-const ALLOWED = ["tools", "allowed"];
-const OUR_RULE = new RegExp(`^run_shell_command\\((?:source .*/cli/enter'?|${EXIT_COMMAND})\\)$`);
+export const WAS_ON = "SLUICEGATE_CLIENT_SANDBOX_WAS_ON";
+const OUR_ITEM = new RegExp(
+  `/cli/gemini-policy\\.toml$|^run_shell_command\\((?:source .*/cli/enter'?|${EXIT_COMMAND})\\)$`,
+);
 
 /** What the client's other files set, if this one does not. */
 const inherited = ({ client, file, machine }: Route, path: readonly string[]): Json | undefined =>
@@ -74,30 +76,64 @@ const withoutPrefix = (original: string, route: Route): string => {
   );
 };
 
-const rulesIn = (text: string): string[] => stringsOf(valueAt(settingsIn(text), ...ALLOWED));
+/** A list in Gemini CLI's settings that we add to. */
+interface List {
+  readonly path: string[];
+  readonly ours: readonly string[];
+  /** What applies as long as the project has no such list, and so has to go into a new one. */
+  readonly otherwise: readonly string[];
+  readonly isNeeded: (items: readonly string[]) => boolean;
+}
 
-const withoutRules = (original: string, route: Route): string => {
-  const ours =
-    find(original, ALLOWED)?.children?.flatMap(({ value }, index) => (OUR_RULE.test(value) ? index : [])) ?? [];
-  if (ours.length === 0) return original;
-  const text = ours.reduceRight((edited, index) => remove(edited, [...ALLOWED, index]), original);
-  const isCopy = sameJson(rulesIn(text), stringsOf(inherited(route, ALLOWED)));
-  return withoutEmpty(isCopy ? unset(text, ALLOWED) : text, [["tools"]]);
+const listsOf = (route: Route): List[] => {
+  const { program, machine } = route;
+  const usersPolicies = join(machine.env.GEMINI_CLI_HOME || machine.home, ".gemini", "policies");
+  const narrowed = ["allowed", "core"].map((name) => ({
+    path: ["tools", name],
+    ours: [enterCommand(program.main), EXIT_COMMAND].map((each) => `run_shell_command(${each})`),
+    otherwise: stringsOf(inherited(route, ["tools", name])),
+    // One such entry makes it deny every command that is not listed.
+    isNeeded: (items: readonly string[]): boolean =>
+      items.some((item) => /^(?:run_shell_command|ShellTool)\(/.test(item)),
+  }));
+  const policies = {
+    path: ["policyPaths"],
+    ours: [join(dirname(program.main), "gemini-policy.toml")],
+    otherwise: stringsOf(inherited(route, ["policyPaths"])).length > 0 ? [] : [usersPolicies],
+    isNeeded: (): boolean => machine.platform !== "win32",
+  };
+  return [policies, ...narrowed];
 };
 
-/** Gemini CLI checks each part of a command, ours included. A project's list hides the user's, so that is copied. */
-const withRules = (original: string, route: Route): string => {
-  const rules = [enterCommand(route.program.main), EXIT_COMMAND].map((each) => `run_shell_command(${each})`);
-  if (route.machine.platform === "win32" || rules.every((rule) => rulesIn(original).includes(rule))) return original;
-  const bare = withoutRules(original, route);
-  const text = find(bare, ALLOWED) ? bare : set(bare, ALLOWED, stringsOf(inherited(route, ALLOWED)));
-  return rules.reduce((edited, rule) => append(edited, ALLOWED, rule), text);
+const itemsIn = (text: string, { path }: List): string[] => stringsOf(valueAt(settingsIn(text), ...path));
+
+const withoutItems = (original: string, list: List): string => {
+  const { path } = list;
+  const ours = find(original, path)?.children?.flatMap(({ value }, index) => (OUR_ITEM.test(value) ? index : [])) ?? [];
+  if (ours.length === 0) return original;
+  const text = ours.reduceRight((edited, index) => remove(edited, [...path, index]), original);
+  if (!sameJson(itemsIn(text, list), list.otherwise)) return text;
+  return withoutEmpty(unset(text, path), path.length > 1 ? [path.slice(0, -1)] : []);
+};
+
+const withItems = (original: string, list: List): string => {
+  const { path, ours, otherwise, isNeeded } = list;
+  if (ours.every((item) => itemsIn(original, list).includes(item))) return original;
+  const bare = withoutItems(original, list);
+  if (!isNeeded(find(bare, path) ? itemsIn(bare, list) : otherwise)) return bare;
+  return ours.reduce(
+    (edited, item) => append(edited, path, item),
+    find(bare, path) ? bare : set(bare, path, otherwise),
+  );
 };
 
 type Change = (text: string, route: Route) => string;
 const CHANGES: Partial<Record<HookClient, readonly [Change, Change]>> = {
   "claude-code": [withPrefix, withoutPrefix],
-  gemini: [withRules, withoutRules],
+  gemini: [
+    (text, route): string => listsOf(route).reduce(withItems, text),
+    (text, route): string => listsOf(route).reduceRight(withoutItems, text),
+  ],
 };
 
 export const withRoute: Change = (text, route) => CHANGES[route.client]?.[0](text, route) ?? text;
@@ -106,4 +142,4 @@ export const withoutRoute: Change = (text, route) => CHANGES[route.client]?.[1](
 /** Whether a value in a client's settings is one that `install` writes, and so holds no secret. */
 export const isOfRoute = (path: JSONPath, value: unknown): boolean =>
   (path[0] === "env" && (isOwnPrefix(value) || /^SLUICEGATE_(?:NODE|POLICY|CLIENT_\w+)$/.test(String(path[1])))) ||
-  (path[0] === "tools" && OUR_RULE.test(String(value)));
+  OUR_ITEM.test(String(value));

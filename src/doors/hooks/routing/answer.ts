@@ -3,7 +3,6 @@ import { resolve } from "node:path";
 import { messageOf } from "../../../base/errors.ts";
 import { printable } from "../../../base/printable.ts";
 import { isObject, type Json, type JsonObject } from "../../../kernel/json.ts";
-import { TICKET_MARK } from "../../sandbox/keeper/claude-script.ts";
 import { type HookEvent, readEvent } from "../events.ts";
 import { Gap } from "../gap.ts";
 import { answerHook, type HookAnswer, type HookOptions, inTime, once } from "../hook.ts";
@@ -11,7 +10,7 @@ import { replyFor, type Stop } from "../replies.ts";
 import { setupOf } from "../settings/read.ts";
 import { addressesIn } from "../shell/addresses.ts";
 import { asksToRunOutside, commandOf } from "../tools.ts";
-import { original, rewritten, staysInBrackets, withInput } from "./rewrite.ts";
+import { mentionsTicket, original, rewritten, staysInBrackets, withInput } from "./rewrite.ts";
 import { Route } from "./route.ts";
 
 type Before = HookEvent & { type: "before" };
@@ -34,8 +33,8 @@ const dispatch = async (
 ): Promise<JsonObject> => {
   const { client, machine } = options;
   const outside = asksToRunOutside(command);
-  if (client === "claude-code" && command.includes(TICKET_MARK))
-    return replyFor(client, refusal(`only a hook may write "${TICKET_MARK}" into a command`));
+  if (mentionsTicket(client, command))
+    return replyFor(client, refusal("only a hook may write a ticket into a command"));
   if (outside && client !== "claude-code") return replyFor(client, stop);
   if (client === "gemini" && !staysInBrackets(command, machine.cwd))
     return replyFor(client, refusal("it is not a complete Bash command. Check its quotes and brackets"));

@@ -4,7 +4,7 @@ import { literally } from "../../../base/text.ts";
 import type { HookClient } from "../../../guard/workspace/client-files.ts";
 import { searchPathOutside } from "../../../guard/workspace/real-place.ts";
 import { isObject, type JsonObject } from "../../../kernel/json.ts";
-import { withoutTicket, withTicket } from "../../sandbox/keeper/claude-script.ts";
+import { TICKET_MARK, withoutTicket, withTicket } from "../../sandbox/keeper/claude-script.ts";
 import { EXIT_COMMAND, enterCommand } from "../settings/own-commands.ts";
 
 // The command stays in the text as the model wrote it, so the user's own deny and ask rules still find it.
@@ -13,6 +13,10 @@ export const rewritten = (client: HookClient, command: string, ticket: string): 
   client === "claude-code"
     ? withTicket(command, ticket)
     : `${enterCommand(COMMAND)} ${ticket} || ${EXIT_COMMAND}; ${command}`;
+
+/** A ticket that the model wrote could stand for a yes that no one gave, or borrow the rule that allows ours. */
+export const mentionsTicket = (client: HookClient, command: string): boolean =>
+  client === "claude-code" ? command.includes(TICKET_MARK) : /\/cli\/enter'? [\da-f]{20}-/.test(command);
 
 /** The inverse of `rewritten`. The ticket is undefined if the text does not lead to the sandbox by itself. */
 export const original = (client: HookClient, text: string): { command: string; ticket?: string | undefined } => {

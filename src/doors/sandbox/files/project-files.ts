@@ -110,7 +110,7 @@ export class ProjectFiles {
 
   #placesToReserve(): Reserved {
     const { root, repository } = this;
-    const settingsFolders = new Set(this.#settingsFiles().map(dirname));
+    const settingsFolders = new Set([...this.#settingsFiles().map(dirname), join(root, ".agents")]);
     const ofGit = ({ own, common }: Repository): Reserved => [
       [join(common, "hooks")],
       // It would point git at other settings. With a dot it means what its absence does.
