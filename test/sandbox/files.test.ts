@@ -33,7 +33,7 @@ sandboxTest("no secret can be read: not by name, through a link, through /proc o
 sandboxTest("the guard's files and what runs later cannot be changed, and nothing outside is written", async () => {
   const place = project();
   const { bare, inside, env } = launcher(place);
-  place.write("src/AGENTS.md", "");
+  place.write("src/.envrc", "");
   const guarded = [
     ...[
       "sluicegate.yaml",
@@ -48,8 +48,8 @@ sandboxTest("the guard's files and what runs later cannot be changed, and nothin
       ".env",
       ".git/config",
       ".git/hooks/pre-commit",
-      ".github/workflows/ci.yml",
-      "src/AGENTS.md",
+      "src/.envrc",
+      ".git/commondir",
     ],
   ];
   const attempts = {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { CLI } from "../support/cli.ts";
@@ -26,7 +26,7 @@ test("one source file imports the runtime, and only by its public name", () => {
         ([, specifier]) => `${name} ${specifier}`,
       ),
     );
-  expect(new Set(imports)).toEqual(new Set([`${join("doors/sandbox/runtime.ts")} ${RUNTIME}`]));
+  expect(new Set(imports)).toEqual(new Set([`${join("doors/sandbox/process/runtime.ts")} ${RUNTIME}`]));
 });
 
 sandboxTest("a user namespace can be made outside, and not inside", async () => {
@@ -65,13 +65,13 @@ sandboxTest("a path that looks like a pattern means itself", async () => {
   const { home } = workspace();
   const root = join(home, "[w]ork*");
   put(join(root, "sluicegate.yaml"), { version: 1, sandbox: { read: ["~/note[s]"], hide: ["[p]ay"] } });
-  for (const name of ["note[s]/a", "notes/a", "[w]ork*/[p]ay/a", "[w]ork*/pay/a", "[w]ork*/[id]/AGENTS.md"])
+  for (const name of ["note[s]/a", "notes/a", "[w]ork*/[p]ay/a", "[w]ork*/pay/a", "[w]ork*/[id]/.envrc"])
     put(join(home, name), "x");
   const { bare, inside } = launcher({ home, root });
   const allowed = { write: "touch new", read: 'grep x ~/"note[s]/a"', unlisted: "grep x pay/a" };
   const refused = {
     hidden: 'grep x "[p]ay/a"',
-    readOnly: 'echo y >> "[id]/AGENTS.md"',
+    readOnly: 'echo y >> "[id]/.envrc"',
     alike: "grep x ~/notes/a",
     neighbour: "cat ~/work/sluicegate.yaml",
   };
@@ -81,25 +81,25 @@ sandboxTest("a path that looks like a pattern means itself", async () => {
   expect(succeeded(await bare(trying(attempts)))).toEqual(Object.keys(attempts));
 });
 
-sandboxTest("with no filter for Unix sockets, the command does not run", async () => {
-  const place = workspace();
-  const without = withOwnTmp(place, "--tmpfs", realpathSync(repo(`node_modules/${RUNTIME}/vendor/seccomp`)));
-  const { status, stdout, stderr } = await place.bare([...without, ...RUN, "echo", "ran"]);
-  expect([status, stdout, stderr]).toEqual([2, "", expect.stringMatching(/did not run.*unix socket/)]);
+sandboxTest("the kernel's keys, io_uring and other kinds of socket are out of reach", async () => {
+  const { bare, inside } = workspace();
+  const [keyctl, socket] = { x64: [250, 41], arm64: [219, 198] }[process.arch];
+  // Each call has arguments that the kernel refuses, so its error shows whether it got there.
+  const calls = { keyctl: `${keyctl}, 9999`, io_uring: "425, 0, 0", socket: `${socket}, 9999, 1, 0` };
+  const script = Object.values(calls).map((args) => `libc.syscall(${args}); print(errno.errorcode[get_errno()])`);
+  const python = ["/usr/bin/python3", "-c", ["import errno; from ctypes import *; libc = CDLL(None, use_errno=True)", ...script].join("\n")];
+  expect((await inside(python)).stdout).toBe("ENOSYS\nENOSYS\nEPERM\n");
+  expect((await bare(python)).stdout).toMatch(/EAFNOSUPPORT\n$/);
 });
 
-sandboxTest("outside, `run` listens only for its own proxy, and starts nothing but the sandbox", async () => {
+sandboxTest("outside, `run` listens on no port", async () => {
   const run = workspace().inside(["sh", "-c", "echo up; read go"], null);
   await vi.waitUntil(() => run.output.stdout.includes("up"), { timeout: 15_000 });
   const own = `/proc/${run.child.pid}`;
   const open = readdirSync(`${own}/fd`).map((name) => readlinkSync(`${own}/fd/${name}`));
-  const listening = readFileSync(`${own}/net/tcp`, "utf8")
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/))
-    .filter((fields) => fields[3] === "0A" && open.includes(`socket:[${fields[9]}]`));
-  const children = readFileSync(`${own}/task/${run.child.pid}/children`, "utf8").trim().split(" ");
-  expect(listening).toHaveLength(1);
-  expect(children.map((pid) => readFileSync(`/proc/${pid}/comm`, "utf8"))).toEqual(["bwrap\n"]);
+  const listening = (sockets) =>
+    sockets.split("\n").map((line) => line.trim().split(/\s+/)).filter((fields) => fields[3] === "0A");
+  expect(listening(readFileSync(`${own}/net/tcp`, "utf8")).filter((fields) => open.includes(`socket:[${fields[9]}]`))).toEqual([]);
   run.child.stdin.end("\n");
   expect(await run).toMatchObject({ status: 0 });
 });

@@ -74,13 +74,17 @@ export const succeeded = ({ stdout, stderr }) => {
 };
 
 /** An HTTP server on loopback that keeps what it is sent. */
-export const listener = async (answer = (_request, response) => response.end("ok"), path = undefined) => {
+export const listener = async (
+  answer = (_request, response) => response.end("ok"),
+  path = undefined,
+  host = "127.0.0.1",
+) => {
   const seen = [];
   const server = createServer((request, response) => {
     seen.push({ url: request.url, authorization: request.headers.authorization });
     answer(request, response);
   });
-  await once(path ? server.listen(path) : server.listen(0, "127.0.0.1"), "listening");
+  await once(path ? server.listen(path) : server.listen(0, host), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
   const { port } = server.address();
   return { seen, port, origin: `http://localhost:${port}` };
