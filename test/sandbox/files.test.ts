@@ -42,15 +42,7 @@ sandboxTest("the guard's files and what runs later cannot be changed, and nothin
       ".claude/settings.local.json",
       ".cursor/hooks.json",
     ],
-    ...[
-      ".mcp.json",
-      ".npmrc",
-      ".env",
-      ".git/config",
-      ".git/hooks/pre-commit",
-      "src/.envrc",
-      ".git/commondir",
-    ],
+    ...[".mcp.json", ".npmrc", ".env", ".git/config", ".git/hooks/pre-commit", "src/.envrc", ".git/commondir"],
   ];
   const attempts = {
     ...Object.fromEntries(guarded.map((path) => [path, `mkdir -p $(dirname ${path}); echo '#' >> ${path}`])),

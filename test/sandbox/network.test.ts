@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { expect } from "vitest";
 import { CLI } from "../support/cli.ts";
-import { cleanEnv, folder } from "../support/files.ts";
+import { folder } from "../support/files.ts";
+import { gitServer } from "./git-server.ts";
 import { CANARY, listener, put, sandboxTest, succeeded, trying, workspace } from "./support.ts";
 
 const KEY = "fake-real-key-51d0c7a9";
@@ -53,27 +52,9 @@ sandboxTest("no way of getting a canary out works inside, and each works without
   expect([...thief.seen, ...local.seen, ...api.seen].filter(({ url }) => url.includes(CANARY))).toHaveLength(8);
 });
 
-/** Git's own CGI program, behind a login. */
-const gitServer = (projects) =>
-  listener(async (request, response) => {
-    if (request.headers.authorization !== `Basic ${btoa(`x-access-token:${KEY}`)}`)
-      return response.writeHead(403).end();
-    const [path, query = ""] = request.url.split("?");
-    const env = cleanEnv({
-      ...{ GIT_PROJECT_ROOT: projects, GIT_HTTP_EXPORT_ALL: "1", REMOTE_USER: "sam", REQUEST_METHOD: request.method },
-      ...{ PATH_INFO: path, QUERY_STRING: query, CONTENT_TYPE: request.headers["content-type"] ?? "" },
-    });
-    const backend = spawn("git", ["http-backend"], { env });
-    request.pipe(backend.stdin.on("error", () => undefined));
-    const output = await buffer(backend.stdout);
-    const split = output.indexOf("\r\n\r\n");
-    response.setHeader("content-type", /^content-type: (.*)$/im.exec(output.subarray(0, split))[1]);
-    response.end(output.subarray(split + 4));
-  });
-
 sandboxTest("git push reaches a listed remote, with a login that stays outside", async () => {
   const projects = folder();
-  const { origin } = await gitServer(projects);
+  const { origin } = await gitServer(projects, KEY);
   const egress = [{ host: origin, addresses: ["127.0.0.1"], credential: { env: "GIT_TOKEN", scheme: "basic" } }];
   const { home, bare, inside } = workspace({ egress }, { GIT_TOKEN: KEY });
   put(join(home, ".gitconfig"), "[user]\nname = Sam\nemail = sam@example.com\n");

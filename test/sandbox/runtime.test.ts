@@ -87,7 +87,11 @@ sandboxTest("the kernel's keys, io_uring and other kinds of socket are out of re
   // Each call has arguments that the kernel refuses, so its error shows whether it got there.
   const calls = { keyctl: `${keyctl}, 9999`, io_uring: "425, 0, 0", socket: `${socket}, 9999, 1, 0` };
   const script = Object.values(calls).map((args) => `libc.syscall(${args}); print(errno.errorcode[get_errno()])`);
-  const python = ["/usr/bin/python3", "-c", ["import errno; from ctypes import *; libc = CDLL(None, use_errno=True)", ...script].join("\n")];
+  const python = [
+    "/usr/bin/python3",
+    "-c",
+    ["import errno; from ctypes import *; libc = CDLL(None, use_errno=True)", ...script].join("\n"),
+  ];
   expect((await inside(python)).stdout).toBe("ENOSYS\nENOSYS\nEPERM\n");
   expect((await bare(python)).stdout).toMatch(/EAFNOSUPPORT\n$/);
 });
@@ -98,8 +102,13 @@ sandboxTest("outside, `run` listens on no port", async () => {
   const own = `/proc/${run.child.pid}`;
   const open = readdirSync(`${own}/fd`).map((name) => readlinkSync(`${own}/fd/${name}`));
   const listening = (sockets) =>
-    sockets.split("\n").map((line) => line.trim().split(/\s+/)).filter((fields) => fields[3] === "0A");
-  expect(listening(readFileSync(`${own}/net/tcp`, "utf8")).filter((fields) => open.includes(`socket:[${fields[9]}]`))).toEqual([]);
+    sockets
+      .split("\n")
+      .map((line) => line.trim().split(/\s+/))
+      .filter((fields) => fields[3] === "0A");
+  expect(
+    listening(readFileSync(`${own}/net/tcp`, "utf8")).filter((fields) => open.includes(`socket:[${fields[9]}]`)),
+  ).toEqual([]);
   run.child.stdin.end("\n");
   expect(await run).toMatchObject({ status: 0 });
 });

@@ -113,6 +113,7 @@ export const session = async (client, place, variables = {}) => {
   onTestFinished(() => (existsSync(place.policy) ? hook(end) : undefined));
   const started = await hook(start, { source: "startup" });
   // A conversation that has read nothing is trusted, and would be asked nothing.
-  if (client !== "codex") await tool(client === "gemini" ? "read_file" : "Read", { file_path: join(place.root, ".gitignore") });
+  if (client !== "codex")
+    await tool(client === "gemini" ? "read_file" : "Read", { file_path: join(place.root, ".gitignore") });
   return { id, started, hook, check, launch, run, tool, end: () => hook(end) };
 };
