@@ -8,6 +8,7 @@ export type Resolve = (name: string) => Promise<readonly string[]>;
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
+export const ANY_ADDRESS: readonly string[] = ["0.0.0.0/0", "::/0"];
 const LOOPBACK = ["127.0.0.0/8", "::1"];
 // Outside this range, an IPv6 address may be an IPv4 one in disguise.
 const GLOBAL_IPV6 = "2000::/3";

@@ -1,13 +1,13 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { reasonFor } from "../../guard/approvals/wording.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Ruling } from "../../guard/door.ts";
 import type { Mask } from "../../guard/secrets/credentials.ts";
 import { callFor, faultCall, type Passage } from "./decision.ts";
-import type { Fault } from "./faults.ts";
+import { type Fault, NotAllowed } from "./faults.ts";
 import type { Notify } from "./notices.ts";
 
 const LOOK_EVERY_MS = 100;
@@ -19,16 +19,6 @@ export interface DeciderOptions {
   readonly notify: Notify;
   readonly holdMs: number;
   readonly beforeRequest: (() => Promise<void>) | undefined;
-}
-
-/** The guard said no, or no one said yes in time. */
-export class NotAllowed extends SluicegateError {
-  readonly line: string;
-
-  constructor(line: string) {
-    super("refused/request", `Sluicegate refused this request, and it did NOT happen. ${line}`);
-    this.line = line;
-  }
 }
 
 const nameOf = ({ site }: Passage): string => printable(site.replace(/^https:\/\/|\/$/g, ""), SITE_LENGTH);
@@ -68,9 +58,14 @@ export class Decider {
     const { id } = first;
     const cause = causeOf(passage, first);
     const line = `${cause} To allow it, the user can run: sluicegate approve ${id}`;
-    if (!this.#waits.has(id)) this.#waits.set(id, this.#wait(id, line, cause));
-    await this.#waits.get(id);
+    if (!this.#waits.has(id))
+      this.#waits.set(
+        id,
+        this.#wait(id, line, cause).catch(() => undefined),
+      );
     signal.throwIfAborted();
+    await Promise.race([this.#waits.get(id), once(signal, "abort")]);
+    for (const each of [signal, this.#closing.signal]) each.throwIfAborted();
     const state = await this.#options.conversation.door.traffic.stateOfQuestion(id);
     if (state === "waiting") throw new NotAllowed(line);
     if (state === "approved") return this.admit(passage, signal);

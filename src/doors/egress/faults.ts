@@ -11,6 +11,7 @@ const FAULTS = {
   ],
   "signed-websocket": [403, "a WebSocket could bring the host's credential back unmasked", "use plain requests"],
   "too-large": [413, "its body is too large to be checked", "send less at a time"],
+  "no-repository": [404, "only git can reach the repository on this machine", "use its recorded path"],
   "not-http": [400, "it is not HTTP", "run the command outside the sandbox"],
   "no-stand-in": [401, "this host needs the stand-in", "send the value of the credential's variable"],
   "lapsed-stand-in": [403, "the stand-in is revoked or has expired", "start a new run"],
@@ -29,5 +30,15 @@ export class Barred extends SluicegateError {
     super("refused/request", `Sluicegate refused this request, and it did NOT happen: ${problem}.`, help);
     this.fault = fault;
     this.status = status;
+  }
+}
+
+/** The guard said no, or no one said yes in time. */
+export class NotAllowed extends SluicegateError {
+  readonly line: string;
+
+  constructor(line: string) {
+    super("refused/request", `Sluicegate refused this request, and it did NOT happen. ${line}`);
+    this.line = line;
   }
 }

@@ -1,5 +1,7 @@
 import { LRUCache } from "lru-cache";
+import type { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
+import { NotAllowed } from "./faults.ts";
 
 const BURST_MS = 3000;
 const LINE_LENGTH = 1000;
@@ -15,3 +17,8 @@ export const withoutRepeats = (notify: Notify | undefined): Notify => {
     if (!isRepeat) notify?.(printable(line, LINE_LENGTH));
   };
 };
+
+export const noticeOf = (error: SluicegateError, site: URL | undefined): string =>
+  error instanceof NotAllowed
+    ? error.line
+    : `${site?.host ?? "A request"}: ${error.message.replace(/\.?\n +help:/, ";")}`;

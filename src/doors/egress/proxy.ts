@@ -10,10 +10,14 @@ import { createAuthority } from "./authority.ts";
 import { type Dial, dialBySystem } from "./connection.ts";
 import { Decider } from "./decider.ts";
 import { isEgressTool } from "./decision.ts";
+import { remoteFor } from "./git/remote.ts";
 import type { GitSetting } from "./git/settings.ts";
 import { openHostPort } from "./host-port.ts";
 import { Keyring } from "./keyring.ts";
+import { Links } from "./links.ts";
+import { Logins } from "./logins.ts";
 import { type Notify, withoutRepeats } from "./notices.ts";
+import { Programs } from "./programs.ts";
 import { proxyServer } from "./server.ts";
 import { Upstream } from "./upstream.ts";
 
@@ -65,11 +69,14 @@ export const startEgress = async (options: EgressOptions): Promise<Egress> => {
   const { guard, conversation, env, holdMs = MINUTE_MS, beforeRequest, connectInside } = options;
   const notify = withoutRepeats(options.notify);
   const keyring = await Keyring.open(guard, conversation.id, env);
-  const authority = await createAuthority();
+  const programs = new Programs(env, [guard.policy.project, ...(options.writable ?? [])]);
+  const [authority, remote] = await Promise.all([createAuthority(), remoteFor(guard.policy, programs)]);
   const redact = redactorFor(credentialsIn(env));
   const decider = new Decider({ conversation, redact, notify, holdMs, beforeRequest });
   const upstream = new Upstream(env, options.resolve ?? resolveBySystem, options.dial ?? dialBySystem);
-  const server = proxyServer({ conversation, decider, keyring, upstream, notify, connectInside }, authority);
+  const logins = new Logins(programs, remote);
+  const own = { conversation, decider, keyring, upstream, programs, remote, logins, notify, connectInside };
+  const server = proxyServer({ ...own, links: new Links(), isPublic: new Map() }, authority);
   const hostPort = options.listen ? await openHostPort(server) : undefined;
   const questions = async (): Promise<Waiting[]> =>
     (await guard.waiting()).filter((each) => each.conversation === conversation.id && isEgressTool(each.tool));
@@ -77,8 +84,8 @@ export const startEgress = async (options: EgressOptions): Promise<Egress> => {
   return {
     port: hostPort?.port,
     proxyUrl: hostPort?.proxyUrl,
-    environment: { ...authority.environment, ...keyring.environment() },
-    gitConfig: keyring.gitConfig(),
+    environment: { ...authority.environment, ...logins.environment(), ...keyring.environment() },
+    gitConfig: [...keyring.gitConfig(), ...(remote?.settings ?? [])],
     caFile: authority.file,
     accept: (socket): void => {
       if (closed) socket.destroy();

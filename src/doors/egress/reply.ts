@@ -1,10 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Transform } from "node:stream";
+import { type Readable, type Transform, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { SluicegateError } from "../../base/errors.ts";
 import type { CredentialFilter } from "./credential-filter.ts";
 import { endToEnd, flattened, type Headers, without } from "./headers.ts";
+
+const MAX_READ_BYTES = 128 * 2 ** 20;
 
 const DECODERS = new Map<string, () => Transform>([
   ["gzip", createUnzip],
@@ -20,7 +22,7 @@ export const askingForPlain = (headers: Headers): Headers =>
     ["accept-encoding", ["gzip"]],
   ]);
 
-const decodersFor = ({ headers }: IncomingMessage): Transform[] =>
+export const decodersFor = ({ headers }: IncomingMessage): Transform[] =>
   [headers["content-encoding"], headers["transfer-encoding"]]
     .flatMap((list) => list?.toLowerCase().match(/[^\s,]+/g) ?? [])
     .filter((coding) => coding !== "identity" && coding !== "chunked")
@@ -35,6 +37,21 @@ const decodersFor = ({ headers }: IncomingMessage): Transform[] =>
         "have the host answer plainly, or with gzip, deflate or br",
       );
     });
+
+/** The whole of a reply that the proxy reads for itself. */
+export const bytesOf = async (reply: Readable, decoders: Transform[] = []): Promise<Buffer> => {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const keep = new Writable({
+    write: (chunk: Buffer, _encoding, done): void => {
+      chunks.push(chunk);
+      size += chunk.length;
+      done(size > MAX_READ_BYTES ? new RangeError("the reply is too large") : null);
+    },
+  });
+  await pipeline([reply, ...decoders, keep]);
+  return Buffer.concat(chunks);
+};
 
 /** Hands a reply on as it comes. A redirect is not followed: the client's next request is checked like any other. */
 export const passOn = (reply: IncomingMessage, response: ServerResponse): Promise<void> =>

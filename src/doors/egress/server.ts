@@ -3,7 +3,8 @@ import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import type { Authority } from "./authority.ts";
 import type { ProxyParts } from "./parts.ts";
-import { isWebSocket, relay } from "./relay.ts";
+import { relay } from "./relay.ts";
+import { isWebSocket } from "./target.ts";
 import { openTunnel } from "./tunnel.ts";
 
 const MAX_HEADER_BYTES = 65_536;

@@ -26,6 +26,9 @@ export const hostnameOf = (site: URL): string => site.hostname.replace(/^\[|\]$/
 
 export const isLoopback = ({ hostname }: URL): boolean => ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
 
+export const isWebSocket = ({ method, headers }: IncomingMessage): boolean =>
+  method === "GET" && headers.upgrade?.toLowerCase() === "websocket" && /upgrade/i.test(headers.connection ?? "");
+
 export const portOf = ({ port, protocol }: URL): number => Number(port || (protocol === "https:" ? 443 : 80));
 
 export const targetAt = (method: string, url: URL): Target => ({

@@ -4,7 +4,7 @@ import type { Duplex, Readable } from "node:stream";
 import type { SecureContext } from "node:tls";
 import { LRUCache } from "lru-cache";
 import { hasCode, SluicegateError } from "../../base/errors.ts";
-import { checkedAddresses, type Resolve } from "./addresses.ts";
+import { ANY_ADDRESS, checkedAddresses, type Resolve } from "./addresses.ts";
 import { connectThrough, connectTo, type Dial, trustIn } from "./connection.ts";
 import { Barred } from "./faults.ts";
 import { flattened, type Headers } from "./headers.ts";
@@ -97,7 +97,7 @@ export class Upstream {
     const addresses = await checkedAddresses(hostnameOf(site), listed, this.#resolve).catch((error: unknown) => {
       if (error instanceof Barred) throw error;
       // Behind a proxy, a machine often cannot resolve names outside.
-      if (proxy && !listed) return [];
+      if (proxy && (listed ?? ANY_ADDRESS) === ANY_ADDRESS) return [];
       throw new SluicegateError("server/unreachable", "Sluicegate could not resolve the host", "check its name");
     });
     const trust = (): SecureContext => {

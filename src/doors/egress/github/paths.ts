@@ -3,7 +3,7 @@ import { decoded, type Target } from "../target.ts";
 
 /** Reads that show credentials, or where they are sent. */
 const GUARDED_READS =
-  /^\/(?:hooks|keys|secret-scanning|codespaces|(?:actions|dependabot|environments\/.*)\/(?:organization-)?(?:secrets|variables|runners))(?:\/|$)/;
+  /^\/(?:hooks|keys|secret-scanning|codespaces|(?:actions|dependabot|environments\/.*)\/(?:organization-)?(?:secrets|variables|runners))\b/;
 
 /** Opening and editing pull requests and issues, and commenting. A review is missing, as it can approve a merge. */
 const EVERYDAY_WRITES = [
@@ -47,8 +47,21 @@ export const isOwnSearch = (words: string, fullName: string): boolean => {
   const scopes = words.toLowerCase().match(/\b(?:repo|org|user|owner|enterprise):[^\s)]*/g) ?? [];
   const unquoted = words.toLowerCase().replace(/"[^"]*"/g, '""');
   const isNamed = unquoted.split(/\s+/).includes(`repo:${fullName}`);
-  return isNamed && scopes.length === 1 && !/\b(?:or|not)\b|\\/.test(unquoted) && !words.includes("\\");
+  return (
+    isNamed &&
+    scopes.length === 1 &&
+    !/\b(?:or|not)\b|-\s*\(|"/.test(unquoted.replaceAll('""', "")) &&
+    !words.includes("\\")
+  );
 };
+
+/** A pull request from `someone:branch` would bring in a stranger's code, and their CI files, under the user's name. */
+export const isOwnHead = (head: unknown, fullName: string): boolean => {
+  const [, owner] = /^(.*):/s.exec(String(head ?? "")) ?? [];
+  return owner === undefined || fullName.split("/")[0] === owner.toLowerCase();
+};
+
+export const isGuarded = (pathInRepository: string): boolean => GUARDED_READS.test(pathInRepository);
 
 export type ApiUse = "read" | "write" | "other-repository" | "other";
 
@@ -64,7 +77,7 @@ export const apiUseOf = (recorded: Recorded, target: Target, path: string, numbe
   }
   const [, name, number = "", rest = ""] = /^\/(?:repos\/([^/]+\/[^/]+)|repositories\/(\d+))(\/.*)?$/.exec(path) ?? [];
   if (name !== fullName && !numbers.has(number)) return isRead && (name || number) ? "other-repository" : "other";
-  if (isRead) return GUARDED_READS.test(rest) ? "other" : "read";
+  if (isRead) return isGuarded(rest) ? "other" : "read";
   return target.query === "" && EVERYDAY_WRITES.some((each) => each.test(`${target.method} ${rest}`))
     ? "write"
     : "other";
