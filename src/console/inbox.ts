@@ -21,7 +21,7 @@ const beyond = (list: readonly unknown[], what: string): string[] =>
   list.length > MOST_LISTED ? [`${list.length - MOST_LISTED} more ${what}`] : [];
 
 const approvalOf = (operator: Operator, waiting: Waiting): Approval => {
-  const { id, tool, asked, scopes, conversation, caller, shown, text } = waiting;
+  const { id, tool, asked, scopes, lastsMs, conversation, caller, shown, text } = waiting;
   const { goesTo = [], data = [], reasons = [], blame = [], plan }: Partial<Shown> = shown ?? {};
   const listed = data.slice(0, MOST_LISTED).map(datumOf);
   return {
@@ -30,6 +30,7 @@ const approvalOf = (operator: Operator, waiting: Waiting): Approval => {
     tool: visible(tool),
     asked,
     scopes,
+    lastsMs,
     goesTo: goesTo.slice(0, MOST_LISTED),
     data: listed,
     reasons: [...new Set(reasons)].slice(0, MOST_LISTED).map(unstacked),

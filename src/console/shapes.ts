@@ -40,6 +40,8 @@ export interface Approval extends Whose {
   readonly tool: string;
   readonly asked: string;
   readonly scopes: readonly Scope[];
+  /** Set if a plain yes covers more than one call. */
+  readonly lastsMs?: number | undefined;
   readonly goesTo: readonly string[];
   readonly data: readonly Datum[];
   readonly reasons: readonly string[];

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { expect, test } from "vitest";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { sluicegate } from "../support/cli.ts";
-import { API, CANARY, world } from "./world.ts";
+import { API, CANARY, verdictOf, world } from "./world.ts";
 
 const DOCS = { host: "http://docs.test", methods: ["GET"], paths: ["/v1/*"] };
 const tools = { vault: { effect: "read", returns: { readers: "secret" } } };
@@ -131,8 +131,6 @@ test.each([
   const replies = ["docs", "evil"].flatMap((name) =>
     ["GET", "PUT"].map((method) => via(`http://${name}.test/`, { method })),
   );
-  const verdictOf = ({ status, text }) =>
-    status === 200 ? "allow" : text.includes("sluicegate approve") ? "ask" : "deny";
   expect((await Promise.all(replies)).map(verdictOf).join(" ")).toBe(expected);
 });
 

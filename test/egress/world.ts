@@ -3,9 +3,11 @@ import { createServer, request } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { connect } from "node:net";
 import { buffer } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
+import { createAuthority } from "../../src/doors/egress/authority.ts";
 import { startEgress } from "../../src/doors/egress/proxy.ts";
 import { createGuard } from "../../src/index.ts";
+import { file } from "../support/files.ts";
 
 export const KEY = "real-key-4f9c2e71d0b8";
 export const CANARY = "canary-7d1e";
@@ -28,7 +30,7 @@ export const serve = async (handle = (_request, response) => response.end("ok"),
   const server = tls ? createSecureServer(tls, listener) : createServer(listener);
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  return { port: server.address().port, seen };
+  return { port: server.address().port, seen, server };
 };
 
 export const answerTo = async (outgoing) => {
@@ -47,10 +49,11 @@ export const passwordFor = ({ proxyUrl }) => {
 
 export const world = async (
   egress,
-  { handle, tls, answers = () => [PUBLIC_ADDRESS], policy, env, ...options } = {},
+  { handle, tls, answers = () => [PUBLIC_ADDRESS], policy, env, root, ...options } = {},
 ) => {
   const server = await serve(handle, tls);
-  const guard = await createGuard({ policy: { version: 1, egress, ...policy } });
+  const whole = { version: 1, egress, ...policy };
+  const guard = await createGuard({ policy: root ? file("sluicegate.yaml", whole, root) : whole });
   const conversation = await guard.conversation({ request: "Fix the build" });
   const resolved = [];
   const dialled = [];
@@ -59,7 +62,6 @@ export const world = async (
     listen: true,
     holdMs: 0,
     notify: (line) => notices.push(line),
-    ...options,
     guard,
     conversation,
     env: { API_KEY: KEY, ...env },
@@ -71,6 +73,7 @@ export const world = async (
       dialled.push(address);
       return connect(server.port, "127.0.0.1");
     },
+    ...options,
   });
   onTestFinished(async () => {
     await proxy.close();
@@ -88,6 +91,8 @@ export const world = async (
     resolved,
     dialled,
     notices,
+    /** The first question to be asked from now on, or one that waits already. */
+    question: () => vi.waitUntil(async () => (await guard.waiting())[0], { timeout: 20_000, interval: 10 }),
     standIn,
     signed: { authorization: `Bearer ${standIn}` },
     begin,
@@ -95,4 +100,17 @@ export const world = async (
     /** The same request with no proxy in the way. */
     direct: (url, options = {}) => answerTo(open(server.port, parts(url)[2], parts(url)[1], options).end(options.body)),
   };
+};
+
+/** Stands in for the public authorities. The test's server shows a certificate for whichever name it is asked. */
+export const withTls = async (env = {}) => {
+  const issuer = await createAuthority();
+  onTestFinished(issuer.dispose);
+  const tls = { SNICallback: (name, use) => use(null, issuer.contextFor(name)) };
+  return { tls, env: { NODE_EXTRA_CA_CERTS: issuer.file, ...env } };
+};
+
+export const verdictOf = ({ status, text }) => {
+  if (status !== 403) return status < 400 ? "allow" : status;
+  return text.includes("sluicegate approve") ? "ask" : "deny";
 };

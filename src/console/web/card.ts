@@ -20,6 +20,12 @@ const CHOICES: Record<Scope, { button: string; title: string; means: string }> =
   },
 };
 
+const FOR_A_TIME = {
+  button: "Approve for now",
+  title: "Approve for now?",
+  means: "A command makes many requests, so this yes covers all that the question lists under yesCovers.",
+};
+
 export interface Card {
   readonly element: HTMLElement;
   /** Ends its use, and keeps its size, so that no card below it moves. */
@@ -59,6 +65,7 @@ const parts = (approval: Approval): Child[] => {
 export const cardFor = (approval: Approval): Card => {
   const { id, tool, scopes, asked } = approval;
   const status = h("p", "outcome");
+  const choices = approval.lastsMs ? { ...CHOICES, once: FOR_A_TIME } : CHOICES;
   let busy = false;
 
   const settle = (outcome?: string): void => {
@@ -75,13 +82,13 @@ export const cardFor = (approval: Approval): Card => {
     busy = false;
   };
   const approve = async (scope: Scope): Promise<void> => {
-    const { title, means } = CHOICES[scope];
+    const { title, means } = choices[scope];
     const what = h("p", {}, code(tool), " in ", foreign(approval.conversation), approval.text ? "" : " goes to");
     if (await confirmed(title, "Approve", what, goesTo(approval), unseen(approval), muted(means))) await answer(scope);
   };
 
   const refuse = button("Refuse", "primary", () => answer("no"));
-  const approvals = scopes.map((scope) => button(CHOICES[scope].button, "", () => approve(scope)));
+  const approvals = scopes.map((scope) => button(choices[scope].button, "", () => approve(scope)));
   refuse.dataset.key = "x";
   approvals[0]?.setAttribute("data-key", "a");
   const actions = h("div", "actions", refuse, ...approvals);

@@ -55,7 +55,7 @@ const loginElsewhere = (recorded: Recorded, target: Target, numbers: ReadonlySet
 /** A pattern of hosts counts only if the circle has the address too, as the fetch tool itself would otherwise ask. */
 const grantsFetch = ({ settings }: Policy, grants: readonly Grant[], url: string): boolean => {
   const fits = (pin: unknown): pin is string => isPattern(pin) && matchesAddress(pin, url, "url");
-  const isOneHost = (pin: string): boolean => /^(?:https?:\/\/)?[^/*]+\//.test(pin);
+  const isOneHost = (pin: string): boolean => /^[^/*]+\//.test(pin.replace(/^[^/]*:\/\//, ""));
   return (
     !settings.deny.some((pattern) => glob(pattern, FETCH_TOOL)) &&
     grants

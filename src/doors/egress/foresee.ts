@@ -1,4 +1,5 @@
 // Hooks and replays import this, so it loads nothing of TLS or the sandbox.
+import { isIP } from "node:net";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Ruling } from "../../guard/door.ts";
 import { normalise, parseUrl } from "../../kernel/kinds.ts";
@@ -6,7 +7,7 @@ import { glob } from "../../kernel/pattern.ts";
 import { exitFor, FETCH_TOOL } from "./classify.ts";
 import { callFor, type Passage, SHORT_YES } from "./decision.ts";
 import { gitRequestOf, withoutGitSuffix } from "./git/address.ts";
-import { isLoopback, type Target, targetAt, urlOf } from "./target.ts";
+import { hostnameOf, isLoopback, type Target, targetAt, urlOf } from "./target.ts";
 
 export { classify, type Exit } from "./classify.ts";
 
@@ -36,7 +37,9 @@ export const passageFor = async (
     .map((url) => exitFor(policy, targetAt("GET", url), { grants: [] }).site);
   if ((mayFetch && sites.includes(passage.site)) || exitFor(policy, target, { grants, numbers }).kind === "listed")
     return { ...passage, kind: "listed" };
-  if (!named || target.method !== "GET") return passage;
+  // A pasted log can name an address in a private network, which is no yes to it.
+  const isAddress = isIP(hostnameOf(target.site)) !== 0 && !isLoopback(target.site);
+  if (!named || isAddress || target.method !== "GET") return passage;
   // With a yes for the site, the request keeps its headers.
   const { verdict } = await traffic.foresee(callFor(policy, passage), "deny");
   return { ...passage, typed: verdict !== "allow" };

@@ -8,7 +8,7 @@ import { passageFor } from "./foresee.ts";
 import { gitRequestOf, mayBePush } from "./git/address.ts";
 import { behindAlias } from "./git/remote.ts";
 import { admitPush, answerByBridge } from "./git/serve.ts";
-import { judgeApiBody, withLoginIfPrivate } from "./github/api.ts";
+import { judgeApiBody, withLoginIfPrivate, withoutCloneToken } from "./github/api.ts";
 import { endToEnd, flattened, type Headers, without } from "./headers.ts";
 import { switchProtocols } from "./inside.ts";
 import { PLACEHOLDER } from "./logins.ts";
@@ -122,6 +122,8 @@ const answer = async (parts: ProxyParts, exchange: Exchange, parcel: Parcel, del
     return switchProtocols(request.socket, server, [...headers, "connection", "Upgrade", "upgrade", "websocket"]);
   }
   parts.links.learnFrom(parcel.passage, reply);
+  if (filter && parcel.passage.login === "api" && /^application\/json/.test(reply.headers["content-type"] ?? ""))
+    return passOnMasked(reply, response, filter, withoutCloneToken());
   if (!isLfsBatch(parcel) || reply.statusCode !== 200)
     return filter ? passOnMasked(reply, response, filter) : passOn(reply, response);
   const bytes = await bytesOf(reply, decodersFor(reply));
@@ -149,7 +151,7 @@ export const forward = async (parts: ProxyParts, exchange: Exchange): Promise<vo
   const { kind, login } = parcel.passage;
   const git = gitRequestOf(parcel.target);
   const isPush = git?.service === "git-receive-pack" && !git.lists;
-  const judgesPush = isPush && (kind === "repository-write" || kind === "listed");
+  const judgesPush = isPush && kind !== "first-visit";
   const read = judgesPush || (login && hasBody(request)) ? await spool(request) : undefined;
   try {
     if (read) parcel = git ? { ...parcel, body: read } : await withBody(parts, parcel, read);

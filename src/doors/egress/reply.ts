@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type Readable, type Transform, Writable } from "node:stream";
+import { type Duplex, type Readable, type Transform, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { SluicegateError } from "../../base/errors.ts";
@@ -62,6 +62,7 @@ export const passOnMasked = (
   reply: IncomingMessage,
   response: ServerResponse,
   filter: CredentialFilter,
+  ...more: Duplex[]
 ): Promise<void> => {
   const { statusCode = 502, rawHeaders, headers: given } = reply;
   const isEmpty = response.req.method === "HEAD" || [204, 304].includes(statusCode) || given["content-length"] === "0";
@@ -73,5 +74,5 @@ export const passOnMasked = (
   ];
   const headers = without(endToEnd(reply.headersDistinct), (name) => dropped.includes(name));
   response.writeHead(statusCode, flattened(headers).map(filter.mask)).flushHeaders();
-  return pipeline([reply, ...decoders, filter.stream(), response]);
+  return pipeline([reply, ...decoders, ...more, filter.stream(), response]);
 };

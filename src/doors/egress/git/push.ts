@@ -72,7 +72,7 @@ export const questionAbout = (programs: Programs, given: PushToJudge): Promise<P
       kind: "each-time",
       what: [...deeds.slice(0, MOST_NAMED), ...ci].join("; "),
     } as const;
-    if (deeds.length > 0) return { ...question, digest: digestOf([updates, options]) };
+    if (deeds.length > 0) return { ...question, digest: digestOf([updates, options]), covers: undefined };
     const key = digestOf([passage.url, paths.map((path) => [path, [...(changed.get(path) ?? [])].sort()])]);
     return ci.length > 0 ? { ...question, covers: { ...CI_YES, key } } : undefined;
   });

@@ -39,10 +39,14 @@ export const admitPush = async (
 ): Promise<boolean> => {
   const { decider, programs, conversation, notify } = parts;
   const { passage, body, signal } = parcel;
+  // What passes for another repository may be the recorded one in another spelling, so it is judged as well.
+  if (passage.kind === "each-time") await decider.admit(passage, signal);
   const push = pushIn(body.head);
   if (push === undefined) {
     const what = "make a push that could not be read, such as a signed one";
-    return decider.admit({ ...passage, kind: "each-time", what, digest: body.digest }, signal).then(() => true);
+    return decider
+      .admit({ ...passage, kind: "each-time", what, digest: body.digest, covers: undefined }, signal)
+      .then(() => true);
   }
   // Before a large push, git sends an empty one to see whether it is signed in.
   if (push.updates.length === 0 && body.size === push.packAt) {

@@ -1,3 +1,5 @@
+import { Duplex } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { printable } from "../../../base/printable.ts";
 import { type Passage, SHORT_YES } from "../decision.ts";
@@ -100,3 +102,10 @@ export const withLoginIfPrivate = async (
     git || !isGuarded(apiPathOf(remote, target)?.slice(name.length) ?? "") ? withLoginTo(name, "read") : {};
   return { ...passage, kind: "each-time", login: git ? "git" : "api", ...covered };
 };
+
+/** The API's description of a private repository holds a token with which anyone can clone it for a while. */
+export const withoutCloneToken = (): Duplex =>
+  Duplex.from(async function* (reply: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    const json = (await buffer(reply)).toString("latin1");
+    yield Buffer.from(json.replace(/("temp_clone_token":\s*")[^"]+/g, "$1"), "latin1");
+  });

@@ -8,7 +8,7 @@ export const STAYS_INSIDE = words(`
   pullRequest pullRequests issue issues issueOrPullRequest issueComment commentEdge labelable assignable subject thread
   comment comments replyTo reviews latestReviews latestOpinionatedReviews pullRequestReview reviewThreads reviewRequests
   reactionGroups reactions labels label milestone milestones issueType issueTypes files autoMergeRequest mergeQueueEntry
-  subIssuesSummary issueDependenciesSummary projectItems projectCards column fieldValueByName
+  subIssuesSummary issueDependenciesSummary projectItems projectCards column
   commits commit originalCommit mergeCommit potentialMergeCommit authors committer parents history
   ref refs defaultBranchRef baseRef target compare branchProtectionRule refUpdateRule object tree entries file
   statusCheckRollup status contexts checkRunCountsByState statusContextCountsByState
@@ -25,15 +25,15 @@ export const LEADS_OUT = words(`
   templateRepository closingIssuesReferences closedByPullRequestsReferences`);
 
 /** As `LEADS_OUT`, for what only a maintainer can link to the repository. Its title may be read as well. */
-export const LINKED = words("parent subIssues blockedBy blocking project projects projectsV2");
+export const LINKED = words("parent subIssues blockedBy blocking project projects projectsV2 fieldValueByName");
 
 export const NAMES = words(`
-  __typename id databaseId login name nameWithOwner slug combinedSlug number url resourcePath avatarUrl email date
+  __typename id databaseId login name nameWithOwner slug combinedSlug number url sshUrl resourcePath avatarUrl email date
   totalCount hasNextPage endCursor isPrivate isAuthor isCommenter
   nodes pageInfo owner user reviewer organization repository`);
 
 export const TITLES = words(`
-  title state closed description viewerPermission hasIssuesEnabled hasWikiEnabled defaultBranchRef`);
+  title optionId state closed description viewerPermission hasIssuesEnabled hasWikiEnabled defaultBranchRef`);
 
 /** A plain value that is a credential. */
 export const NEVER = words("tempCloneToken");

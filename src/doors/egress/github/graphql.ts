@@ -94,6 +94,8 @@ class Walk {
     // A review that approves can set off a merge.
     if ((input.event ?? "COMMENT") !== "COMMENT" || !isOwnHead(input.headRefName, this.#fullName))
       throw new Beyond(name);
+    // This hands the issue to another agent, which may work in another repository.
+    if (input.agentAssignment) throw new Beyond("agentAssignment");
     for (const [key, value] of Object.entries(input))
       if (/^id$|Ids?$/.test(key) && !HARMLESS_IDS.has(key)) this.#require(name, value ?? []);
     this.#inside(field);
