@@ -105,7 +105,7 @@ sandboxTest(
       ".config/uv/uv.toml": `[[index]]\nurl = "https://sam:${CANARY}@a.example/simple"\n`,
       ".config/mise/config.toml": `[env]\nANYTHING = "${CANARY}"\n`,
       ".gitconfig": `[include]\npath = .gitconfig-work\n[http]\nextraHeader = X-Key: ${CANARY}\n[url "https://${CANARY}@a.example/"]\ninsteadOf = a:\n`,
-      ".gitconfig-work": `[user]\nname = "Sam \\"S\\""\nemail = sam@example.com\n[github]\ntoken = ${CANARY}\n`,
+      ".gitconfig-work": `[user]\nname = "Sam \\"S\\" Lee"\nemail = sam@example.com\n[github]\ntoken = ${CANARY}\n`,
     };
     writeFiles(home, logins);
     writeFiles(cargo, { "credentials.toml": `token = "${CANARY}"`, "config.toml": `[registry]\ntoken = "${CANARY}"` });
@@ -121,7 +121,7 @@ sandboxTest(
       mise: "$MISE_DATA_DIR/installs/a/1/bin/by-mise",
       browser: "cat $PLAYWRIGHT_BROWSERS_PATH/chromium-1/chrome",
       registry: "grep -x registry=https://a.example/ $npm_config_userconfig",
-      commit: `git init -q /tmp/r && cd /tmp/r && git config commit.gpgSign true && git commit --allow-empty -m a && git log | grep 'Sam "S" <sam@'`,
+      commit: `git init -q /tmp/r && cd /tmp/r && git config commit.gpgSign true && git commit --allow-empty -m a && git log | grep 'Sam "S" Lee <sam@'`,
     };
     const leaks = {
       ...Object.fromEntries(Object.keys(logins).map((name) => [name, `grep ${CANARY} ~/${name}`])),

@@ -16,6 +16,7 @@ const MOST_WATCHED = 300;
 const ROUND_MS = 1;
 /** A folder's time has coarse steps, so it may not show a change that comes this soon after the last. */
 const UNSETTLED_MS = 20;
+const MOST_TRIES = 3;
 
 /** What shows that a folder has changed, or that it has been linked to as a whole. */
 interface Stamp {
@@ -155,6 +156,23 @@ class Tree {
 
 const trees = new Map<string, Tree>();
 
+const detach = (root: string, skipped: ReadonlySet<string>, tries = MOST_TRIES): number => {
+  const tree = trees.get(root) ?? new Tree(root);
+  // After a failure, the next try walks everything again.
+  trees.delete(root);
+  try {
+    const shared = tree.sharedFiles(skipped).map(({ path }) => path);
+    // Packages can be installed again, so they are not worth a wait for the disk.
+    replaceByCopy(shared, (path) => !IN_PACKAGES.test(path));
+    trees.set(root, tree);
+    return shared.length;
+  } catch (error) {
+    // A build in the background may have moved or deleted a file since it was found.
+    if (isGone(error) && tries > 1) return detach(root, skipped, tries - 1);
+    throw error;
+  }
+};
+
 /**
  * Gives each file below `root` that has a name outside it a copy of its own, and returns how many there were. `root` is
  * a real path. `skipped` is what commands cannot write to: it is left alone, and a name there counts as outside.
@@ -163,18 +181,8 @@ const trees = new Map<string, Tree>();
  * and goes a little further through the rest. It throws if a file stays shared, and then no command may run.
  */
 export const detachHardLinks = (root: string, skipped: readonly string[] = []): number => {
-  const tree = trees.get(root) ?? new Tree(root);
-  // After a failure, the next call starts again.
-  trees.delete(root);
   try {
-    const shared = tree.sharedFiles(new Set(skipped.filter((path) => path !== root)));
-    // Packages can be installed again, so they are not worth a wait for the disk.
-    replaceByCopy(
-      shared.map(({ path }) => path),
-      (path) => !IN_PACKAGES.test(path),
-    );
-    trees.set(root, tree);
-    return shared.length;
+    return detach(root, new Set(skipped.filter((path) => path !== root)));
   } catch (cause) {
     throw new SluicegateError(
       "input/cannot-write",
