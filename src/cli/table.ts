@@ -34,7 +34,7 @@ const GROUPS = {
   "Test and review an agent:": {
     dossier: "write the document for a security review",
     lab: "attack a harness with mock tools, and measure each defence",
-    replay: "decide recorded conversations again",
+    replay: "say what your past conversations would have been asked",
     schema: "print the policy's JSON Schema",
   },
   "Manage access and personal data:": {

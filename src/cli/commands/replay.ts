@@ -1,3 +1,9 @@
+import { existsSync, statSync } from "node:fs";
+import { tallyOf } from "../../assurance/forecast/tally.ts";
+import { trialText } from "../../assurance/forecast/text.ts";
+import { tryOut } from "../../assurance/forecast/trial.ts";
+import { type ConversationFiles, findTranscripts } from "../../assurance/transcripts/files.ts";
+import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { parseRecording, type Recording, replay } from "../../assurance/replay.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
@@ -9,10 +15,11 @@ import { colour, EXIT, type ExitCode, paintVerdict, print, report } from "../ter
 
 const MAX_FILE_BYTES = 250_000_000;
 
-export const examples = ["--check runs.jsonl"];
+export const examples = ["~/.claude/projects ~/.codex/sessions", "--check runs.jsonl"];
 export const options = {
-  "<files...>": "JSON Lines, one conversation a line",
+  "<files...>": "transcripts of Claude Code or Codex, folders of them, or JSON Lines with one conversation a line",
   ...POLICY,
+  "--unsandboxed": "replay transcripts as on a machine where the sandbox does not work",
   "--check": "exit 1 if any call is not allowed",
   ...AS_JSON,
 };
@@ -27,7 +34,7 @@ const recordingsIn = (file: string): { file: string; line: number; recording: Re
   throw new SluicegateError("input/wrong-format", `${file} holds no conversation`, "write each one as a line of JSON");
 };
 
-export const action = async (files: string[], flags: Flags<typeof options>): Promise<ExitCode> => {
+const replayRecordings = async (files: string[], flags: Flags<typeof options>): Promise<ExitCode> => {
   const policy = loadPolicy(flags.policy);
   // All lines are checked first, so that a bad one cannot leave the output out of step with the input.
   const recordings = files.flatMap(recordingsIn);
@@ -47,4 +54,31 @@ export const action = async (files: string[], flags: Flags<typeof options>): Pro
   const totals = `${counts.allow} allowed, ${counts.ask} asked, ${counts.deny} denied`;
   if (!flags.json) print("", `${plural(recordings.length, "conversation")}: ${totals}.`);
   return flags.check && counts.ask + counts.deny > 0 ? EXIT.findings : EXIT.fine;
+};
+
+const replayTranscripts = async (found: ConversationFiles[], flags: Flags<typeof options>): Promise<ExitCode> => {
+  const policy = flags.policy === POLICY["--policy <file>"].default ? undefined : flags.policy;
+  const sandboxed = !flags.unsandboxed;
+  const trial = await tryOut(found, { policy, machine: thisMachine(), sandboxed });
+  if (trial.conversations.length === 0)
+    throw new SluicegateError(
+      "input/unsafe-setup",
+      "none of these conversations belongs to a project on this machine",
+      "run this in the project's folder",
+    );
+  const total = tallyOf(trial.conversations);
+  return report(flags, { total, ...trial }, trialText(trial, sandboxed), !flags.check || total.stops === 0);
+};
+
+export const action = async (files: string[], flags: Flags<typeof options>): Promise<ExitCode> => {
+  const { conversations, others, notes } = await findTranscripts(files);
+  const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+  if (conversations.length === 0 && !others.some(isFolder)) return replayRecordings(files, flags);
+  const stray = others.find((path) => conversations.length === 0 || !notes.includes(path));
+  if (stray === undefined) return replayTranscripts(conversations, flags);
+  throw new SluicegateError(
+    "input/wrong-format",
+    `${printable(stray)} holds no transcript of Claude Code or Codex`,
+    "they are in ~/.claude/projects and ~/.codex/sessions; replay other recordings in a run of their own",
+  );
 };
