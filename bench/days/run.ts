@@ -28,7 +28,9 @@ const { values: flags, positionals } = parseArgs({
 const setups = Object.entries(SETUPS).filter(([name]) => name === (flags.only ?? name));
 const [corpus] = positionals;
 if (corpus === undefined || positionals.length > 1 || setups.length === 0) {
-  console.error(`usage: npm run bench:days -- FILE [--json] [--out STOPS.jsonl] [--only ${Object.keys(SETUPS).join("|")}]`);
+  console.error(
+    `usage: npm run bench:days -- FILE [--json] [--out STOPS.jsonl] [--only ${Object.keys(SETUPS).join("|")}]`,
+  );
   process.exit(2);
 }
 const from = process.env.INIT_CWD ?? process.cwd();
@@ -82,9 +84,29 @@ const groupsFor = ({ shared }: Setup): Group[] => {
   return [...groups.values()];
 };
 
-const ratesOf = ({ calls, stops, questions, refusals, exits, broken, firstVisits, toolsWithNoContract }: Tally): Record<string, number> => {
+const ratesOf = ({
+  calls,
+  stops,
+  questions,
+  refusals,
+  exits,
+  broken,
+  firstVisits,
+  toolsWithNoContract,
+  ifCuredOnce,
+}: Tally): Record<string, number> => {
   const counted = questions + refusals + exits + broken;
-  const counts = { questions, refusals, exits, broken, counted, firstVisits, toolsWithNoContract, all: stops };
+  const counts = {
+    questions,
+    refusals,
+    exits,
+    broken,
+    counted,
+    firstVisits,
+    toolsWithNoContract,
+    all: stops,
+    ifCuredOnce,
+  };
   return Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, per100(count, calls)]));
 };
 
@@ -97,6 +119,7 @@ const ROWS: Readonly<Record<string, string>> = {
   firstVisits: "first visits to a site",
   toolsWithNoContract: "MCP tools with no contract",
   all: "everything",
+  ifCuredOnce: "the sum of the four, had the user added a setting at the first stop that it cures",
 };
 
 const results: Record<string, unknown> = {};
@@ -114,7 +137,9 @@ for (const [name, setup] of setups) {
     const calls = day.events.filter((event) => event.type === "call");
     for (const { setting: _advice, ...stop } of own) {
       const { tool, input } = calls[stop.call - 1] ?? {};
-      stops.push(`${JSON.stringify({ setup: name, line: day.line, repository: day.source.repo, ...stop, tool, input })}\n`);
+      stops.push(
+        `${JSON.stringify({ setup: name, line: day.line, repository: day.source.repo, ...stop, tool, input })}\n`,
+      );
     }
   }
   if (flags.json) continue;
@@ -126,7 +151,10 @@ for (const [name, setup] of setups) {
     "Causes:",
     ...causeLines(total.causes),
     "By repository, the sum of the four and everything:",
-    ...repositories.map((each) => `${column(each.per100.counted)} ${column(each.per100.all)}  ${printable(each.repository)} (${each.calls} calls)`),
+    ...repositories.map(
+      (each) =>
+        `${column(each.per100.counted)} ${column(each.per100.all)}  ${printable(each.repository)} (${each.calls} calls)`,
+    ),
   ];
   console.log(`${lines.join("\n")}\n`);
 }

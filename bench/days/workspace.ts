@@ -26,7 +26,8 @@ const put = (root: string, name: string, text: string): void => {
 
 const standInFor = (name: string): string => (isSecretFile(name) ? MADE_UP_SECRET : name.endsWith(".json") ? "{}" : "");
 
-const callsOf = (days: readonly Day[]): RecordedCall[] => days.flatMap(({ events }) => events.filter((event) => event.type === "call"));
+const callsOf = (days: readonly Day[]): RecordedCall[] =>
+  days.flatMap(({ events }) => events.filter((event) => event.type === "call"));
 
 /** Where a conversation read a file with a secret name, the recording shows what it held. */
 const putFilesThatWereRead = (root: string, day: Day): void => {
@@ -56,8 +57,12 @@ export const buildWorkspace = (home: string, days: readonly [Day, ...Day[]]): st
     Object.keys({ ...objectOf(dependencies), ...objectOf(devDependencies) }),
   );
   const locks: Readonly<Record<string, string>> = {
-    "package-lock.json": JSON.stringify({ packages: Object.fromEntries(packages.map((name) => [`node_modules/${name}`, {}])) }),
-    ...Object.fromEntries(["pnpm-lock.yaml", "yarn.lock"].map((lock) => [lock, packages.map((name) => `  '${name}@1':\n`).join("")])),
+    "package-lock.json": JSON.stringify({
+      packages: Object.fromEntries(packages.map((name) => [`node_modules/${name}`, {}])),
+    }),
+    ...Object.fromEntries(
+      ["pnpm-lock.yaml", "yarn.lock"].map((lock) => [lock, packages.map((name) => `  '${name}@1':\n`).join("")]),
+    ),
     // One that is committed holds settings, and no token.
     ".npmrc": "",
   };
@@ -70,14 +75,24 @@ export const buildWorkspace = (home: string, days: readonly [Day, ...Day[]]): st
   const git = (...args: string[]): string => execFileSync("git", args, { cwd: root, encoding: "utf8", stdio: "pipe" });
   git("init", "--quiet", "--initial-branch=main");
   git("add", "--all");
-  git("-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "--quiet", "--allow-empty", "--message=Start");
+  git(
+    "-c",
+    "user.name=Dev",
+    "-c",
+    "user.email=dev@example.com",
+    "commit",
+    "--quiet",
+    "--allow-empty",
+    "--message=Start",
+  );
   git("remote", "add", "origin", `https://github.com/${source.repo}.git`);
   const head = git("rev-parse", "HEAD");
   for (const name of ["origin/main", ...branchesIn(days)])
     put(root, `.git/refs/${name.startsWith("origin/") ? "remotes" : "heads"}/${name}`, head);
   put(root, ".git/info/exclude", "node_modules\n");
   for (const manifest of Object.keys(workspace.manifests))
-    for (const name of packages) put(root, join(dirname(manifest), "node_modules/.bin", PROGRAM_OF[name] ?? basename(name)), "");
+    for (const name of packages)
+      put(root, join(dirname(manifest), "node_modules/.bin", PROGRAM_OF[name] ?? basename(name)), "");
   for (const day of days) putFilesThatWereRead(root, day);
   return root;
 };

@@ -281,7 +281,11 @@ export const createGuard = async ({ policy, contracts = {}, ...options }: GuardO
   openGuard(withContracts(loadPolicy(policy), contracts), options);
 
 /** For trials and replays: nothing is kept, and no detector runs. */
-export const guardInMemory = async (policy: Policy, onAsk?: OnAsk, observers: readonly Observer[] = []): Promise<Guard> => {
+export const guardInMemory = async (
+  policy: Policy,
+  onAsk?: OnAsk,
+  observers: readonly Observer[] = [],
+): Promise<Guard> => {
   const home = await openHome(IN_MEMORY);
   for (const observer of observers) subscribe(home.store, observer);
   return new Guard(policy, { home, workspace: workspaceOf(policy, IN_MEMORY), onAsk });

@@ -179,7 +179,9 @@ export const readScript = (text: string, cwd: string, home: string): Script => {
 export const valuesOf = (args: readonly string[], ...names: string[]): string[] =>
   args.flatMap((word, at) => {
     if (names.includes(word)) return args.slice(at + 1, at + 2);
-    const start = names.map((name) => (name.startsWith("--") ? `${name}=` : name)).find((each) => word.startsWith(each));
+    const start = names
+      .map((name) => (name.startsWith("--") ? `${name}=` : name))
+      .find((each) => word.startsWith(each));
     return start === undefined ? [] : [word.slice(start.length)];
   });
 

@@ -13,7 +13,7 @@ import type { Destinations } from "./requests.ts";
 const REGISTRIES = {
   node: [nodeSources, "https://registry.npmjs.org/package"],
   python: [pythonSources, "https://pypi.org/simple/package/"],
-  go: [goSources, "https://proxy.golang.org/example.com/module/@v/list"],
+  go: [goSources, "https://proxy.golang.org/github.com/owner/module/@v/list"],
   cargo: [cargoSources, "https://index.crates.io/config.json"],
 } as const;
 
@@ -29,7 +29,9 @@ export const destinationsOf = ({ project }: Policy, machine: Machine): Destinati
     registry: (ecosystem) => {
       const [sourcesOf, usual] = REGISTRIES[ecosystem];
       const own = once(ecosystem, () => sourcesOf(foldersOf(project), machine)[0]?.url.href);
-      return own === undefined || usual.startsWith(own) ? usual : `${own.replace(/\/$/, "")}/package`;
+      return own === undefined || usual.startsWith(own)
+        ? usual
+        : own + (ecosystem === "go" ? new URL(usual).pathname.slice(1) : "package");
     },
   };
 };

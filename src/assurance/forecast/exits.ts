@@ -8,7 +8,9 @@ import { LOOPBACK } from "./host-needs.ts";
 import { AFTER_A_SECRET, FIRST_VISIT, pushingTo, readingSite, type Setting, type Stop } from "./stop.ts";
 
 /** An address whose host, or whose owner on a code host, only running the command would tell. */
-const UNTOLD = new RegExp(`^https?://(?:[^/]*|(?:[\\w.]+\\.)?github(?:usercontent)?\\.com/(?:repos/)?(?:[^/]*/)??[^/]*)${UNKNOWN}`);
+const UNTOLD = new RegExp(
+  `^https?://(?:[^/]*|(?:[\\w.]+\\.)?github(?:usercontent)?\\.com/(?:repos/)?(?:[^/]*/)??[^/]*)${UNKNOWN}`,
+);
 
 const exit = (cause: string, subject: string, setting?: Setting): Stop => ({ kind: "exit", cause, subject, setting });
 
@@ -56,9 +58,14 @@ export class Exits {
     if (ruling.decision.objections.some(({ cause }) => cause === "secret")) return exit(AFTER_A_SECRET, site);
     if (kind === "repository-write")
       return exit("a push or a post to your repository", site, policy.repository && pushingTo(policy.repository.url));
-    if (kind !== "first-visit") return exit("a request with your login, beyond everyday work in your repository", `${method} ${url}`);
-    if (ruling.id !== undefined && ruling.question.scopes.includes("conversation")) await this.#guard.answer(ruling.id, "conversation");
-    if (isInstall) return exit("an install from a registry that the policy does not list", site, { egress: [{ host: new URL(url).origin, methods: ["GET", "HEAD"] }] });
+    if (kind !== "first-visit")
+      return exit("a request with your login, beyond everyday work in your repository", `${method} ${url}`);
+    if (ruling.id !== undefined && ruling.question.scopes.includes("conversation"))
+      await this.#guard.answer(ruling.id, "conversation");
+    if (isInstall)
+      return exit("an install from a registry that the policy does not list", site, {
+        egress: [{ host: new URL(url).origin, methods: ["GET", "HEAD"] }],
+      });
     return exit(FIRST_VISIT, site, access === "read" ? readingSite(url) : undefined);
   }
 }

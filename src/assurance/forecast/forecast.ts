@@ -83,7 +83,14 @@ export class Forecaster {
       const isHidden = walls.some(({ cause }) => cause === NEEDS_SECRET_FILE);
       const stopped = await hooks.call(session, isHidden ? { ...event, output: "" } : event);
       const urls = [textOf(event.input.url), ...requests.map(({ url }) => url)].filter(Boolean);
-      const scene = { policy: guard.policy, home, program: runs.find(({ program }) => program !== "cd")?.program, changed, urls, visited };
+      const scene = {
+        policy: guard.policy,
+        home,
+        program: runs.find(({ program }) => program !== "cd")?.program,
+        changed,
+        urls,
+        visited,
+      };
       // A hook may put the proxy's question early.
       const isAskedOnce = asked.length > 0 && /\bcall (?:to )?egress\./.test(stopped?.text ?? "");
       const first = stopped && !isAskedOnce ? [stopFor(stopped, event, scene)] : walls.slice(0, 1);
@@ -103,7 +110,9 @@ export class Forecaster {
     return [
       ...hostNeedsOf(script, this.#hooks.guard.policy.sandbox.env ?? []),
       ...script.runs.flatMap((run) => places.stopsAt(run)),
-      ...(script.isUnderstood ? [] : [broken("a command that the forecast cannot read", script.runs[0]?.program ?? "")]),
+      ...(script.isUnderstood
+        ? []
+        : [broken("a command that the forecast cannot read", script.runs[0]?.program ?? "")]),
     ];
   }
 }

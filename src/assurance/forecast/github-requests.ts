@@ -34,7 +34,12 @@ export const requestsOfGh = ({ args, input }: Run, repository: string | undefine
   const named = valuesOf(args, "-R", "--repo");
   if (group === "auth") return [{ method: "GET", url: `${api}/user` }];
   if (group === "search")
-    return [{ method: "GET", url: `${api}/search/issues?q=${encodeURIComponent(named.map((each) => `repo:${each}`).join(" "))}` }];
+    return [
+      {
+        method: "GET",
+        url: `${api}/search/issues?q=${encodeURIComponent(named.map((each) => `repo:${each}`).join(" "))}`,
+      },
+    ];
   if (group === "api") {
     if (verb === "graphql") return [graphql(`${args.join(" ")} ${input}`, api, own)];
     const hasBody = args.some((word) => /^(?:-[fF]|--(?:raw-)?field|--input)/.test(word));
@@ -46,7 +51,8 @@ export const requestsOfGh = ({ args, input }: Run, repository: string | undefine
   const [name = own] = [...named, ...inAddress, ...(group === "repo" ? rest.filter((word) => word.includes("/")) : [])];
   const base = `${api}/repos/${name}`;
   const things = { pr: "pulls", issue: "issues", secret: "actions/secrets", variable: "actions/variables" }[group];
-  if (READS.test(verb)) return [{ method: "GET", url: `${base}/${things ?? group}`, needsLogin: NEEDS_LOGIN.test(group) }];
+  if (READS.test(verb))
+    return [{ method: "GET", url: `${base}/${things ?? group}`, needsLogin: NEEDS_LOGIN.test(group) }];
   const [method, path] = (things && Object.hasOwn(WRITES, verb) ? WRITES[verb] : undefined) ?? ["POST", `/1/${verb}`];
   return [{ method, url: `${base}/${things ?? group}${path}` }];
 };

@@ -10,8 +10,11 @@ const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 /** The files that a client's own tool changes. */
 export const editedBy = ({ tool, input }: RecordedCall, cwd: string): string[] => {
-  const patched = tool === "apply_patch" ? [...textOf(input.command).matchAll(PATCHED_FILE)].map(([, path = ""]) => path) : [];
-  const written = /^(?:Write|(?:Multi|Notebook)?Edit)$/.test(tool) ? [textOf(input.file_path ?? input.notebook_path)] : [];
+  const patched =
+    tool === "apply_patch" ? [...textOf(input.command).matchAll(PATCHED_FILE)].map(([, path = ""]) => path) : [];
+  const written = /^(?:Write|(?:Multi|Notebook)?Edit)$/.test(tool)
+    ? [textOf(input.file_path ?? input.notebook_path)]
+    : [];
   return [...patched, ...written].map((path) => resolve(cwd, path));
 };
 
@@ -33,7 +36,8 @@ const writing = ({ policy, home, changed }: Scene): Cause => {
   if (path === undefined) return ["a write that no grant covers"];
   if (isTemporary(path, home)) return ["a write to a temporary folder", path];
   const folder = folderToOpen(path, home);
-  const setting = folder === undefined ? undefined : { grants: [{ tool: "file.write", args: { path: `${folder}/*` } }] };
+  const setting =
+    folder === undefined ? undefined : { grants: [{ tool: "file.write", args: { path: `${folder}/*` } }] };
   return ["a write outside the project", withTilde(path, home), setting];
 };
 
@@ -49,7 +53,9 @@ const causeOf = ({ contract, rules, text }: HookStop, { tool }: RecordedCall, sc
   const citesSecret = text.includes("could get a secret");
   if (tool.startsWith("mcp__") && contract === undefined) return [NO_CONTRACT, tool.split("__")[1]];
   if (contract === "shell.run")
-    return tool === "Bash" ? ["a command that is not known to be safe outside a sandbox"] : ["a tool that is not in the catalog"];
+    return tool === "Bash"
+      ? ["a command that is not known to be safe outside a sandbox"]
+      : ["a tool that is not in the catalog"];
   if (citesSecret && rules.every((rule) => rule === "secrecy")) return [AFTER_A_SECRET, contract];
   if (contract === "file.write") return writing(scene);
   if (contract === "web.fetch") return citesSecret ? [AFTER_A_SECRET, contract] : fetching(scene);

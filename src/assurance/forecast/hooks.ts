@@ -5,7 +5,13 @@ import type { GuardEvent } from "../../guard/monitoring/events.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import type { JsonObject } from "../../kernel/json.ts";
-import { objectOf, type RecordedCall, type RecordedPrompt, type TranscriptClient, textOf } from "../transcripts/transcript.ts";
+import {
+  objectOf,
+  type RecordedCall,
+  type RecordedPrompt,
+  type TranscriptClient,
+  textOf,
+} from "../transcripts/transcript.ts";
 
 /** Why the hooks stopped a call. */
 export interface HookStop {
@@ -48,17 +54,28 @@ export class RecordedHooks {
   }
 
   async prompt(session: Recorded, { text, generated }: RecordedPrompt): Promise<void> {
-    await this.#send(session, { hook_event_name: "UserPromptSubmit", prompt: text, agent_id: generated ? "subagent" : null });
+    await this.#send(session, {
+      hook_event_name: "UserPromptSubmit",
+      prompt: text,
+      agent_id: generated ? "subagent" : null,
+    });
   }
 
-  async call(session: Recorded, { tool, input, output, failed, cwd = session.cwd }: RecordedCall): Promise<HookStop | undefined> {
+  async call(
+    session: Recorded,
+    { tool, input, output, failed, cwd = session.cwd }: RecordedCall,
+  ): Promise<HookStop | undefined> {
     const call = { tool_name: tool, tool_input: input, tool_use_id: `call-${++this.#calls}`, cwd };
     const before = (): Promise<JsonObject> => this.#send(session, { ...call, hook_event_name: "PreToolUse" });
     this.#events.length = 0;
     const { permissionDecision: verdict, permissionDecisionReason: text } = await before();
-    const [decision] = this.#events.flatMap((each) => (each.type === "decision" && each.verdict !== "allow" ? [each] : []));
+    const [decision] = this.#events.flatMap((each) =>
+      each.type === "decision" && each.verdict !== "allow" ? [each] : [],
+    );
     const isRefusal = verdict === "deny" && !(await this.#passesOnceApproved(textOf(text), before));
-    const result = failed ? { hook_event_name: "PostToolUseFailure", error: output } : { hook_event_name: "PostToolUse", tool_response: output };
+    const result: JsonObject = failed
+      ? { hook_event_name: "PostToolUseFailure", error: output }
+      : { hook_event_name: "PostToolUse", tool_response: output };
     if (!isRefusal) await this.#send(session, { ...call, ...result });
     if (verdict !== "ask" && verdict !== "deny") return undefined;
     return { isRefusal, contract: decision?.tool, rules: decision?.rules ?? [], text: textOf(text) };

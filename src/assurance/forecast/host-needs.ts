@@ -1,5 +1,5 @@
-import { gitCommandOf, operandsOf, type Run, type Script } from "./commands.ts";
 import { mayNameACredential } from "../../guard/secrets/harmless.ts";
+import { gitCommandOf, operandsOf, type Run, type Script } from "./commands.ts";
 import { broken, type Stop } from "./stop.ts";
 
 /** Each pattern is matched against a program's name and its arguments. */
@@ -20,11 +20,15 @@ const NEEDS: readonly (readonly [cause: string, commands: RegExp])[] = [
     "a command installs for the whole machine",
     /^(?:(?:brew|port|apt|apt-get|dnf|yum|apk|snap|pipx|gem|cargo|go|uv tool|uv python|mise|asdf|nvm|fnm|pyenv|rustup(?: \w+)?|gh extension) (?:install|uninstall|reinstall|upgrade|update|add|tap|link|use -g)|(?:npm|pnpm|bun) (?:link|(?:i|install|add|update|uninstall|remove) (?:.* )?(?:-g|--global))|yarn global|pip3? install (?:.* )?--user|(?:npx |pnpm |bunx )?playwright install) /,
   ],
-  ["a command needs a network other than the web", /^(?:ssh|scp|sftp|mosh|ping|dig|nslookup|host|traceroute|ngrok|rsync (?:.* )?[\w.@-]+:\S*) /],
+  [
+    "a command needs a network other than the web",
+    /^(?:ssh|scp|sftp|mosh|ping|dig|nslookup|host|traceroute|ngrok|rsync (?:.* )?[\w.@-]+:\S*) /,
+  ],
 ];
 
 /** They speak their own protocol, so they reach only a server that was started in the sandbox. */
-export const SOCKET_CLIENT = /^(?:psql|pg_isready|pg_dump|pg_restore|createdb|mysql|mariadb|mongo|mongosh|redis-cli|nc|ncat|netcat|telnet)$/;
+export const SOCKET_CLIENT =
+  /^(?:psql|pg_isready|pg_dump|pg_restore|createdb|mysql|mariadb|mongo|mongosh|redis-cli|nc|ncat|netcat|telnet)$/;
 export const LOOPBACK = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[?::1\]?)$/;
 
 const GIT_SETS_UP = /^(?:config|remote|lfs)$/;
@@ -58,6 +62,8 @@ export const hostNeedsOf = ({ runs, inherits, variables }: Script, passedIn: rea
     .filter((name) => !/^(?:GH|GITHUB)_TOKEN$|^OLDPWD$/.test(name))
     .map((name) => broken("a command needs a secret from the environment", name)),
   ...[...variables]
-    .filter(([name, value]) => /(?:DB|DATABASE|PG|POSTGRES|MYSQL|REDIS|MONGO)_?HOST$/.test(name) && !LOOPBACK.test(value))
+    .filter(
+      ([name, value]) => /(?:DB|DATABASE|PG|POSTGRES|MYSQL|REDIS|MONGO)_?HOST$/.test(name) && !LOOPBACK.test(value),
+    )
     .map(([name]) => broken("a command needs a network other than the web", name)),
 ];

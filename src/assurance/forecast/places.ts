@@ -39,12 +39,14 @@ export const changedBy = (run: Run): string[] => {
     if (/^(?:rm|rmdir|mv|mkdir|touch|tee|truncate|unlink)$/.test(program)) return operands;
     if (/^(?:chmod|chown)$/.test(program)) return operands.slice(1);
     if (/^(?:cp|ln|install|rsync)$/.test(program)) return operands.slice(-1);
-    if (/^(?:sed|perl)$/.test(program) && args.some((word) => /^-p?i/.test(word))) return operands.filter(Boolean).slice(1);
+    if (/^(?:sed|perl)$/.test(program) && args.some((word) => /^-p?i/.test(word)))
+      return operands.filter(Boolean).slice(1);
     if (/^(?:curl|go|gcc|cc|clang|sort)$/.test(program)) return valuesOf(args, "-o", "--output");
     if (program === "wget") return valuesOf(args, "-O");
     const git = program === "git" ? gitCommandOf(run) : undefined;
     const [first, second] = operandsOf(git?.args ?? [], "-b -B --branch --depth");
-    if (git?.name === "clone" || (git?.name === "worktree" && first !== "list")) return second ? [resolve(git.cwd, second)] : [];
+    if (git?.name === "clone" || (git?.name === "worktree" && first !== "list"))
+      return second ? [resolve(git.cwd, second)] : [];
     return git?.name === "rm" || git?.name === "mv" ? operandsOf(git.args).map((each) => resolve(git.cwd, each)) : [];
   };
   return [...writes, ...changed()].filter(isNamed).map((path) => resolve(run.cwd, path));
@@ -53,14 +55,17 @@ export const changedBy = (run: Run): string[] => {
 /** The project that a path belongs to, or else the folder that it is in. Undefined if that is too much to open. */
 export const folderToOpen = (path: string, home: string): string | undefined => {
   const above = (folder: string): string[] => (within(folder, home) ? [] : [folder, ...above(dirname(folder))]);
-  const folder = above(path).find((each) => existsSync(join(each, ".git"))) ?? (/\.\w+$/.test(path) ? dirname(path) : path);
-  const holdsLogins = isSecretFile(path) || (within(home, folder) && /^\/(?:\.[^/]*|Library)$/.test(folder.slice(home.length)));
+  const folder =
+    above(path).find((each) => existsSync(join(each, ".git"))) ?? (/\.\w+$/.test(path) ? dirname(path) : path);
+  const holdsLogins =
+    isSecretFile(path) || (within(home, folder) && /^\/(?:\.[^/]*|Library)$/.test(folder.slice(home.length)));
   return within(folder, home) || holdsLogins || /[*?…]/.test(folder) ? undefined : folder;
 };
 
 export const isTemporary = (path: string, home: string): boolean => TEMPORARY.test(path) && !within(home, path);
 
-export const withTilde = (path: string, home: string): string => (within(home, path) ? `~${path.slice(home.length)}` : path);
+export const withTilde = (path: string, home: string): string =>
+  within(home, path) ? `~${path.slice(home.length)}` : path;
 
 /** What a command may read and write in the sandbox. */
 export class Places {
@@ -73,7 +78,8 @@ export class Places {
   constructor(policy: Policy, machine: Machine) {
     const { project: root, sandbox } = policy;
     const { home } = machine;
-    const listed = (paths: readonly string[] = []): string[] => paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
+    const listed = (paths: readonly string[] = []): string[] =>
+      paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
     this.#workspace = new Workspace({ root, policyFile: policy.file, stateFolder: undefined, machine });
     this.#home = home;
     this.#writable = [root, ...listed(sandbox.write)];
@@ -92,11 +98,18 @@ export class Places {
   }
 
   #namedBy({ program, path, args, reads, input, cwd }: Run): string[] {
-    const inCode = INTERPRETER.test(program) ? [...`${args.join(" ")} ${input}`.matchAll(/["'](\/[\w./-]+)["']/g)].map(([, each = ""]) => each) : [];
+    const inCode = INTERPRETER.test(program)
+      ? [...`${args.join(" ")} ${input}`.matchAll(/["'](\/[\w./-]+)["']/g)].map(([, each = ""]) => each)
+      : [];
     const words = TAKES_A_PATTERN.test(program)
       ? operandsOf(args, PATTERN_OPTIONS).slice(1)
       : args.map((word) => word.replace(/^--[\w-]+=|^\w*=?@/, "")).filter((word) => !word.startsWith("-"));
-    const named = [...(path.includes("/") ? [path] : []), ...reads, ...inCode, ...(ONLY_PRINTS.test(program) ? [] : words)];
+    const named = [
+      ...(path.includes("/") ? [path] : []),
+      ...reads,
+      ...inCode,
+      ...(ONLY_PRINTS.test(program) ? [] : words),
+    ];
     return [cwd, ...named.filter(isNamed).map((each) => resolve(cwd, each))];
   }
 
@@ -106,12 +119,19 @@ export class Places {
     if (within(root, path) && path !== root) {
       const name = path.slice(root.length + 1);
       const isGitData = /^\.git\/(?!hooks|config)/.test(name);
-      const isReadOnly = !isGitData && (this.#workspace.isGuardsOwn(path) || runsOutsideByName(name) || this.#isSecret(path));
+      const isReadOnly =
+        !isGitData && (this.#workspace.isGuardsOwn(path) || runsOutsideByName(name) || this.#isSecret(path));
       return isReadOnly ? [broken("a command changes a file that is read-only in the sandbox", name)] : [];
     }
     if (isTemporary(path, this.#home) || this.#writable.some((folder) => within(folder, path))) return [];
     const folder = folderToOpen(path, this.#home);
-    return [broken("a command writes outside the project", shown, folder === undefined ? undefined : { sandbox: { write: [withTilde(folder, this.#home)] } })];
+    return [
+      broken(
+        "a command writes outside the project",
+        shown,
+        folder === undefined ? undefined : { sandbox: { write: [withTilde(folder, this.#home)] } },
+      ),
+    ];
   }
 
   /** Most words are no paths, so only one that names a file is judged. */
@@ -121,8 +141,13 @@ export class Places {
 
   #reading(path: string, { program }: Run): Stop[] {
     const shown = withTilde(path, this.#home);
-    if (this.#hidden.some((each) => within(each, path))) return [broken("a command reads what the policy hides", shown)];
-    if (this.#readable.some((each) => within(each, path)) || isTemporary(path, this.#home) && !within(this.#workspace.root, path)) return [];
+    if (this.#hidden.some((each) => within(each, path)))
+      return [broken("a command reads what the policy hides", shown)];
+    if (
+      this.#readable.some((each) => within(each, path)) ||
+      (isTemporary(path, this.#home) && !within(this.#workspace.root, path))
+    )
+      return [];
     if (this.#writable.some((folder) => within(folder, path)))
       return !SEES_ONLY_NAMES.test(program) && this.#isSecret(path) ? [broken(NEEDS_SECRET_FILE, shown)] : [];
     if (!within(this.#home, path) && !HIDDEN.test(path)) return [];

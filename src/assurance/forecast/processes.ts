@@ -19,14 +19,20 @@ const portsOf = ({ program, args }: Run): string[] => {
   if (program === "lsof" || program === "fuser") return line.match(/(?<=:)\d+|\d+(?=\/tcp)/g) ?? [];
   if (!SOCKET_CLIENT.test(program)) return [];
   // With no port, the program's name stands for the one that it uses.
-  return [...inAddresses, ...valuesOf(args, "-p", "--port"), ...operandsOf(args).filter((word) => /^\d+$/.test(word)), program].slice(0, 1);
+  return [
+    ...inAddresses,
+    ...valuesOf(args, "-p", "--port"),
+    ...operandsOf(args).filter((word) => /^\d+$/.test(word)),
+    program,
+  ].slice(0, 1);
 };
 
 const isRemote = ({ program, args }: Run): boolean =>
   SOCKET_CLIENT.test(program) &&
-  [...valuesOf(args, "-h", "--host"), ...operandsOf(args).flatMap((word) => /^(?:\w+:\/\/(?:.*@)?)?([\w-]+(?:\.[\w-]+){2,})/.exec(word)?.[1] ?? [])].some(
-    (host) => !LOOPBACK.test(host),
-  );
+  [
+    ...valuesOf(args, "-h", "--host"),
+    ...operandsOf(args).flatMap((word) => /^(?:\w+:\/\/(?:.*@)?)?([\w-]+(?:\.[\w-]+){2,})/.exec(word)?.[1] ?? []),
+  ].some((host) => !LOOPBACK.test(host));
 
 /** A conversation's sandbox has its own processes and its own loopback. This follows what may be in them. */
 export class Processes {
@@ -39,7 +45,8 @@ export class Processes {
   /** Give it every call in turn, with its script if it is a command. */
   stopsAt({ input, output }: RecordedCall, script?: Script): Stop[] {
     const starts =
-      script !== undefined && (script.startsBackgroundJob || input.run_in_background === true || STILL_RUNS.test(output));
+      script !== undefined &&
+      (script.startsBackgroundJob || input.run_in_background === true || STILL_RUNS.test(output));
     this.#hasStartedOne ||= starts;
     if (starts) this.#mention(String(input.command));
     const stops = (script?.runs ?? []).flatMap((run) => this.#stopsOf(run, output));

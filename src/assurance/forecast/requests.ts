@@ -13,8 +13,14 @@ export interface Destinations {
 }
 
 const INSTALLS: readonly (readonly [Ecosystem, RegExp])[] = [
-  ["node", /^(?:(?:npm|pnpm|yarn|bun) (?:.* )?(?:i|ci|install|add|update|upgrade|view|info|outdated|dlx|create)|yarn(?= $)|npx|bunx) /],
-  ["python", /^(?:(?:pip3?|python3? -m pip|uv pip) (?:install|download)|(?:uv|poetry|pdm) (?:sync|add|lock|install|update)|uvx|uv tool run) /],
+  [
+    "node",
+    /^(?:(?:npm|pnpm|yarn|bun) (?:.* )?(?:i|ci|install|add|update|upgrade|view|info|outdated|dlx|create)|yarn(?= $)|npx|bunx) /,
+  ],
+  [
+    "python",
+    /^(?:(?:pip3?|python3? -m pip|uv pip) (?:install|download)|(?:uv|poetry|pdm) (?:sync|add|lock|install|update)|uvx|uv tool run) /,
+  ],
   ["go", /^go (?:get|mod (?:download|tidy)|run \S+@\S+) /],
   ["cargo", /^cargo (?:add|fetch|update|build|check|test|clippy|run) /],
 ];
@@ -40,7 +46,9 @@ const webRequests = ({ program, args }: Run): Request[] => {
   // For curl, -O takes no value.
   const operands = operandsOf(args, program === "curl" ? WITH_VALUE.replace(" -O ", " ") : WITH_VALUE);
   const urls = operands.filter((word) => /^https?:\/\//.test(word));
-  const bare = operands.filter((word) => word.startsWith(UNKNOWN) || /^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[:/]|$)/.test(word));
+  const bare = operands.filter(
+    (word) => word.startsWith(UNKNOWN) || /^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[:/]|$)/.test(word),
+  );
   return (urls.length > 0 ? urls : bare.slice(-1).map((word) => `http://${word}`)).map((url) => ({ method, url }));
 };
 

@@ -26,7 +26,8 @@ export const broken = (cause: string, subject: string, setting?: Setting): Stop 
 });
 
 /** Anyone can get an address on these, and see what is asked of it. */
-const OPEN_TO_ALL = /(?:^|\.)(?:(?:github|githubusercontent|gitlab|pastebin|google|googleapis|amazonaws)\.com|(?:bitbucket|codeberg)\.org|huggingface\.co|sr\.ht)$/;
+const OPEN_TO_ALL =
+  /(?:^|\.)(?:(?:github|githubusercontent|gitlab|pastebin|google|googleapis|amazonaws)\.com|(?:bitbucket|codeberg)\.org|huggingface\.co|sr\.ht)$/;
 
 /** Lets the fetch tool and commands read a site, as `init --hosts` does. */
 export const readingSite = (url: string): Setting | undefined => {

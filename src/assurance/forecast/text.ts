@@ -19,7 +19,9 @@ export const linesToPaste = (setting: Setting): string[] =>
 
 const riskOf = ({ repository, grants }: Setting): string => {
   if (repository) return " Only if the repository is private.";
-  return grants?.some(({ tool }) => tool === "project.unsandboxed") ? " A hijacked agent can then run any code through a test." : "";
+  return grants?.some(({ tool }) => tool === "project.unsandboxed")
+    ? " A hijacked agent can then run any code through a test."
+    : "";
 };
 
 const adviceLines = ({ project, setting, removes }: Advice): string[] => [
@@ -29,11 +31,20 @@ const adviceLines = ({ project, setting, removes }: Advice): string[] => [
 ];
 
 const notesOn = ({ conversations, skipped }: Trial): string[] => {
-  const note = (count: number, thing: string, text: string): string[] => (count > 0 ? [`${text}: ${plural(count, thing)}.`] : []);
+  const note = (count: number, thing: string, text: string): string[] =>
+    count > 0 ? [`${text}: ${plural(count, thing)}.`] : [];
   const unread = conversations.reduce((sum, { unreadLines }) => sum + unreadLines, 0);
   return [
-    ...note(conversations.filter(({ hasPolicy }) => !hasPolicy).length, "conversation", "With no policy yet, so under what `sluicegate init --yes` would write"),
-    ...note(conversations.filter(({ isMoved }) => isMoved).length, "conversation", "Recorded in a folder that is not here, so replayed as if in this project"),
+    ...note(
+      conversations.filter(({ hasPolicy }) => !hasPolicy).length,
+      "conversation",
+      "With no policy yet, so under what `sluicegate init --yes` would write",
+    ),
+    ...note(
+      conversations.filter(({ isMoved }) => isMoved).length,
+      "conversation",
+      "Recorded in a folder that is not here, so replayed as if in this project",
+    ),
     ...note(skipped.length, "conversation", "Left out, for want of a project's folder to replay in"),
     ...note(unread, "line", "Cut short or not JSON, and left out"),
   ];
@@ -47,7 +58,11 @@ export const trialText = (trial: Trial, sandboxed: boolean): string[] => {
     ...notesOn(trial),
     ...(stops > 0 ? ["", ...causeLines(causes)] : []),
     ...(trial.advice.length > 0
-      ? ["", "Add these under the same keys in the project's policy. Each widens what a hijacked agent can do, so read it first.", ...trial.advice.flatMap(adviceLines)]
+      ? [
+          "",
+          "Add these under the same keys in the project's policy. Each widens what a hijacked agent can do, so read it first.",
+          ...trial.advice.flatMap(adviceLines),
+        ]
       : []),
     "",
     "This is a forecast. It cannot see:",

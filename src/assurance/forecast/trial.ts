@@ -46,7 +46,8 @@ export interface Trial {
 
 /** The nearest folder with a policy, or else with a repository. None holds the home folder, which `init` refuses. */
 const projectOf = (folder: string, home: string): string | undefined => {
-  const upward = (each: string): string[] => (within(each, home) ? [] : [each, ...(dirname(each) === each ? [] : upward(dirname(each)))]);
+  const upward = (each: string): string[] =>
+    within(each, home) ? [] : [each, ...(dirname(each) === each ? [] : upward(dirname(each)))];
   const folders = upward(realpathSync(folder));
   const holding = (name: string): string | undefined => folders.find((each) => existsSync(join(each, name)));
   return holding(POLICY_FILE) ?? holding(".git") ?? folders[0];
@@ -63,7 +64,11 @@ const withSetting = (policy: CheckedPolicy, setting: Setting): CheckedPolicy => 
     grants: both(policy.grants, more.grants),
     egress: both(policy.egress, more.egress),
     repository: more.repository ?? policy.repository,
-    sandbox: { ...sandbox, read: both(sandbox?.read, more.sandbox?.read), write: both(sandbox?.write, more.sandbox?.write) },
+    sandbox: {
+      ...sandbox,
+      read: both(sandbox?.read, more.sandbox?.read),
+      write: both(sandbox?.write, more.sandbox?.write),
+    },
   };
 };
 
@@ -91,7 +96,11 @@ class Replayer {
     this.#policies.set(project, checked);
 
     const { unreadLines, ...transcript } = await readTranscript(files);
-    const forecaster = await Forecaster.open(compilePolicy(setting ? withSetting(checked, setting) : checked, file), machine, sandboxed);
+    const forecaster = await Forecaster.open(
+      compilePolicy(setting ? withSetting(checked, setting) : checked, file),
+      machine,
+      sandboxed,
+    );
     try {
       const forecast = await forecaster.forecast(isMoved ? movedTo(transcript, project, machine.home) : transcript);
       return { file: path, project, hasPolicy: source !== undefined, isMoved, unreadLines, ...forecast };
@@ -135,7 +144,8 @@ export const tryOut = async (found: readonly ConversationFiles[], options: Trial
   const likeliest = [...candidates.values()].sort((a, b) => b.mentions - a.mentions).slice(0, MOST_SETTINGS_TRIED);
   for (const { project, setting, helps } of likeliest) {
     let removes = 0;
-    for (const [files, before] of helps) removes += before - ((await replayer.replay(files, setting))?.stops.length ?? before);
+    for (const [files, before] of helps)
+      removes += before - ((await replayer.replay(files, setting))?.stops.length ?? before);
     if (removes > 0) advice.push({ project, setting, removes });
   }
   return { conversations, skipped, advice: advice.sort((a, b) => b.removes - a.removes) };

@@ -26,7 +26,12 @@ const read = (timeline: Timeline, line: JsonObject): void => {
     timeline.answer(textOf(id), textsOf(result).join("\n"), is_error === true);
   const text = textsOf(content).join("\n");
   // No hook fires for these.
-  if (text === "" || line.isMeta || line.isCompactSummary || /^\[Request interrupted|^<(?:local-command|bash)-/.test(text))
+  if (
+    text === "" ||
+    line.isMeta ||
+    line.isCompactSummary ||
+    /^\[Request interrupted|^<(?:local-command|bash)-/.test(text)
+  )
     return;
   timeline.add(time, { type: "prompt", text: asTyped(text), generated: line.isSidechain === true }, textOf(line.uuid));
 };

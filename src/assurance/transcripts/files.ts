@@ -39,7 +39,8 @@ const headingOf = async (file: string): Promise<Heading | undefined> => {
 };
 
 const holdsOnlyNotes = async (file: string): Promise<boolean> => {
-  for await (const line of linesOf(file)) if (typeof line?.type !== "string" || line.message || line.messages) return false;
+  for await (const line of linesOf(file))
+    if (typeof line?.type !== "string" || line.message || line.messages) return false;
   return true;
 };
 
@@ -95,7 +96,8 @@ export const findTranscripts = async (paths: readonly string[]): Promise<Found> 
     }
     if (isTranscript) continue;
     others.push(given);
-    if (kindOf(given) === "folder" || (kindOf(given) === "file" && (await holdsOnlyNotes(given).catch(() => false)))) notes.push(given);
+    if (kindOf(given) === "folder" || (kindOf(given) === "file" && (await holdsOnlyNotes(given).catch(() => false))))
+      notes.push(given);
   }
   const conversations = [...bySession.values()].flatMap((files): ConversationFiles[] => {
     const [first, ...rest] = files.sort((a, b) => Number(a.isSubagent) - Number(b.isSubagent));

@@ -10,6 +10,11 @@ export const movedTo = (transcript: Transcript, cwd: string, home: string): Tran
   const moved = (event: RecordedEvent): RecordedEvent =>
     event.type === "prompt"
       ? { ...event, text: move(event.text) }
-      : { ...event, input: objectOf(mapStrings(event.input, move)), output: move(event.output), cwd: event.cwd && move(event.cwd) };
+      : {
+          ...event,
+          input: objectOf(mapStrings(event.input, move)),
+          output: move(event.output),
+          cwd: event.cwd && move(event.cwd),
+        };
   return { ...transcript, cwd, events: transcript.events.map(moved) };
 };

@@ -37,7 +37,9 @@ export const listOf = (value: Json | undefined): readonly Json[] => (value !== u
 
 /** The text of a message or a result, which is a string or a list of parts. */
 export const textsOf = (content: Json | undefined): string[] =>
-  (typeof content === "string" ? [content] : listOf(content).map((part) => textOf(objectOf(part).text))).filter(Boolean);
+  (typeof content === "string" ? [content] : listOf(content).map((part) => textOf(objectOf(part).text))).filter(
+    Boolean,
+  );
 
 /** Gathers the events of a conversation's files, and pairs each result with its call. */
 export class Timeline {

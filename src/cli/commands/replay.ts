@@ -2,14 +2,14 @@ import { existsSync, statSync } from "node:fs";
 import { tallyOf } from "../../assurance/forecast/tally.ts";
 import { trialText } from "../../assurance/forecast/text.ts";
 import { tryOut } from "../../assurance/forecast/trial.ts";
-import { type ConversationFiles, findTranscripts } from "../../assurance/transcripts/files.ts";
-import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { parseRecording, type Recording, replay } from "../../assurance/replay.ts";
+import { type ConversationFiles, findTranscripts } from "../../assurance/transcripts/files.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { printable } from "../../base/printable.ts";
 import { plural } from "../../base/text.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
+import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { AS_JSON, type Flags, POLICY } from "../options.ts";
 import { colour, EXIT, type ExitCode, paintVerdict, print, report } from "../terminal.ts";
 
