@@ -26,7 +26,7 @@ export const destinationsOf = ({ project }: Policy, machine: Machine): Destinati
   return {
     // A folder that is gone was most likely a worktree of the project.
     remote: (name, cwd) => once(`${name} ${cwd}`, () => remotesOf(existsSync(cwd) ? cwd : project, "push", name)?.[0]),
-    registry: (ecosystem) => {
+    registry: (ecosystem): string => {
       const [sourcesOf, usual] = REGISTRIES[ecosystem];
       const own = once(ecosystem, () => sourcesOf(foldersOf(project), machine)[0]?.url.href);
       return own === undefined || usual.startsWith(own)

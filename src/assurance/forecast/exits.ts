@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { classify, foresee } from "../../doors/egress/foresee.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Guard } from "../../guard/guard.ts";
-import { isCiFile } from "../../guard/workspace/runs-later.ts";
+import { CI_PATHS } from "../../guard/workspace/ci-files.ts";
 import { type Request, UNKNOWN } from "./commands.ts";
 import { LOOPBACK } from "./host-needs.ts";
 import { AFTER_A_SECRET, FIRST_VISIT, pushingTo, readingSite, type Setting, type Stop } from "./stop.ts";
@@ -27,7 +27,7 @@ export class Exits {
 
   noteChanged(paths: readonly string[]): void {
     const names = paths.map((path) => relative(this.#guard.policy.project, path));
-    this.#changedCiFile ??= names.find((name) => !name.startsWith("../") && isCiFile(name));
+    this.#changedCiFile ??= names.find((name) => CI_PATHS.some((each) => `${name}/`.startsWith(`${each}/`)));
   }
 
   async stopsAt(requests: readonly Request[]): Promise<Stop[]> {

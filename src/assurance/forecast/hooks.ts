@@ -4,6 +4,7 @@ import { type Guard, guardInMemory } from "../../guard/guard.ts";
 import type { GuardEvent } from "../../guard/monitoring/events.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
+import { within } from "../../guard/workspace/real-place.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 import {
   objectOf,
@@ -12,6 +13,7 @@ import {
   type TranscriptClient,
   textOf,
 } from "../transcripts/transcript.ts";
+import { isTemporary } from "./places.ts";
 
 /** Why the hooks stopped a call. */
 export interface HookStop {
@@ -92,7 +94,12 @@ export class RecordedHooks {
     const { guard } = this;
     const policy = guard.policy.file ?? join(guard.policy.project, "sluicegate.yaml");
     const routed = async (): Promise<boolean> => this.#isContained;
-    const options = { client, policy, machine: this.#machine, guard, routed, replaying: true };
+    // A recording does not tell who made a temporary file, so each is taken to be the conversation's own.
+    const shareFiles = async (paths: readonly string[]): Promise<string[]> =>
+      paths.filter(
+        (path) => this.#isContained && isTemporary(path, this.#machine.home) && !within(guard.policy.project, path),
+      );
+    const options = { client, policy, machine: this.#machine, guard, routed, shareFiles, replaying: true };
     const { reply } = await answerHook(options, { session_id: id, cwd, permission_mode: "default", ...event });
     return objectOf(reply.hookSpecificOutput);
   }

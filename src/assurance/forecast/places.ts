@@ -19,9 +19,12 @@ const TOOLCHAINS = [
   ...".nvm .volta .asdf .pyenv .rbenv .rustup .cargo/bin .bun/bin .deno/bin go/bin .gitconfig".split(" "),
   ...["bin", "lib", "share/mise", "share/fnm", "share/uv"].map((name) => join(".local", name)),
 ];
-const CLIENTS_OWN = [".claude", ".codex", ".gemini", ".cursor", ".agents"].flatMap((folder) =>
-  ["skills", "plugins"].map((name) => join(folder, name)),
-);
+const CLIENTS_OWN = [
+  ...["skills", "plugins", "commands", "agents", "plans"].map((name) => join(".claude", name)),
+  ...[".codex/skills", ".codex/plugins", ".agents/skills"],
+];
+/** Where Claude Code puts an output that is too long to show. */
+const LONG_OUTPUTS = /\/\.claude\/projects\/[^/]+\/[^/]+\/tool-results\//;
 
 const ONLY_PRINTS = /^(?:echo|printf|basename|dirname|export|cd|pushd|gh)$/;
 const SEES_ONLY_NAMES = /^(?:ls|test|\[|stat|find|git|touch|wc|chmod|mkdir|rm)$/;
@@ -150,7 +153,7 @@ export class Places {
       return [];
     if (this.#writable.some((folder) => within(folder, path)))
       return !SEES_ONLY_NAMES.test(program) && this.#isSecret(path) ? [broken(NEEDS_SECRET_FILE, shown)] : [];
-    if (!within(this.#home, path) && !HIDDEN.test(path)) return [];
+    if ((!within(this.#home, path) && !HIDDEN.test(path)) || LONG_OUTPUTS.test(path)) return [];
     const folder = folderToOpen(path, this.#home);
     const setting = folder === undefined ? undefined : { sandbox: { read: [withTilde(folder, this.#home)] } };
     return [broken("a command reads a hidden place: the home folder or another project", shown, setting)];

@@ -1,4 +1,5 @@
 import type { PolicyInput } from "../../guard/policy/schema.ts";
+import { isOpenToAll } from "../../install/open-hosts.ts";
 
 /** Lines to add to a policy. */
 export type Setting = Omit<PolicyInput, "version">;
@@ -25,15 +26,11 @@ export const broken = (cause: string, subject: string, setting?: Setting): Stop 
   setting,
 });
 
-/** Anyone can get an address on these, and see what is asked of it. */
-const OPEN_TO_ALL =
-  /(?:^|\.)(?:(?:github|githubusercontent|gitlab|pastebin|google|googleapis|amazonaws)\.com|(?:bitbucket|codeberg)\.org|huggingface\.co|sr\.ht)$/;
-
 /** Lets the fetch tool and commands read a site, as `init --hosts` does. */
 export const readingSite = (url: string): Setting | undefined => {
   if (!URL.canParse(url)) return undefined;
   const { origin, hostname } = new URL(url);
-  if (OPEN_TO_ALL.test(hostname) && hostname !== "docs.github.com") return undefined;
+  if (isOpenToAll(hostname)) return undefined;
   return {
     circle: [`${origin}/*`],
     grants: [{ tool: "web.fetch", args: { url: `${origin}/*` } }],

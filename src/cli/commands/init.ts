@@ -7,6 +7,7 @@ import { printable, printableLines } from "../../base/printable.ts";
 import { resolveBySystem } from "../../doors/egress/addresses.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { within } from "../../guard/workspace/real-place.ts";
+import { isOpenToAll } from "../../install/open-hosts.ts";
 import { withAddresses } from "../../install/registries/addresses.ts";
 import { hasSandbox } from "../../install/sandbox-trial.ts";
 import { type Project, starterPolicy } from "../../install/starter-policy.ts";
@@ -25,10 +26,6 @@ export const options = {
   ...AS_JSON,
 };
 
-/** Anyone can get an address on these, and see what is asked of it. */
-const OPEN_TO_ALL =
-  /(?:^|\.)(?:(?:github|githubusercontent|gitlab|pastebin|google|amazonaws)\.com|(?:bitbucket|codeberg)\.org|huggingface\.co|sr\.ht)$/;
-
 const originOf = (text: string): string => {
   const url = parseUrl(!hasScheme(text) && /^(?:localhost|127\.0\.0\.1):/.test(text) ? `http://${text}` : text);
   const refuse = (problem: string, help: string): never => {
@@ -36,7 +33,7 @@ const originOf = (text: string): string => {
   };
   if (!url || !/^https?:$/.test(url.protocol) || url.pathname !== "/" || url.host.includes("*"))
     return refuse("is not a host", "give one such as docs.example.com or localhost:3000, with no path");
-  if (OPEN_TO_ALL.test(url.hostname) && url.hostname !== "docs.github.com")
+  if (isOpenToAll(url.hostname))
     return refuse(
       "is a host where anyone can receive data",
       "leave it out; the agent can still open a link that you type",

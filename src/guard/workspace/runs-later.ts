@@ -50,8 +50,6 @@ export const runsOutsideByName = (name: string): boolean => {
   return isIn(RUNS_OUTSIDE, path) || path.split("/").some((each) => RUNS_OUTSIDE_TOO.test(each));
 };
 
-export const isCiFile = (name: string): boolean => isIn(CI, spelled(name));
-
 /** A folder with a HEAD file can pass for a repository, whose config runs code. */
 export const fakesRepository = (path: string): boolean => /(?:^|[/\\])head$/i.test(path);
 
