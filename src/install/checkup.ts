@@ -133,11 +133,7 @@ const firedSinceInstall = (client: Client, { hooks }: ClientSetup, project: stri
 };
 
 /** `trial` says why a policy's sandbox fails its own test, if it does. */
-export const checkup = async (
-  client: Client,
-  machine: Machine,
-  trial: (policy: string) => Promise<string | undefined>,
-): Promise<Checkup> => {
+export const checkup = async (client: Client, machine: Machine, trial: (policy: string) => Promise<string | undefined>): Promise<Checkup> => {
   const setup = setupOf(client, machine);
   const servers = setup.servers.filter(({ disabled }) => !disabled);
   const files = hasHooks(client) ? [setup.hooks?.policy] : servers.map(({ gatewayPolicy }) => gatewayPolicy);

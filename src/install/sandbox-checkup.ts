@@ -15,8 +15,7 @@ export interface SandboxCheckup {
 }
 
 /** These load the project's packages, scripts or settings, which a sandboxed command can change. */
-const RUNS_THE_PROJECT =
-  /(?:^|[\s;&|(/])(?:npm|npx|pnpm|yarn|bunx?|uv|poetry|make|just|mise|cargo|go|pytest|eslint|prettier)(?:\s|$)|node_modules|\.venv/;
+const RUNS_THE_PROJECT = /(?:^|[\s;&|(/])(?:npm|npx|pnpm|yarn|bunx?|uv|poetry|make|just|mise|cargo|go|pytest|eslint|prettier)(?:\s|$)|node_modules|\.venv/;
 
 export const at = ({ file, line }: Place): string => `${file}:${line}`;
 
@@ -41,10 +40,7 @@ export const sandboxCheckup = (setup: ClientSetup, policy: Policy, problem: stri
     }));
   const own = realPlace(packageFile(""));
   const installedHere = own.includes("/node_modules/") && within(policy.project, own);
-  const readOnly = {
-    why: "Sluicegate is installed in this project, so its node_modules is read-only in the sandbox",
-    fix: "install Sluicegate elsewhere, and run `sluicegate install` again",
-  };
+  const readOnly = { why: "Sluicegate is installed in this project, so its node_modules is read-only in the sandbox", fix: "install Sluicegate elsewhere, and run `sluicegate install` again" };
   return {
     inForce: sandbox.enforced && obstacles.length === 0,
     findings: [...obstacles, ...runners, ...(installedHere ? [readOnly] : [])],

@@ -23,13 +23,7 @@ const describe = ({ client, status, lastFired, findings, sandbox, reachesApprove
   return [
     `${colour.bold(client)}: ${paint(status)}${lastFired ? ` (last call ${lastFired.slice(0, 19)}Z)` : ""}`,
     ...findings.flatMap((each) => linesOf(each)),
-    ...(sandbox
-      ? [
-          sandbox.inForce
-            ? "  shell commands run in the sandbox"
-            : "  the sandbox is not in force, so most shell commands ask",
-        ]
-      : []),
+    ...(sandbox ? [sandbox.inForce ? "  shell commands run in the sandbox" : "  the sandbox is not in force, so most shell commands ask"] : []),
     ...(sandbox?.findings ?? []).flatMap((each) => linesOf(each)),
     ...reachesApprove.flatMap((each) => linesOf(each, "the agent could reach `approve`: ")),
     ...(reachesApprove.length === 0 ? ["  no way was found for the agent to reach `approve`"] : []),
@@ -43,9 +37,7 @@ export const action = async (flags: Flags<typeof options>): Promise<ExitCode> =>
     if (!trials.has(policy)) trials.set(policy, sandboxProblem(policy));
     return Promise.resolve(trials.get(policy));
   };
-  const clients = await Promise.all(
-    discover(machine).flatMap(({ client }) => (client === "unknown" ? [] : checkup(client, machine, trial))),
-  );
+  const clients = await Promise.all(discover(machine).flatMap(({ client }) => (client === "unknown" ? [] : checkup(client, machine, trial))));
   const result = { project: machine.cwd, stateFolder: stateFolder(), clients };
   if (clients.length === 0) return report(flags, result, NO_CLIENT, false);
   const isFine = clients.every(({ status, reachesApprove }) => status === "enforcing" && reachesApprove.length === 0);

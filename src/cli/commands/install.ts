@@ -98,12 +98,9 @@ const stepsAfter = ({ edits }: Plan, clients: readonly Client[], { machine }: Jo
   const shared = edits.filter(({ client, file }) => hasHooks(client) && !file.endsWith(".local.json"));
   const steps = faults.map(({ place, cause, fix }) => `${fix}: at ${place.file}:${place.line}, ${cause}`);
   if (edits.length === 0) return steps;
-  if (clients.some(hasHooks) && !hasSandbox())
-    steps.push("the sandbox cannot start here, so most commands will ask; `sluicegate doctor` says why");
+  if (clients.some(hasHooks) && !hasSandbox()) steps.push("the sandbox cannot start here, so most commands will ask; `sluicegate doctor` says why");
   if (edits.some(({ before, after }) => after?.includes(WAS_ON) && !before?.includes(WAS_ON)))
-    steps.push(
-      "Claude Code's own sandbox is now off in this project, as the two do not nest; move any paths and hosts that you gave it to the policy",
-    );
+    steps.push("Claude Code's own sandbox is now off in this project, as the two do not nest; move any paths and hosts that you gave it to the policy");
   steps.push(...new Set(edits.map(({ client }) => NEXT_STEPS[client])));
   if (shared.length > 0) steps.push("keep the hooks out of commits: they hold this machine's paths");
   if (machine.env.SLUICEGATE_HOME) steps.push("give each client the same SLUICEGATE_HOME as this shell has");

@@ -7,11 +7,13 @@ import { holdsSecrets, smallTextOf } from "./files.ts";
 import { issuedTokensIn, standsForNothing } from "./harmless.ts";
 
 // A hook is a new process for each event, so the search is bounded. Nearer folders come first.
-const MOST_FOLDERS = 250;
+const MOST_FOLDERS = 150;
 const MOST_FILES = 64;
 const NOT_SEARCHED =
   /^(?:node_modules|\.git|\.?venv|vendor|target|dist|build|coverage|__pycache__|\.(?:next|cache|yarn|turbo))$/;
-const HINTS_AT_A_SECRET = /secret|credential|token|key|account|passw/i;
+/** Most files are these, and one short pattern passes over them quickly. */
+const COMMONEST = /\.(?:[jt]sx?|md|py|go|rs)$/;
+const HINTS_AT_A_SECRET = /secret|credential|token(?!i[sz])|key|account|passw/i;
 
 const NO_SECRET = /(?:^|_)(?:public|publishable|tokeni[sz]ers?)(?:_|$)(?!.*(?:secret|private|password))/i;
 const KEY_BODY = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(.*?)-----END/gs;
@@ -39,19 +41,19 @@ const entriesOf = (folder: string): Dirent[] => {
   }
 };
 
+const isLikely = (name: string): boolean =>
+  name.startsWith(".env") ||
+  (!COMMONEST.test(name) && !isCodeOrProse(name) && (HINTS_AT_A_SECRET.test(name) || hasSecretName(name)));
+
 /** The files near the top of a project whose names suggest a secret. With `mostFolders` 1, only those at the top. */
 export const likelySecretFilesIn = (root: string, mostFolders = MOST_FOLDERS): string[] => {
   const [folders, files]: [string[], string[]] = [[root], []];
   for (const folder of folders)
     for (const entry of entriesOf(folder)) {
       const { name } = entry;
-      if (entry.isDirectory()) {
-        if (folders.length < mostFolders && !NOT_SEARCHED.test(name)) folders.push(join(folder, name));
-      } else if (
-        name.startsWith(".env") ||
-        (!isCodeOrProse(name) && (HINTS_AT_A_SECRET.test(name) || hasSecretName(name)))
-      )
-        files.push(join(folder, name));
+      if (!entry.isDirectory()) {
+        if (isLikely(name)) files.push(join(folder, name));
+      } else if (folders.length < mostFolders && !NOT_SEARCHED.test(name)) folders.push(`${folder}/${name}`);
     }
   // Files that only hint at one must not crowd out a `.env`.
   const named = new Set(files.filter((file) => hasSecretName(file)));
