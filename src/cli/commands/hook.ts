@@ -2,7 +2,9 @@ import { readSync, writeSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { hasCode, messageOf } from "../../base/errors.ts";
 import { printableJson, printableLines } from "../../base/printable.ts";
+import { Gap } from "../../doors/hooks/gap.ts";
 import type { HookAnswer } from "../../doors/hooks/hook.ts";
+import { terminalOf } from "../../doors/hooks/terminal.ts";
 import { RELAY_VARIABLE } from "../../doors/sandbox/protocol.ts";
 import { HOOK_CLIENTS, type HookClient, thisMachine } from "../../guard/workspace/client-files.ts";
 import type { Json } from "../../kernel/json.ts";
@@ -30,14 +32,27 @@ const whenReady = (transfer: () => number): number => {
   }
 };
 
-const readEvent = (): Json => {
-  const chunks: Buffer[] = [];
-  do {
-    const chunk = Buffer.allocUnsafe(65_536);
-    const length = whenReady(() => readSync(STDIN, chunk));
-    chunks.push(chunk.subarray(0, length));
-  } while (chunks.at(-1)?.length);
+const CHUNK_BYTES = 65_536;
+
+/** Empty at the end of the input. */
+const readChunk = (): Buffer => {
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const length = whenReady(() => readSync(STDIN, chunk));
+  return chunk.subarray(0, length);
+};
+
+const readEvent = (first: Buffer): Json => {
+  const chunks = [first];
+  while (chunks.at(-1)?.length) chunks.push(readChunk());
   return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+};
+
+/** A large result can kill this process, so it is noted from the event's first bytes. Gives the way to take that back. */
+const noteResult = (client: HookClient, start: string): (() => void) | undefined => {
+  const field = (name: string): string | undefined => new RegExp(`"${name}":\\s*"([^"]+)"`).exec(start)?.[1];
+  const session = field(client === "cursor" ? "conversation_id" : "session_id");
+  const isResult = /^(?:post|after)/i.test(field("hook_event_name") ?? "post");
+  return session !== undefined && isResult ? new Gap(client, session).startReading() : undefined;
 };
 
 const writeLine = (descriptor: number, text: string): void => {
@@ -49,7 +64,8 @@ export const answer = async (client: HookClient, policy: string, payload: Json):
   const relay = process.env[RELAY_VARIABLE];
   if (relay) return (await import("../../doors/sandbox/relay-client.ts")).relayHook(relay, client, payload);
   const { answerHook } = await import("../../doors/hooks/hook.ts");
-  return answerHook({ client, policy, machine: { ...thisMachine(), cwd: dirname(resolve(policy)) } }, payload);
+  const machine = { ...thisMachine(), cwd: dirname(resolve(policy)) };
+  return answerHook({ client, policy, machine, terminal: () => terminalOf(client, machine) }, payload);
 };
 
 /**
@@ -59,7 +75,10 @@ export const answer = async (client: HookClient, policy: string, payload: Json):
 export const hook = async (client: HookClient, { policy }: { policy: string }): Promise<never> => {
   let code = BLOCKED;
   try {
-    const { reply, failure } = await answer(client, policy, readEvent());
+    const first = readChunk();
+    const finished = noteResult(client, first.toString());
+    const { reply, failure } = await answer(client, policy, readEvent(first));
+    finished?.();
     if (failure) writeLine(STDERR, `sluicegate: ${printableLines(failure)}`);
     // Codex takes any field that it does not know for a failed hook.
     const canTell = failure !== undefined && (client === "claude-code" || client === "gemini");

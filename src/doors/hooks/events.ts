@@ -1,6 +1,8 @@
 import * as z from "zod/mini";
+import { stableJson } from "../../base/values.ts";
 import type { HookClient } from "../../guard/workspace/client-files.ts";
-import { isObject, type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
+import { isList, isObject, type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
+import { mentionsIn } from "./instructions.ts";
 
 export interface ToolCall {
   readonly tool: string;
@@ -25,6 +27,10 @@ interface Common {
 export type HookEvent = Common &
   (
     | { readonly type: "start"; readonly fresh: boolean }
+    /** The client has put a file, or the text of a slash command, before the model. */
+    | { readonly type: "loaded"; readonly file?: string | undefined; readonly command?: string | undefined }
+    /** Cursor is about to run a command, and lets it be rewritten. The event that decides it follows. */
+    | { readonly type: "rewrite"; readonly call: ToolCall }
     | { readonly type: "subagent"; readonly child: string }
     | {
         readonly type: "prompt";
@@ -35,7 +41,8 @@ export type HookEvent = Common &
     | {
         readonly type: "before";
         readonly call: ToolCall;
-        readonly canAsk: boolean;
+        /** Whether the client puts a question to a person and waits. Gemini CLI does so only at a terminal. */
+        readonly canAsk: boolean | "at a terminal";
         /** The call asks to run outside the client's own sandbox. Ours holds it all the same. */
         readonly leavesClientSandbox: boolean;
       }
@@ -50,7 +57,14 @@ const payloadSchema = z.object({
   hook_event_name: z.string(),
   ...{ session_id: text, conversation_id: text, parent_conversation_id: text, subagent_id: text, agent_id: text },
   ...{ cwd: text, source: text, prompt: text, permission_mode: text, tool_name: text, tool_use_id: text },
-  ...{ command: text, url: text, file_path: text, transcript_path: text, sandbox: z.optional(z.boolean()) },
+  ...{
+    command: text,
+    command_name: text,
+    url: text,
+    file_path: text,
+    transcript_path: text,
+    sandbox: z.optional(z.boolean()),
+  },
   ...{ tool_input: json, tool_response: json, tool_output: json, output: json, result_json: json, error: json },
   workspace_roots: z.optional(z.array(z.string())),
   attachments: z.optional(z.array(z.object({ file_path: z.optional(z.nullable(z.string())) }))),
@@ -62,6 +76,12 @@ type Payload = z.output<typeof payloadSchema>;
 const MODES_THAT_ASK = ["default", "acceptEdits", "plan"];
 /** Gemini puts the files that the user mentions into the prompt, after this line. */
 const REFERENCED = "--- Content from referenced files ---";
+
+/** Codex marks what was piped to it so. */
+const PIPED = "<stdin>";
+/** For its other tools, and for a server that the user trusts, Gemini may take a question for a yes. */
+const GEMINI_ASKS_ABOUT = ["run_shell_command", "write_file", "replace", "web_fetch"];
+const GEMINI_WRAPPING = /^<untrusted_context[^>\n]*>\n(.*)\n<\/untrusted_context>$/s;
 
 const required = (value: string | undefined, name: string): string => {
   if (!value) throw new Error(`the event has no ${name}`);
@@ -83,41 +103,76 @@ const callOf = (payload: Payload): ToolCall => {
   const input = inputOf(payload.tool_input);
   const [, server = payload.mcp_context?.server_name, tool = payload.mcp_context?.tool_name ?? name] =
     /^mcp__(.+?)__(.+)$/s.exec(name) ?? [];
-  return { tool, server, input, key: payload.tool_use_id ?? JSON.stringify([name, input]) };
+  // Gemini gives no id, and adds `context` to a search while it runs it.
+  const paired = name === "grep_search" ? { ...input, context: null } : input;
+  return { tool, server, input, key: payload.tool_use_id ?? stableJson([name, paired]) };
 };
 
 const promptOf = ({
   prompt = "",
   agent_id: agent,
+  source = "user",
   attachments,
 }: Payload): Pick<HookEvent & { type: "prompt" }, "words" | "others" | "files"> => {
-  // A subagent's task, and a notice in tags from a background job, arrive as prompts too. No person wrote those.
-  const [words = "", ...others] = agent || /^\s*<[\w-]+[\s>]/.test(prompt) ? ["", prompt] : prompt.split(REFERENCED);
-  const mentions = [...words.matchAll(/(?:^|\s)@(?:"([^"]+)"|(\S+))/g)].map(([, quoted, bare]) => quoted ?? bare ?? "");
-  const files = mentions.map((mention) => mention.replace(/#L?\d.*$|[.,;:!?)]+$/, ""));
-  return { words, others, files: [...files, ...(attachments ?? []).map(({ file_path: path }) => path ?? ".")] };
+  // A subagent's task, a scheduled prompt and a notice in tags from a background job arrive as prompts too.
+  const isPersons = !agent && source === "user" && !/^\s*<[\w-]+[\s>]/.test(prompt);
+  const [words = "", ...others] = isPersons
+    ? prompt.split(REFERENCED).flatMap((part) => part.split(PIPED))
+    : ["", prompt];
+  const attached = (attachments ?? []).map(({ file_path: path }) => path ?? ".");
+  return { words, others, files: [...mentionsIn(isPersons ? words : prompt), ...attached] };
+};
+
+const canAsk = (
+  client: HookClient,
+  { hook_event_name: name, permission_mode: mode = "" }: Payload,
+  call: ToolCall,
+): boolean | "at a terminal" => {
+  if (client !== "gemini") return client === "claude-code" && name === "PreToolUse" && MODES_THAT_ASK.includes(mode);
+  // It also skips the question for a command that would start Gemini itself.
+  const mayBeSkipped = call.server !== undefined || /gemini/i.test(String(call.input.command).replace(/["'\\]/g, ""));
+  return GEMINI_ASKS_ABOUT.includes(call.tool) && !mayBeSkipped && "at a terminal";
+};
+
+/** A server's result, out of Gemini's wrapping. What else Gemini sends is a copy for its screen. */
+const unwrapped = (response: Json): Json => {
+  if (!isObject(response) || !isList(response.llmContent) || response.error) return response;
+  const content = response.llmContent.map((part) =>
+    isObject(part) && typeof part.text === "string"
+      ? { type: "text", ...part, text: part.text.replace(GEMINI_WRAPPING, "$1") }
+      : part,
+  );
+  return { content };
+};
+
+const parsed = (text: Json): Json => {
+  try {
+    return JSON.parse(String(text));
+  } catch {
+    return text;
+  }
 };
 
 /** Claude Code, and the two clients that follow its layout. */
 const likeClaude = (client: HookClient, payload: Payload): HookEvent => {
-  const { hook_event_name: name, permission_mode: mode = "" } = payload;
+  const { hook_event_name: name } = payload;
   const base = commonOf(payload, required(payload.session_id, "session_id"));
   if (name === "SessionStart")
     return { ...base, type: "start", fresh: ["startup", "clear"].includes(payload.source ?? "") };
   if (name === "UserPromptSubmit" || name === "BeforeAgent") return { ...base, type: "prompt", ...promptOf(payload) };
-  if (name === "PreToolUse" || name === "BeforeTool") {
+  if (name === "UserPromptExpansion") return { ...base, type: "loaded", command: payload.command_name };
+  if (name === "InstructionsLoaded") return { ...base, type: "loaded", file: payload.file_path };
+  if (["PreToolUse", "PreSkillShellCommand", "BeforeTool"].includes(name)) {
     const call = callOf(payload);
-    const canAsk = client === "claude-code" && MODES_THAT_ASK.includes(mode);
     return {
       ...base,
       type: "before",
-      call,
-      canAsk,
-      leavesClientSandbox: Boolean(call.input.dangerouslyDisableSandbox),
+      call, canAsk: canAsk(client, payload, call), leavesClientSandbox: Boolean(call.input.dangerouslyDisableSandbox),
     };
   }
   if (!["PostToolUse", "PostToolUseFailure", "AfterTool"].includes(name)) return { ...base, type: "other" };
-  const result = payload.tool_response ?? payload.error ?? null;
+  const response = payload.tool_response ?? payload.error ?? null;
+  const result = payload.mcp_context ? unwrapped(response) : response;
   return { ...base, type: "after", call: callOf(payload), result, failed: name === "PostToolUseFailure" };
 };
 
@@ -139,7 +194,8 @@ const cursorCall = (payload: Payload): ToolCall => {
 const cursor = (payload: Payload): HookEvent => {
   const { hook_event_name: name, parent_conversation_id: parent } = payload;
   const base = commonOf(payload, required(parent ?? payload.conversation_id, "conversation_id"));
-  // These two kinds have events of their own, in which Cursor can ask.
+  if (name === "preToolUse" && payload.tool_name === "Shell") return { ...base, type: "rewrite", call: callOf(payload) };
+  // These two kinds have events of their own, which say more.
   if (/ToolUse/.test(name) && /^(?:Shell$|MCP:)/.test(payload.tool_name ?? "")) return { ...base, type: "other" };
   if (name === "sessionStart") return { ...base, type: "start", fresh: true };
   if (name === "subagentStart")
@@ -150,12 +206,14 @@ const cursor = (payload: Payload): HookEvent => {
       ...base,
       type: "before",
       call: cursorCall(payload),
-      canAsk: name.endsWith("Execution"),
+      // After any other event it makes the call unless the answer is "deny".
+      canAsk: name === "beforeShellExecution",
       leavesClientSandbox: payload.sandbox === false,
     };
   if (!/^(?:postToolUse|after(?:Shell|MCP)Execution)$/.test(name)) return { ...base, type: "other" };
-  const result = payload.tool_output ?? payload.output ?? payload.result_json ?? null;
-  return { ...base, type: "after", call: cursorCall(payload), result: textsIn(result), failed: false };
+  const output = payload.tool_output ?? payload.output ?? null;
+  const result = payload.result_json === undefined ? textsIn(output) : parsed(payload.result_json);
+  return { ...base, type: "after", call: cursorCall(payload), result, failed: false };
 };
 
 export const readEvent = (client: HookClient, given: unknown): HookEvent => {

@@ -14,10 +14,12 @@ import { type HookEvent, readEvent } from "./events.ts";
 import { Gap } from "./gap.ts";
 import { noteFiring } from "./heartbeat.ts";
 import { replyFor, type Stop } from "./replies.ts";
-import { Session } from "./session.ts";
+import { isKnownServer } from "./server-calls.ts";
+import { asOthersText, Session } from "./session.ts";
 import { setupOf } from "./settings/read.ts";
 import type { ClientSetup } from "./settings/setup.ts";
 import { reading, type Surroundings } from "./steps.ts";
+import type { Terminal } from "./terminal.ts";
 import { stepsFor } from "./tools.ts";
 
 const DEADLINE_MS = 40_000;
@@ -32,6 +34,8 @@ export interface HookOptions {
   readonly containedIn?: string | undefined;
   /** Whether this session's shell commands run in our sandbox. It is asked at each event, before any decision. */
   readonly routed?: ((event: HookEvent) => Promise<boolean>) | undefined;
+  /** How the client was started. Without it a prompt counts as typed, and Gemini CLI is asked nothing. */
+  readonly terminal?: (() => Terminal) | undefined;
   /** An open guard to decide with. It stays open. */
   readonly guard?: Guard | undefined;
   /** The events are a recording. Nothing is noted on the disk, and a failure is thrown. */
@@ -62,11 +66,16 @@ const workspaceOf = ({ policy, machine }: HookOptions, setup?: () => ClientSetup
       (setup?.().servers ?? []).flatMap(({ launch }) => ("command" in launch ? launch.command : [])),
   });
 
-const surroundingsOf = (workspace: Workspace, event: HookEvent, contained: boolean): Surroundings => ({
-  workspace,
-  contained,
-  cwd: realPlace(resolve(workspace.root, event.cwd ?? ".")),
-});
+const surroundingsOf = (options: HookOptions, event: HookEvent, contained: boolean, setup?: () => ClientSetup): Surroundings => {
+  const workspace = workspaceOf(options, setup);
+  const cwd = realPlace(resolve(workspace.root, event.cwd ?? "."));
+  return {
+    ...{ client: options.client, machine: options.machine, workspace, cwd, contained },
+    // A forged path must not choose a folder that is quiet to write to.
+    transcript: options.containedIn === undefined ? event.transcript : undefined,
+    isKnownServer: (name) => isKnownServer(setup?.().servers ?? [], name, cwd),
+  };
+};
 
 const handle = async (
   guard: Guard,
@@ -86,28 +95,22 @@ const handle = async (
   const parent = await conversation.door.handoffs.peek<{ id: string }>(["parent", id]);
   if (parent) conversation = await guard.conversation({ id: parent.id, wholeContext: hadGap ? false : undefined });
 
-  const session = new Session(conversation, { client, setup, around, isForgeable: options.containedIn !== undefined });
-  if (hadGap && gap.showedSecret) await conversation.door.sawSecret("a result while the guard was broken");
+  const isForgeable = options.containedIn !== undefined;
+  const session = new Session(conversation, { setup, around, isForgeable, terminal: options.terminal });
+  if (hadGap && gap.showedSecret) await conversation.door.sawSecret("a result that the guard could not check");
   if (hadGap) gap.close();
-  if (event.type === "start") await session.start();
   if (event.type === "subagent")
-    await conversation.door.handoffs.leave(
-      ["parent", `${client}:${event.child}`],
-      { id: conversation.id },
-      SUBAGENT_LIFETIME_MS,
-    );
-  // Here the prompt is the task that the parent wrote.
-  if (event.type === "prompt")
-    await session.prompt(parent ? { ...event, words: "", others: [event.words, ...event.others] } : event);
-  if (event.type === "after") await session.after(event);
-  if (event.type !== "before") return undefined;
-  const stop = await session.before(event);
+    await conversation.door.handoffs.leave(["parent", `${client}:${event.child}`], { id: conversation.id }, SUBAGENT_LIFETIME_MS);
+  // A subagent's prompt is the task that its parent wrote.
+  const stop = await session.answer(parent && event.type === "prompt" ? asOthersText(event) : event);
+  if (event.type !== "before") return stop;
   if (!options.replaying) noteFiring(stateFolder(), client, guard.policy.project);
   return stop;
 };
 
 const showsSecret = (around: Surroundings, event: HookEvent): boolean => {
   const known = new KnownValues(around.workspace.root);
+  if (event.type === "loaded") return reading(around, event.file ?? ".").tool !== "file.read";
   if (event.type === "prompt")
     return (
       event.files.some((file) => reading(around, file).tool !== "file.read") || known.holdsCredential(event.others)
@@ -120,11 +123,11 @@ const mayGoOn = (options: HookOptions, event: HookEvent): boolean => {
   try {
     const gap = new Gap(options.client, event.session);
     gap.open();
-    const around = surroundingsOf(workspaceOf(options), event, false);
+    const around = surroundingsOf(options, event, options.containedIn !== undefined);
     if (showsSecret(around, event)) gap.noteSecret();
     if (event.type !== "before") return true;
     const { server, tool, input } = event.call;
-    const steps = server === undefined ? stepsFor(options.client, around, tool, input) : undefined;
+    const steps = server === undefined ? stepsFor(around, tool, input) : undefined;
     return steps?.every((step) => step.tool === "file.read" || step.tool === "agent.note") === true;
   } catch {
     return false;
@@ -148,24 +151,24 @@ export const answerHook = async (options: HookOptions, payload: Json): Promise<H
   if (client === "claude-code" && isObject(payload) && "cursor_version" in payload && setupOf("cursor", machine).hooks)
     return { reply: {} };
   const event = readEvent(client, payload);
-  if (event.type === "other") return { reply: {} };
+  if (event.type === "other" || event.type === "rewrite") return { reply: {} };
   try {
     const decide = async (): Promise<Stop | undefined> => {
       const setup = once(() => setupOf(client, machine));
       const contained = options.containedIn !== undefined || (await options.routed?.(event)) === true;
-      const around = surroundingsOf(workspaceOf(options, setup), event, contained);
+      const around = surroundingsOf(options, event, contained, setup);
       if (options.guard) return handle(options.guard, options, event, setup, around);
       const guard = await openGuard(currentPolicy(options.policy, stateFolder()), {}, around.workspace);
       return handle(guard, options, event, setup, around).finally(() => guard.close());
     };
-    return { reply: replyFor(client, await inTime(decide())) };
+    return { reply: replyFor(client, await inTime(decide()), event.name) };
   } catch (error) {
     if (options.replaying) throw error;
     const failure = `Sluicegate is broken, so only local reading goes on: ${printable(messageOf(error).replace(/\n\s*/g, "; "))}. Run \`sluicegate doctor\`.`;
     const blocks = !mayGoOn(options, event) && event.type === "before";
     return {
       failure,
-      reply: replyFor(client, blocks ? { verdict: "deny", text: `The action did NOT happen. ${failure}` } : undefined),
+      reply: replyFor(client, blocks ? { verdict: "deny", text: `The action did NOT happen. ${failure}` } : undefined, event.name),
     };
   }
 };

@@ -31,3 +31,7 @@ export const hasGitHooks = (cwd: string): boolean =>
   hooksFolderOf(cwd).some(
     (folder) => existsSync(folder) && readdirSync(folder).some((name) => !name.endsWith(".sample")),
   );
+
+/** Husky makes a stub of every hook in a folder "_", which runs only what is in the folder above. */
+export const hasCheckoutHook = (cwd: string): boolean =>
+  hooksFolderOf(cwd).some((folder) => existsSync(join(folder.replace(/[/\\]_$/, ""), "post-checkout")));

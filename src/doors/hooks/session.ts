@@ -2,31 +2,43 @@ import { dirname } from "node:path";
 import { DAY_MS } from "../../base/durations.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Attempt, Permit, Ruling } from "../../guard/door.ts";
-import { builtIns, catalogEntryFor } from "../../guard/policy/catalog.ts";
-import { toolFolderOf } from "../../guard/policy/identity.ts";
+import { builtIns } from "../../guard/policy/catalog.ts";
 import { pinnedServer } from "../../guard/policy/lock.ts";
 import { outcomeOfToolResult } from "../../guard/tools/outcome.ts";
-import type { HookClient } from "../../guard/workspace/client-files.ts";
 import { isList, isObject, type Json, textsIn } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import { handOver, takeHandover } from "../mcp/handover.ts";
 import type { HookEvent, ToolCall } from "./events.ts";
+import { filesOfSkill, loadedAtStart, loadedBelow } from "./instructions.ts";
 import type { Stop } from "./replies.ts";
+import { namesSecret } from "./searches.ts";
+import { attemptAtServer, serversCalled } from "./server-calls.ts";
 import type { ClientSetup, ConfiguredServer } from "./settings/setup.ts";
 import { reading, type Step, type Surroundings } from "./steps.ts";
+import { wasSwapped } from "./swaps.ts";
+import type { Terminal } from "./terminal.ts";
 import { stepsFor } from "./tools.ts";
 
 const RESULT_WAIT_MS = DAY_MS;
+/** How long a client is taken to keep a session that could be resumed or forked. */
+const SESSION_LIFETIME_MS = 30 * DAY_MS;
+const SWAPPED = "Sluicegate: a link or a folder on the way to the file changed while it was written, so the write may have gone elsewhere. Stop the agent's background jobs, and check your settings files and git hooks.";
 
 /** A step of a call whose result has yet to come. With no permit, the client is asking its user. */
-interface Pending {
+interface Pending extends Pick<Step, "way" | "searched"> {
   readonly attempt: Attempt;
-  readonly permit: Permit | undefined;
+  readonly permit?: Permit | undefined;
 }
 
-const isCalled = ({ name, launch }: ConfiguredServer, server: string): boolean =>
-  // Clients replace what a tool's name cannot hold. Cursor gives an address or a command in place of the name.
-  [name, name.replace(/[^\w-]/g, "_"), "url" in launch ? launch.url : launch.command.join(" ")].includes(server);
+type Prompt = HookEvent & { type: "prompt" };
+
+/** The same prompt, as text that no person is known to have written. */
+export const asOthersText = (prompt: Prompt): Prompt => ({ ...prompt, words: "", others: [prompt.words, ...prompt.others] });
+
+const pendingOf = ({ differs, way, searched, ...step }: Step): Pending => {
+  const contract = builtIns().contracts.get(step.tool);
+  return { attempt: { ...step, fallback: contract && { ...contract, ...differs } }, way, ...(searched && { searched }) };
+};
 
 const outcomeOfMcp = (result: Json): Outcome => {
   if (isList(result) && result.every(isObject)) return outcomeOfToolResult({ content: result });
@@ -47,112 +59,143 @@ const stopFor = (rulings: readonly Ruling[]): Stop | undefined => {
 };
 
 export interface Situation {
-  readonly client: HookClient;
+  /** Reading the client's configs takes a while, and most calls need nothing from them. */
   readonly setup: () => ClientSetup;
   readonly around: Surroundings;
-  /** The event comes from inside a sandbox, where any code could have sent it. */
+  /** The event comes from inside a sandbox, where any code could have sent it. So it names and vouches for nothing. */
   readonly isForgeable: boolean;
+  readonly terminal: (() => Terminal) | undefined;
 }
 
 /** One event of a client's session, put to its conversation. */
 export class Session {
-  readonly #client: HookClient;
   readonly #conversation: Conversation;
-  /** Reading the client's configs takes a while, and most calls need nothing from them. */
-  readonly #setup: () => ClientSetup;
-  readonly #around: Surroundings;
-  readonly #isForgeable: boolean;
+  readonly #situation: Situation;
 
-  constructor(conversation: Conversation, { client, setup, around, isForgeable }: Situation) {
-    this.#isForgeable = isForgeable;
-    this.#client = client;
+  constructor(conversation: Conversation, situation: Situation) {
     this.#conversation = conversation;
-    this.#setup = setup;
-    this.#around = around;
+    this.#situation = situation;
   }
 
-  /** The model has read every server's descriptions and every skill's summary before any hook fires. */
-  async start(): Promise<void> {
-    const { servers, skills } = this.#setup();
+  async answer(event: HookEvent): Promise<Stop | undefined> {
+    let stop: Stop | undefined;
+    if (event.type === "start" || event.type === "prompt") await this.#inherit(event.type === "start" && event.fresh);
+    if (event.type === "start") await this.#start();
+    if (event.type === "prompt") await this.#prompt(event);
+    if (event.type === "loaded") await this.#loaded(event);
+    if (event.type === "before") stop = await this.#before(event);
+    if (event.type === "after") stop = await this.#after(event);
+    if ((await this.#conversation.label()).secret)
+      await this.#conversation.door.handoffs.leave(["secret", this.#situation.around.client], {}, SESSION_LIFETIME_MS);
+    return stop;
+  }
+
+  /** A fork does not say whose context it has. It may be that of any session of the project which held a secret. */
+  async #inherit(isFresh: boolean): Promise<void> {
+    const { door } = this.#conversation;
+    if (await door.handoffs.peek(["begun", door.id], SESSION_LIFETIME_MS)) return;
+    if (!isFresh && (await door.handoffs.peek(["secret", this.#situation.around.client])))
+      await door.sawSecret("an earlier session, which this one may continue");
+    await door.handoffs.leave(["begun", door.id], {}, SESSION_LIFETIME_MS);
+  }
+
+  /** The model has read instruction files, every server's descriptions and every skill's summary before any hook fires. */
+  async #start(): Promise<void> {
+    const { client, machine, cwd, transcript, workspace } = this.#situation.around;
+    const { servers, skills } = this.#situation.setup();
     // A gateway goes by the lock beside its own policy, which need not be the workspace's.
     const isHeldToItsPin = ({ launch, gatewayPolicy }: ConfiguredServer): boolean =>
       gatewayPolicy !== undefined && pinnedServer(dirname(gatewayPolicy), launch) !== undefined;
     if (skills.length > 0 || servers.some((server) => !server.disabled && !isHeldToItsPin(server)))
       await this.#conversation.sawUntrusted("an unpinned server or skill", [], "public");
+    const loaded = loadedAtStart(client, machine, cwd, transcript);
+    await this.#sawFiles(loaded.length > 0 ? loaded : [loadedBelow(client, workspace.root) ?? []].flat());
   }
 
-  async prompt({ words, others, files }: HookEvent & { type: "prompt" }): Promise<void> {
+  async #prompt(given: Prompt): Promise<void> {
+    const { isForgeable, terminal } = this.#situation;
+    const { words, others, files } = isForgeable || terminal?.().isPiped ? asOthersText(given) : given;
     if (words !== "") await this.#conversation.request({ request: words });
     if (others.length > 0) await this.#conversation.sawUntrusted("text beside the prompt", others);
+    await this.#sawFiles(files);
+  }
+
+  async #loaded({ file, command }: HookEvent & { type: "loaded" }): Promise<void> {
+    const { machine, cwd } = this.#situation.around;
+    if (file === undefined) await this.#conversation.sawUntrusted("a slash command");
+    await this.#sawFiles(file === undefined ? filesOfSkill(machine, cwd, command ?? "") : [file]);
+  }
+
+  async #sawFiles(files: readonly string[]): Promise<void> {
     const { door } = this.#conversation;
-    for (const attempt of this.#builtIn(files.map((file) => reading(this.#around, file))))
+    const steps = files.map((file) => reading(this.#situation.around, file));
+    // One read of each kind gives all the labels that there are to give.
+    for (const { attempt } of [...new Map(steps.map((step) => [step.tool, step])).values()].map(pendingOf))
       await door.observe((await door.replay(attempt)).permit, {});
   }
 
-  async before({ call, canAsk }: HookEvent & { type: "before" }): Promise<Stop | undefined> {
+  async #before({ call, canAsk }: HookEvent & { type: "before" }): Promise<Stop | undefined> {
     const { door } = this.#conversation;
+    const { isForgeable, terminal } = this.#situation;
+    const asks = canAsk === "at a terminal" ? terminal?.().hasPerson : canAsk;
     const rulings: Ruling[] = [];
     const pending: Pending[] = [];
-    for (const attempt of this.#attemptsFor(call)) {
-      const ruling = await door.decide(attempt, canAsk ? "ask-later" : "refuse-with-id");
+    for (const step of this.#stepsOf(call)) {
+      const ruling = await door.decide(step.attempt, asks ? "ask-later" : "refuse-with-id");
       const permit = ruling.verdict === "allow" ? ruling.permit : undefined;
       // Labelled now, as a later step of this script may carry the result, and a client may lose the event that brings it.
       if (permit) await door.observe(permit, {});
       rulings.push(ruling);
-      pending.push({ attempt, permit });
+      pending.push({ ...step, permit });
     }
     const stop = stopFor(rulings);
     if (stop?.verdict === "deny") return stop;
     await door.handoffs.leave(["result", door.id, call.key], pending, RESULT_WAIT_MS);
-    // Any code in our sandbox can send an event, so there it must not vouch for a call at a gateway outside.
-    for (const { attempt, permit } of this.#isForgeable ? [] : pending)
+    for (const { attempt, permit } of isForgeable ? [] : pending)
       for (const { launch } of this.#serversOf(call)) await handOver(door, launch, attempt, permit);
     return stop;
   }
 
-  async after({ call, result, failed }: HookEvent & { type: "after" }): Promise<void> {
+  async #after({ call, result, failed }: HookEvent & { type: "after" }): Promise<Stop | undefined> {
     const conversation = this.#conversation;
     const texts = textsIn(result);
     const { door } = conversation;
-    const [pending] = await door.handoffs.take<Pending[]>(["result", door.id, call.key]);
-    if (pending === undefined) await conversation.sawUntrusted(call.tool, texts);
-    for (const [index, { attempt, permit: given }] of (pending ?? []).entries()) {
+    const [pending = []] = await door.handoffs.take<Pending[]>(["result", door.id, call.key]);
+    const stop = await this.#lookAgain(call, pending, failed ? undefined : texts);
+    if (pending.length === 0) await conversation.sawUntrusted(call.tool, texts);
+    const irregular = failed || (call.server !== undefined && this.#situation.isForgeable);
+    for (const [index, { attempt, permit: given }] of pending.entries()) {
       // It ran, so the person whom the client asked said yes.
       const ruling = given ? undefined : await door.decide(attempt, { answer: "once" });
       const permit = ruling?.verdict === "allow" ? ruling.permit : given;
-      const outcome =
-        call.server === undefined || failed
-          ? { texts: index === 0 ? texts : [], irregular: failed }
-          : outcomeOfMcp(result);
+      const outcome = call.server === undefined || irregular ? { texts: index === 0 ? texts : [], irregular } : outcomeOfMcp(result);
       if (permit) await door.observe(permit, outcome);
       else await conversation.sawUntrusted(call.tool, texts);
       for (const { launch } of this.#serversOf(call)) await takeHandover(door, launch, attempt);
     }
+    return stop;
   }
 
-  #builtIn(steps: readonly Step[]): Attempt[] {
-    const { contracts } = builtIns();
-    return steps.map(({ differs, ...step }) => {
-      const contract = contracts.get(step.tool);
-      return { ...step, fallback: contract && { ...contract, ...differs } };
-    });
+  /** Whether a file tool opened only what was checked. `shown` is undefined if it failed. */
+  async #lookAgain({ tool }: ToolCall, pending: readonly Pending[], shown: string[] | undefined): Promise<Stop | undefined> {
+    const { door } = this.#conversation;
+    const swapped = pending.flatMap(({ way }) => (way && wasSwapped(way, shown === undefined) ? [way] : []));
+    if (swapped.some(({ writes }) => !writes)) await door.sawSecret(`${tool}, whose path changed while it ran`);
+    if (pending.some(({ searched }) => searched && namesSecret(this.#situation.around, searched, shown ?? [])))
+      await door.sawSecret(`${tool}, which searched a secret file`);
+    if (!swapped.some(({ writes }) => writes)) return undefined;
+    await door.alert({ kind: "swapped-path", tool, made: true });
+    return { verdict: "tell", text: SWAPPED };
   }
 
   #serversOf({ server }: ToolCall): ConfiguredServer[] {
-    return server === undefined ? [] : this.#setup().servers.filter((each) => isCalled(each, server));
+    return server === undefined ? [] : serversCalled(this.#situation.setup().servers, server);
   }
 
-  /** If two configured servers go by the name and differ, there is no telling whose contract applies. */
-  #attemptsFor(call: ToolCall): Attempt[] {
-    const { tool, input, server } = call;
-    if (server === undefined) return this.#builtIn(stepsFor(this.#client, this.#around, tool, input));
-    const launches = this.#serversOf(call).map(({ launch }) => launch);
-    const [entry, ...others] = launches.map(catalogEntryFor);
-    const fallback = others.every((other) => other?.id === entry?.id) ? entry?.contracts.get(tool) : undefined;
-    const { cwd } = this.#around;
-    const isRemote = launches.length > 0 && launches.every((launch) => toolFolderOf(launch, cwd) === null);
-    // A server's tool must not borrow the grants of a built-in one.
-    const defect = builtIns().contracts.has(tool) ? "error" : undefined;
-    return [{ tool, args: input, fallback, toolFolder: isRemote ? null : cwd, defect }];
+  #stepsOf(call: ToolCall): Pending[] {
+    const { around, setup } = this.#situation;
+    if (call.server === undefined) return stepsFor(around, call.tool, call.input).map(pendingOf);
+    const { policy } = this.#conversation.door;
+    return [{ attempt: attemptAtServer(call, { ...around, servers: setup().servers, policy }) }];
   }
 }

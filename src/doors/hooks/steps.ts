@@ -1,28 +1,55 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import type { Attempt } from "../../guard/door.ts";
+import type { HookClient, Machine } from "../../guard/workspace/client-files.ts";
 import { realPlace, within } from "../../guard/workspace/real-place.ts";
 import type { Workspace } from "../../guard/workspace/workspace.ts";
 import type { Contract } from "../../kernel/contract.ts";
+import type { JsonObject } from "../../kernel/json.ts";
+import type { Way } from "./swaps.ts";
 
 /** One thing that a tool or a command does, under a contract from `catalog/built-in.yaml`. */
-export interface Step extends Pick<Attempt, "tool" | "args" | "defect"> {
+export interface Step extends Pick<Attempt, "tool" | "args" | "defect" | "grant"> {
   /** Where this call differs from what its contract says of all. */
   readonly differs?: Partial<Contract>;
+  /** The way to a file tool's path, to be looked at again after the call. */
+  readonly way?: Way | undefined;
+  /** For a search: the folders from which the paths in its result may start. */
+  readonly searched?: readonly string[];
 }
 
 export interface Surroundings {
+  readonly client: HookClient;
+  readonly machine: Machine;
+  readonly transcript: string | undefined;
   readonly workspace: Workspace;
   readonly cwd: string;
   /** Shell commands run in our own sandbox, whose only way out is the egress proxy. */
   readonly contained: boolean;
+  /** Whether the MCP server of this name, or else each one, is on this machine or in the catalog. */
+  isKnownServer(name: string | undefined): boolean;
 }
 
-const placeOf = ({ cwd }: Surroundings, path: string): string => {
-  const expanded = path.replace(/^~(?=$|[/\\])/, homedir());
-  // Joined, not resolved: ".." after a link leads to the parent of the link's target.
-  return realPlace(isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`);
+/** What a kind of tool does with this input. Undefined or empty if that is not understood. */
+export type Translation = (around: Surroundings, input: JsonObject) => Step[] | undefined;
+
+const MAX_WORDS_SEARCHED = 2000;
+
+/** Joined, not resolved: ".." after a link leads to the parent of the link's target. */
+export const absolute = ({ cwd }: Surroundings, path: string): string => {
+  const expanded = path.replace(/^~(?=$|[/\\])/, homedir);
+  return isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`;
+};
+
+export const placeOf = (around: Surroundings, path: string): string => realPlace(absolute(around, path));
+
+export const isFolder = (around: Surroundings, path: string): boolean => {
+  try {
+    return statSync(placeOf(around, path)).isDirectory();
+  } catch {
+    return false;
+  }
 };
 
 /** Sees names and sizes, or text that was labelled where it was first read. */
@@ -77,6 +104,13 @@ export const runningAnything = ({ workspace }: Surroundings, command: string): S
     callsTheGuard(bare) || GUARDS_FILE.test(bare) || workspace.guardsFiles().some((path) => bare.includes(path));
   return { tool: "shell.run", args: { command }, defect: namesTheGuard ? "guards-own" : undefined };
 };
+
+/** A command that is not understood may still name the secret files that it reads. */
+export const secretsNamedIn = (around: Surroundings, command: string): Step[] =>
+  [...new Set(command.match(/[\w.~/-]*[./][\w.~/-]+/g))]
+    .slice(0, MAX_WORDS_SEARCHED)
+    .map((word) => reading(around, word))
+    .filter(({ tool, args: { path } }) => tool === "file.read-secret" && existsSync(String(path)));
 
 /** All of the steps, or undefined if any is not understood. */
 export const allOf = (steps: readonly (Step | readonly Step[] | undefined)[]): Step[] | undefined =>

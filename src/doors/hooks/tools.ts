@@ -1,89 +1,95 @@
-import { homedir } from "node:os";
 import { runInNewContext } from "node:vm";
 import { readCatalog } from "../../guard/policy/catalog.ts";
 import type { HookClient } from "../../guard/workspace/client-files.ts";
-import { realPlace } from "../../guard/workspace/real-place.ts";
+import { UNKNOWN_RESULT } from "../../kernel/contract.ts";
 import { type JsonObject, textsIn } from "../../kernel/json.ts";
 import type { ToolCall } from "./events.ts";
-import { secretBelow } from "./searches.ts";
-import { secretsNamedIn, shellSteps } from "./shell/shell.ts";
-import { allOf, fetching, listing, reading, runningAnything, type Step, type Surroundings, writing } from "./steps.ts";
+import { FILE_TOOLS } from "./file-tools.ts";
+import { filesOfSkill, mentionsIn } from "./instructions.ts";
+import { hasCheckoutHook } from "./repository.ts";
+import { shellSteps } from "./shell/shell.ts";
+import {
+  allOf,
+  fetching,
+  listing,
+  placeOf,
+  reading,
+  runningAnything,
+  runningProject,
+  type Step,
+  type Surroundings,
+  secretsNamedIn,
+  type Translation,
+} from "./steps.ts";
 
-const PATH_KEYS = [
-  "file_path",
-  "filePath",
-  "absolute_path",
-  "notebook_path",
-  "target_file",
-  "path",
-  "paths",
-  "dir_path",
-  "include",
-];
 const MAX_STEPS = 200;
 const TIME_LIMIT_MS = 10_000;
-/** Where Claude Code keeps the plan that it shows the user. */
-const PLAN_FILE = /^[/\\]\.claude[/\\]plans[/\\][\w-]+\.md$/;
-// Codex splits at line feeds alone, and trims one more blank than JavaScript does.
-const PATCHED_FILE = /^[\s\u0085]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/s;
 const ADDRESS = /\S+:\/\/\S+|\b[\w.-]+\.[a-z]{2,}[/?:]\S+/gi;
-
-const pathsIn = (input: JsonObject): string[] => PATH_KEYS.flatMap((key) => textsIn(input[key] ?? null));
-const some = (steps: Step[] | undefined): Step[] | undefined => (steps?.length ? steps : undefined);
+/** Codex runs a tool's namespace into its name. */
+const NAMESPACE = /^(?:multi_agent_v\d|collaboration|clock|goals|message_user)/;
+/** Any other agent of Gemini's may be on another machine, or drive a browser. */
+const LOCAL_AGENTS = ["generalist", "codebase_investigator", "cli_help"];
+const NOTE: Step = { tool: "agent.note", args: {} };
 
 /** Such a command is asked about, and then runs outside the sandbox. */
 export const asksToRunOutside = (command: string): boolean =>
   command.replace(/["'\\]/g, "").startsWith("OUTSIDE_SANDBOX=1 ");
 
+const shell: Translation = (around, { command, ws, dir_path: folder = "." }) => {
+  if (typeof command !== "string" || typeof folder !== "string" || ws !== undefined) return undefined;
+  if (asksToRunOutside(command)) return [...secretsNamedIn(around, command), runningAnything(around, command)];
+  if (around.contained) return [{ tool: "project.sandboxed", args: { command } }];
+  const there = { ...around, cwd: placeOf(around, folder) };
+  const steps = shellSteps(there, command);
+  if (steps) return steps.length > 0 ? steps : [NOTE];
+  // Nothing says what it reads, so once it has run the conversation may hold a secret.
+  const differs = { returns: { ...UNKNOWN_RESULT, readers: "secret" } } as const;
+  return [...secretsNamedIn(there, command), { ...runningAnything(around, command), differs }];
+};
+
+/** The client runs git for it outside the sandbox, and git runs a hook after a checkout. */
+const worktree = (around: Surroundings, input: JsonObject): Step[] | undefined => {
+  const command = `git worktree ${JSON.stringify(input)}`;
+  const hook = hasCheckoutHook(around.workspace.root) ? runningProject(around, command) : [];
+  const isOurs = runningProject({ ...around, cwd: placeOf(around, String(input.path ?? ".")) }, command) !== undefined;
+  return isOurs ? allOf([{ tool: "git.change", args: { command } }, hook]) : undefined;
+};
+
 /** The kinds of tool in `catalog/clients.yaml`. */
-const KINDS: Record<string, (around: Surroundings, input: JsonObject) => Step[] | undefined> = {
-  shell: (around, { command, dir_path: folder = "." }) => {
-    if (typeof command !== "string" || typeof folder !== "string") return undefined;
-    if (asksToRunOutside(command)) return [runningAnything(around, command), ...secretsNamedIn(around, command)];
-    if (around.contained) return [{ tool: "project.sandboxed", args: { command } }];
-    const steps = shellSteps({ ...around, cwd: String(reading(around, folder).args.path) }, command);
-    return some(steps) ?? [{ tool: "agent.note", args: {} }];
+const KINDS: Record<string, Translation> = {
+  ...FILE_TOOLS,
+  shell,
+  worktree,
+  // What is typed into a running command is held only by the sandbox that the command is in.
+  input: ({ contained }, input) =>
+    contained ? [{ tool: "project.sandboxed", args: { command: JSON.stringify(input) } }] : undefined,
+  list: ({ cwd }) => [listing(cwd)],
+  // No hook sees what an agent does on another machine.
+  agent: (around, { isolation, agent_name: name = "generalist", to = "helper" }) => {
+    if (!LOCAL_AGENTS.includes(String(name)) || !/^[\w-]+$/.test(String(to))) return undefined;
+    if (isolation === undefined) return [listing(around.cwd)];
+    return isolation === "worktree" ? allOf([listing(around.cwd), worktree(around, {})]) : undefined;
   },
-  read: (around, input) => {
-    const searches = "pattern" in input || "paths" in input || "include" in input;
-    const named = [...pathsIn(input), ...textsIn(input.glob ?? null)];
-    const paths = [...(pathsIn(input).length > 0 ? [] : ["."]), ...named];
-    const cut = input["-o"]
-      ? paths.flatMap((path) => secretBelow(around, path, { reshaped: true, followsLinks: false }))
-      : [];
-    return [...paths.map((path) => reading(around, path, searches)), ...cut];
-  },
-  // No hook sees what a subagent does on another machine.
-  list: ({ cwd }, { isolation = "worktree" }) => (isolation === "worktree" ? [listing(realPlace(cwd))] : undefined),
-  write: (around, input) => {
-    const content = JSON.stringify(
-      Object.fromEntries(Object.entries(input).filter(([key]) => !PATH_KEYS.includes(key))),
-    );
-    const steps = pathsIn(input).map((path) => writing(around, path, content));
-    const isPlan = ({ args: { path } }: Step): boolean =>
-      PLAN_FILE.test(String(path).replace(realPlace(homedir()), ""));
-    return some(steps.map((step) => (isPlan(step) ? { tool: "agent.note", args: {} } : step)));
-  },
-  patch: (around, input) => {
-    const patch = textsIn(input).join("\n");
-    const paths = patch.split("\n").flatMap((line) => PATCHED_FILE.exec(line)?.[1]?.trim() ?? []);
-    return paths.some((path) => /\p{Cc}/u.test(path))
-      ? undefined
-      : some(paths.map((path) => writing(around, path, patch)));
-  },
-  fetch: (_scene, { url }) => allOf([fetching(String(url))]),
+  skill: (around, { skill = "", args = "" }) => [
+    listing(around.cwd),
+    ...[...filesOfSkill(around.machine, around.cwd, String(skill)), ...mentionsIn(String(args))].map((file) =>
+      reading(around, file),
+    ),
+  ],
+  fetch: (_around, { url }) => allOf([fetching(String(url))]),
   // Gemini's tool takes its addresses from a prompt, or from `url`, as its settings say.
-  browse: (_scene, { url = null, prompt = null }) =>
-    some(allOf([...textsIn(url), ...(textsIn(prompt).join(" ").match(ADDRESS) ?? [])].map(fetching))),
-  search: (_scene, input) => [{ tool: "web.search", args: { query: textsIn(input).join(" ") } }],
-  note: () => [{ tool: "agent.note", args: {} }],
+  browse: (_around, { url = null, prompt = null }) =>
+    allOf([...textsIn(url), ...(textsIn(prompt).join(" ").match(ADDRESS) ?? [])].map(fetching)),
+  search: (_around, input) => [{ tool: "web.search", args: { query: textsIn(input).join(" ") } }],
+  note: () => [NOTE],
 };
 
 export const TOOL_KINDS = Object.keys(KINDS);
 
 const kindOf = (client: HookClient, tool: string): string => {
   const kinds = readCatalog<Record<string, Record<string, string[]>>>("clients")[client] ?? {};
-  return Object.entries(kinds).find(([, tools]) => tools?.includes(tool))?.[0] ?? "";
+  const name = client === "codex" ? tool.replace(NAMESPACE, "") : tool;
+  return Object.entries(kinds).find(([, tools]) => tools?.includes(name))?.[0] ?? "";
 };
 
 /** The shell command that a call runs, if it is one of the client's own tools for that. */
@@ -91,16 +97,15 @@ export const commandOf = (client: HookClient, { server, tool, input: { command }
   server === undefined && kindOf(client, tool) === "shell" && typeof command === "string" ? command : undefined;
 
 /** What one of a client's own tools does. */
-export const stepsFor = (client: HookClient, around: Surroundings, tool: string, input: JsonObject): Step[] => {
-  const kind = kindOf(client, tool);
+export const stepsFor = (around: Surroundings, tool: string, input: JsonObject): Step[] => {
   const anything = (): Step[] => [
-    runningAnything(around, `${tool} ${JSON.stringify(input)}`),
     ...secretsNamedIn(around, textsIn(input.command ?? null).join(" ")),
+    runningAnything(around, `${tool} ${JSON.stringify(input)}`),
   ];
   const distinct = (): Step[] => {
-    const steps = KINDS[kind]?.(around, input) ?? anything();
+    const known = KINDS[kindOf(around.client, tool)]?.(around, input);
     const keyOf = ({ args: { content: _same, ...rest }, ...step }: Step): string => JSON.stringify([step, rest]);
-    const unique = [...new Map(steps.map((step) => [keyOf(step), step])).values()];
+    const unique = [...new Map((known?.length ? known : anything()).map((step) => [keyOf(step), step])).values()];
     if (unique.length > MAX_STEPS) throw new RangeError("too many steps");
     return unique;
   };

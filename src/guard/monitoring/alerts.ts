@@ -14,6 +14,7 @@ export const ALERT_TITLES: Record<AlertKind, string> = {
   canary: "A canary in an outgoing call",
   "changed-definition": "A definition differs from the pinned one",
   fatigue: "Nearly everything is approved, within seconds",
+  "swapped-path": "A file's path changed while a tool wrote to it",
 };
 
 /** Its texts are as a model or a server wrote them. */

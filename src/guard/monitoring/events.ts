@@ -4,7 +4,14 @@ import type { Rule } from "../../kernel/objection.ts";
 import type { Store } from "../store/store.ts";
 import type { Transaction } from "../store/transaction.ts";
 
-export const ALERT_KINDS = ["refusals", "new-destination", "canary", "changed-definition", "fatigue"] as const;
+export const ALERT_KINDS = [
+  "refusals",
+  "new-destination",
+  "canary",
+  "changed-definition",
+  "fatigue",
+  "swapped-path",
+] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
 /** What monitoring is told. Nothing in it was chosen by a model, and `conversation` is a pseudonym. */

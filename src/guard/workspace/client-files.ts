@@ -58,6 +58,12 @@ const FOLDERS = {
   etc: ["system", (m): string => join(m.root, "etc")],
 } as const satisfies Record<string, readonly [Scope, (machine: Machine) => string | undefined]>;
 
+/** The user's own folder of a client, such as `~/.claude`. */
+export const folderOfClient = (client: HookClient, machine: Machine): string =>
+  client === "cursor"
+    ? join(machine.home, ".cursor")
+    : FOLDERS[client === "claude-code" ? "claude" : client][1](machine);
+
 type Row = readonly [folder: keyof typeof FOLDERS, path: string, holds: Holds];
 
 const inAppFolders = (path: string): Row[] =>
@@ -84,6 +90,8 @@ const LOCATIONS: Readonly<Record<Client, readonly Row[]>> = {
     ["cursorSystem", "hooks.json", "settings"],
     ["home", ".cursor/skills", "skills"],
     ["project", ".cursor/skills", "skills"],
+    ["home", ".agents/skills", "skills"],
+    ["project", ".agents/skills", "skills"],
   ],
   codex: [
     ["etc", "codex/config.toml", "both"],
@@ -105,6 +113,8 @@ const LOCATIONS: Readonly<Record<Client, readonly Row[]>> = {
     ["geminiSystem", "settings.json", "both"],
     ["gemini", "skills", "skills"],
     ["project", ".gemini/skills", "skills"],
+    ["home", ".agents/skills", "skills"],
+    ["project", ".agents/skills", "skills"],
   ],
   "claude-desktop": inAppFolders("Claude/claude_desktop_config.json"),
   vscode: [

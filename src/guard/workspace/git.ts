@@ -3,11 +3,12 @@ import { resolve } from "node:path";
 import { searchPathOutside } from "./real-place.ts";
 
 const TIMEOUT_MS = 3000;
+const MAX_BYTES = 100e6;
 
 /** Only for git commands that run no hook, filter or pager. Undefined if git fails. */
 export const askGit = (cwd: string, ...args: string[]): string[] | undefined => {
   const env = { ...process.env, PATH: searchPathOutside([cwd]) };
-  const options = { cwd, env, encoding: "utf8", timeout: TIMEOUT_MS } as const;
+  const options = { cwd, env, encoding: "utf8", timeout: TIMEOUT_MS, maxBuffer: MAX_BYTES } as const;
   const { status, stdout } = spawnSync(
     "git",
     ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", ...args],

@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { CI_PATHS } from "./ci-files.ts";
 import { hooksFolderOf } from "./git.ts";
 import { contentsOf, isLink, realPlaces } from "./real-place.ts";
 
@@ -28,9 +29,8 @@ const INSTRUCTIONS = listed(`
 const INSTRUCTIONS_AMONG_SETTINGS =
   /(?<=^|\/)\.(?:claude|cursor|gemini|windsurf)\/(?=(?:claude|gemini)\.md$|rules\/.+\.mdc?$)/;
 
-const CI = listed(`
-  .github .gitea .forgejo .gitlab-ci.yml .gitlab .circleci .buildkite .ci .travis.yml jenkinsfile azure-pipelines.yml
-  bitbucket-pipelines.yml .drone.yml .woodpecker.yml .woodpecker.yaml .woodpecker`);
+/** The rest of `.github` instructs agents and bots. */
+const CI = listed([".github", ...CI_PATHS].join(" ").toLowerCase());
 
 /** What the project's own commands install, run or load. */
 const FOR_COMMANDS = listed(`

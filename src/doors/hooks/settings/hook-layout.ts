@@ -21,8 +21,8 @@ const SECONDS = 60;
 export const LAYOUTS: Readonly<Record<HookClient, Layout>> = {
   "claude-code": {
     file: ".claude/settings.local.json",
-    session: ["SessionStart", "UserPromptSubmit"],
-    before: ["PreToolUse"],
+    session: ["SessionStart", "UserPromptSubmit", "UserPromptExpansion", "InstructionsLoaded"],
+    before: ["PreToolUse", "PreSkillShellCommand"],
     after: ["PostToolUse", "PostToolUseFailure"],
     timeout: SECONDS,
     failClosed: { onFailure: "block" },

@@ -2,149 +2,118 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { askGit } from "../../../guard/workspace/git.ts";
 import { hasGitHooks, isRealRepository, remotesOf } from "../repository.ts";
-import { allOf, listing, reading, runningProject, type Step, writing } from "../steps.ts";
-import { argumentsOf, type Invocation, type Program, valuesIn } from "./program.ts";
+import { allOf, listing, placeOf, reading, runningProject, type Step, type Surroundings } from "../steps.ts";
+import { type Parsed, type Program, withOptions } from "./program.ts";
 
-const READS = /^(?:status|diff|log|show|blame|grep|ls-files|rev-parse|rev-list|shortlog|describe|merge-base)$/;
-// Git takes any start of a long option for the option.
-const WRITES_OR_RUNS = /^--(?:ou|op|ext|no-ind|no-exc|untracked$|unt\w{0,5}$|con|ex(?:e|$)|he)|^-\w*O/;
-const BRANCH = /^\w[\w./-]*$/;
-const NOT_OUR_BRANCH = /^(?:refs|pull|merge-requests)\/|^[\da-f]{40,}$/i;
+const SUMMARIES = ["--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--check"];
+const HISTORY = `${SUMMARIES.join(" ")} -p -w -U= -9 -n: --oneline --graph --decorate --all --no-merges --no-color
+  --format= --pretty= --since= --author= --grep= --cached --staged`;
+/** Any other name forces, deletes, or brings in a stranger's pull request. */
+const OUR_BRANCH = /^(?!(?:refs|pull|merge-requests)\/|[\da-f]{40})\w[\w./-]*$/i;
 
-const change = ({ script }: Invocation): Step => ({ tool: "git.change", args: { command: script } });
+const lists = ({ around }: Parsed): Step[] => [listing(around.cwd)];
 
 /** Hooks run the project's code, which the agent can edit. */
-const hooks = ({ around, script }: Invocation): Step[] | undefined =>
+const hooks = ({ around, script }: Parsed): Step[] | undefined =>
   hasGitHooks(around.cwd) ? allOf([runningProject(around, script)]) : [];
 
-/** Moving to another commit rewrites files, and may swap the hooks or the policy for older ones. */
-const configurationIn = (
-  { around, script }: Invocation,
-  commits: string[],
-  paths: readonly string[] = [],
-): Step[] | undefined => {
+const change = ({ script }: Parsed): Step => ({ tool: "git.change", args: { command: script } });
+
+/** The secret files among those that git lists for these arguments. */
+const secretsListed = (around: Surroundings, ...args: string[]): Step[] | undefined => {
   const [top = around.cwd] = askGit(around.cwd, "rev-parse", "--show-toplevel") ?? [];
-  // A person may want a commit in which the guard's files differ, so that is put as a change to the repository.
-  const asChange = (step: Step): Step =>
-    around.workspace.isGuardsOwn(String(step.args.path))
-      ? { ...step, args: { path: top, content: `${script}, which rewrites ${step.args.path}` } }
-      : step;
-  return askGit(around.cwd, "diff", "--name-only", "--no-renames", "--no-relative", ...commits, "--", ...paths)
-    ?.map((file) => writing(around, join(top, file), script))
-    .filter(({ tool }) => tool === "file.configure")
-    .map(asChange);
+  return askGit(around.cwd, ...args)
+    ?.map((line) => reading(around, join(top, line.replace(/^(?:\w+ '|")|['"]$/g, ""))))
+    .filter(({ tool }) => tool !== "file.read");
 };
 
-const move =
-  (known: string): Program =>
-  (invocation): Step[] | undefined => {
-    const { args, around } = invocation;
-    if (args[0] === "--") return restore(invocation);
-    const operands = argumentsOf(args, known)?.operands;
-    if (operands === undefined || operands.length > 1) return undefined;
-    const rewritten = operands.map((commit) =>
-      BRANCH.test(commit) ? configurationIn(invocation, ["HEAD", commit]) : undefined,
+/** Git prints a file's text also when it is given its hash, or a path outside the repository. */
+const shows = (verb: string): Program =>
+  withOptions(HISTORY, (parsed) => {
+    const { around, args, operands, given } = parsed;
+    const paths = operands.filter((each) => existsSync(resolve(around.cwd, each)));
+    const revisions = operands.slice(
+      0,
+      args.includes("--") ? args.indexOf("--") + 1 - args.length || undefined : undefined,
     );
-    return args.includes("--")
-      ? undefined
-      : allOf([listing(around.cwd), change(invocation), hooks(invocation), ...rewritten]);
-  };
+    const isCommit = (name: string): boolean =>
+      askGit(around.cwd, "cat-file", "-e", `${name || "HEAD"}^{commit}`) !== undefined;
+    const isKnown = (each: string): boolean => !each.includes(":") && each.split(/\.{2,3}/).every(isCommit);
+    if (!revisions.every((each) => isKnown(each) || (paths.includes(each) && !/^[\da-f]+$|:/i.test(each))))
+      return undefined;
+    const printsText = given("-p", "-U").length > 0 || (verb !== "log" && given(...SUMMARIES).length === 0);
+    const plain = args.filter((arg) => !/^--(?:format|pretty|oneline|graph)/.test(arg));
+    const printed = printsText
+      ? secretsListed(around, verb, "--name-only", "--no-renames", "--no-relative", "--format=", ...plain)
+      : [];
+    return allOf([lists(parsed), printed, operands.map((each) => reading(around, each, true))]);
+  });
 
-const restore: Program = (invocation) => {
-  const paths = argumentsOf(invocation.args, "staged")?.operands;
-  return paths && allOf([change(invocation), configurationIn(invocation, [], paths)]);
-};
-
-/** What it stages will be pushed, although the model never sees it. */
-const add: Program = (invocation) => {
-  const { args, around } = invocation;
-  const [top = around.cwd] = askGit(around.cwd, "rev-parse", "--show-toplevel") ?? [];
-  if (argumentsOf(args, "A u all update") === undefined) return undefined;
-  // It fails for a file that an earlier command has yet to make, and then all that could be staged counts.
-  const lines = askGit(around.cwd, "add", "--dry-run", ...args) ?? askGit(around.cwd, "add", "--dry-run", "-A");
-  const staged = lines?.map((line) => reading(around, join(top, line.replace(/^\w+ '|'$/g, ""))));
-  return allOf([staged?.filter(({ tool }) => tool !== "file.read"), change(invocation)]);
+/** What is staged will be pushed, although the model never sees it. */
+const commit = (parsed: Parsed): Step[] | undefined => {
+  const { around, operands, given } = parsed;
+  const changed = (...more: string[]): Step[] | undefined =>
+    secretsListed(around, "diff", "--name-only", "--no-relative", "--diff-filter=d", ...more);
+  const message = given("-F", "--file").map((file) => reading(around, file));
+  const unstaged = operands.length + given("-a", "--all").length > 0 ? changed() : [];
+  return allOf([message, changed("--cached"), unstaged, change(parsed), hooks(parsed)]);
 };
 
 const exchange =
-  (direction: "push" | "fetch", known: string): Program =>
-  (invocation): Step[] | undefined => {
-    const { args, around, script } = invocation;
-    const operands = argumentsOf(args, known)?.operands;
-    const [name, ...branches] = operands ?? [];
-    // Anything else forces, deletes, or brings in a stranger's pull request.
-    if (!operands || !branches.every((each) => BRANCH.test(each) && !NOT_OUR_BRANCH.test(each))) return undefined;
+  (direction: "push" | "fetch") =>
+  (parsed: Parsed): Step[] | undefined => {
+    const {
+      args,
+      around,
+      script,
+      operands: [name, ...branches],
+    } = parsed;
     const steps = remotesOf(around.cwd, direction, name)?.map(
       (remote): Step =>
         direction === "push"
           ? { tool: "git.push", args: { remote, data: `the commits, by: git push ${args.join(" ")}` } }
           : { tool: "git.fetch", args: { remote, command: script } },
     );
-    return allOf([listing(around.cwd), steps, hooks(invocation)]);
+    return branches.every((each) => OUR_BRANCH.test(each)) ? allOf([lists(parsed), steps, hooks(parsed)]) : undefined;
   };
 
-const SUBCOMMANDS = new Map<string, Program>([
-  ["add", add],
-  [
-    "reset",
-    (invocation): Step[] | undefined =>
-      /^(?:|HEAD(?: (?:-- )?[\w.][^ ]*)*)$/.test(invocation.args.join(" ")) ? [change(invocation)] : undefined,
-  ],
-  [
-    "commit",
-    (invocation): Step[] | undefined =>
-      argumentsOf(invocation.args, "a q s all amend no-edit allow-empty m= message=") &&
-      allOf([change(invocation), hooks(invocation)]),
-  ],
-  ["checkout", move("q b=")],
-  ["switch", move("q c=")],
-  ["merge", move("q ff-only no-ff no-edit")],
-  ["rebase", move("q")],
-  ["restore", restore],
-  [
-    "stash",
-    (invocation): Step[] | undefined =>
-      /^(?:|push(?: -m [\w ]+)?|pop|list)$/.test(invocation.args.join(" "))
-        ? allOf([change(invocation), configurationIn(invocation, ["HEAD"])])
-        : undefined,
-  ],
-  [
-    "branch",
-    (invocation): Step[] | undefined => {
-      const operands = argumentsOf(invocation.args, "a r v d list show-current")?.operands;
-      return operands && [operands.length === 0 ? listing(invocation.around.cwd) : change(invocation)];
-    },
-  ],
-  [
-    "remote",
-    ({ args, around }): Step[] | undefined => (/^(?:|-v)$/.test(args.join(" ")) ? [listing(around.cwd)] : undefined),
-  ],
-  ["push", exchange("push", "u q set-upstream")],
-  ["fetch", exchange("fetch", "q p prune all")],
-  ["pull", exchange("fetch", "q rebase ff-only no-edit")],
-]);
+/** Only a new branch from here. Moving to another commit rewrites files, and may swap the hooks for older ones. */
+const branchesOff = (option: string): Program =>
+  withOptions(`-q ${option}:`, (parsed) =>
+    parsed.operands.length === 0 && parsed.given(option).length === 1
+      ? allOf([change(parsed), hooks(parsed)])
+      : undefined,
+  );
 
-/** The words from the subcommand on, and the folder that `-C` gives. */
-export const gitArguments = (args: readonly string[]): { folder: string; rest: readonly string[] } => {
-  const [folder = ".", ...rest] = args[0] === "-C" ? args.slice(1) : [".", ...args];
-  return { folder, rest: rest.slice(rest[0] === "--no-pager" ? 1 : 0) };
-};
+const withNoOperand = (parsed: Parsed): Step[] | undefined =>
+  parsed.operands.length === 0 ? lists(parsed) : undefined;
 
-export const git: Program = (given) => {
-  const {
-    folder,
-    rest: [subcommand = "", ...args],
-  } = gitArguments(given.args);
-  const around = { ...given.around, cwd: String(reading(given.around, folder).args.path) };
-  const invocation = { ...given, around };
-  if (!isRealRepository(around.cwd) || runningProject(around, "") === undefined) return undefined;
-  if (!READS.test(subcommand)) return SUBCOMMANDS.get(subcommand)?.({ ...invocation, args });
-  if (args.some((arg) => WRITES_OR_RUNS.test(arg))) return undefined;
-  const named = args
-    .flatMap(valuesIn)
-    .filter(Boolean)
-    .map((arg) =>
-      reading(around, arg.replace(/^.*:/, ""), existsSync(resolve(around.cwd, arg)) || arg.startsWith("~")),
-    );
-  return [listing(around.cwd), ...named.filter(({ tool }) => tool !== "file.read")];
+const VERBS = new Map<string, Program>(
+  Object.entries({
+    status: withOptions("-s -b -uno -uall --short --branch --porcelain", lists),
+    "ls-files": withOptions("-o -m --others --exclude-standard", lists),
+    "rev-parse": withOptions("--abbrev-ref --short --show-toplevel --verify", lists),
+    branch: withOptions("-a -r -v --list --show-current", withNoOperand),
+    remote: withOptions("-v", withNoOperand),
+    ...Object.fromEntries(["diff", "log", "show"].map((verb) => [verb, shows(verb)])),
+    add: withOptions("-A -u --all", (parsed) => {
+      // It fails for a file that is not there, and then all that could be staged counts.
+      const staged = (...args: string[]): Step[] | undefined =>
+        secretsListed(parsed.around, "add", "--dry-run", ...args);
+      return allOf([staged(...parsed.args) ?? staged("-A"), change(parsed)]);
+    }),
+    commit: withOptions("-a -q -s -m: -F: --all --amend --no-edit --allow-empty --message: --file:", commit),
+    checkout: branchesOff("-b"),
+    switch: branchesOff("-c"),
+    push: withOptions("-u -q --set-upstream", exchange("push")),
+    fetch: withOptions("-q -p --prune --all", exchange("fetch")),
+  }),
+);
+
+export const git: Program = (invocation) => {
+  const [folder = ".", ...rest] = invocation.args[0] === "-C" ? invocation.args.slice(1) : [".", ...invocation.args];
+  const [verb = "", ...args] = rest.slice(rest[0] === "--no-pager" ? 1 : 0);
+  const around = { ...invocation.around, cwd: placeOf(invocation.around, folder) };
+  const isOurs = isRealRepository(around.cwd) && runningProject(around, "") !== undefined;
+  return isOurs ? VERBS.get(verb)?.({ ...invocation, around, args }) : undefined;
 };
