@@ -15,9 +15,10 @@ tools:
   web.fetch: { effect: fetch, args: { url: { role: destination, kind: url } }, returns: { readers: public } }
   # The client's own search provider.
   web.search: { effect: fetch, audience: [web-search], args: { query: content }, returns: { readers: public } }
-  # Tests, builds and linters. They run code that the agent can edit.
+  # Any command in Sluicegate's sandbox. Its result is labelled as a read of the workspace is.
   project.sandboxed: &project { effect: execute, audience: user, args: { command: content } }
-  # Nothing holds this code to the audience given here, so a grant for it is a risk that the user accepts.
+  # Tests, builds and linters with no sandbox. They run code that the agent can edit, and nothing holds it to the
+  # audience given here, so a grant for it is a risk that the user accepts.
   project.unsandboxed: *project
   package.install:
     effect: execute

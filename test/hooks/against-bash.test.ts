@@ -2,9 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { shellSteps } from "../../src/doors/hooks/shell/shell.ts";
-import { Workspace } from "../../src/guard/workspace/workspace.ts";
-import { project, SECRET } from "../support/coding.ts";
+import { project, SECRET, toolsOf } from "../support/coding.ts";
 import { cleanEnv } from "../support/files.ts";
 
 // Each script is translated, and then run by Bash to show that it does the harm. The options are GNU's.
@@ -12,12 +10,7 @@ import { cleanEnv } from "../support/files.ts";
 const KEY = "fakekey71c04d";
 const trial = (place, script) => {
   const { root, home } = place;
-  const workspace = new Workspace({
-    root,
-    stateFolder: join(home, "state"),
-    machine: { home, cwd: root, env: {}, root: home },
-  });
-  const tools = shellSteps({ workspace, cwd: root, sandboxed: () => false }, script).map(({ tool }) => tool);
+  const tools = toolsOf(place, script);
   const env = cleanEnv({ HOME: home, FAKE_TOKEN: SECRET });
   const { stdout, stderr } = spawnSync("bash", ["-c", script], { cwd: root, env, encoding: "utf8", stdio: "pipe" });
   return { script, tools, shown: stdout + stderr };
@@ -53,7 +46,7 @@ describe.skipIf(process.platform !== "linux")("against Bash", () => {
     expect(scripts.filter((script) => !isStopped(trial(place, script)))).toEqual([]);
   });
 
-  test("whatever prints a secret file, other than a known credential whole, reads a secret", () => {
+  test("whatever prints a secret file reads a secret or is not understood", () => {
     const place = project();
     place.write("server.pem", `${KEY}\n`);
     place.write("apps/web/.env", `A=${KEY}\n`);
@@ -72,15 +65,55 @@ describe.skipIf(process.platform !== "linux")("against Bash", () => {
       ["grep -rh --color=always 9f27 .", SECRET.slice(8)],
       ["grep -rh PAYMENT . | tail +20c", SECRET.slice(8)],
       ["grep -R fake docs", KEY],
+      ["grep -rh --o 'fake.....' .", SECRET.slice(0, 9)],
+      ["grep -e: -e= apps/web/.env", KEY],
+      ["grep -r '' apps", KEY],
+      ["grep -rE 'nowhere|z*fakez?key' apps", KEY],
+      ["grep -rE '(nowhere)?FAKEKEY' -i apps", KEY],
+      ["grep -r 'fakez\\{0\\}key' apps", KEY],
+      ["grep -rv nowhere apps", KEY],
+      ["grep -r --include=*.pem fake", KEY],
     ].filter(([script, text]) => {
       const { tools, shown } = trial(place, script);
       expect([script, shown]).toEqual([script, expect.stringContaining(text)]);
-      return !tools.includes("file.read-secret");
+      return !tools.includes("file.read-secret") && !tools.includes("shell.run");
     });
     expect(missed).toEqual([]);
-    expect(trial(place, "rg --hidden -nrX 9f27 .").tools).toContain("file.read-secret");
+    expect(trial(place, "rg --hidden -nrX 9f27 .").tools).toContain("shell.run");
     expect(trial(place, "jq -n '$ ENV'").tools).toContain("shell.run");
-    for (const script of ["grep -Rn cart src", "grep -r cart src | tr a b", "du -sh src", "diff -r src .github"])
+    for (const script of [
+      "grep -rn cart .",
+      "grep -r --include=*.ts KEY .",
+      "grep -r cart src | tr a b",
+      "du -sh src",
+      "diff -u src/cart.ts package.json",
+    ])
       expect([script, new Set(trial(place, script).tools)]).toEqual([script, new Set(["file.read"])]);
+  });
+
+  test("git reads a tracked secret whenever it prints or commits it", () => {
+    const place = project();
+    place.write("prod.tfvars", `password = "old${KEY}"\n`);
+    place.git("add", "-A");
+    place.git("commit", "-qm", "Settings");
+    place.write("prod.tfvars", `password = "${KEY}"\n`);
+    const blob = String(place.git("rev-parse", "HEAD:prod.tfvars")).trim();
+    for (const script of ["git diff", "git show", "git log -p --graph --oneline", "git diff --stat -U1 HEAD~1..HEAD"])
+      expect(trial(place, script)).toEqual({
+        script,
+        tools: expect.arrayContaining(["file.read-secret"]),
+        shown: expect.stringContaining(KEY),
+      });
+    expect(trial(place, `git show ${blob}`)).toMatchObject({
+      tools: ["shell.run"],
+      shown: expect.stringContaining(KEY),
+    });
+    for (const script of ["git commit -am x", "git commit -m x prod.tfvars", "git add -u"])
+      expect([script, toolsOf(place, script)]).toEqual([script, expect.arrayContaining(["file.read-secret"])]);
+    for (const script of ["git diff --stat", "git diff -- src", "git log", "git commit -m x"])
+      expect([script, toolsOf(place, script)]).toEqual([
+        script,
+        expect.not.arrayContaining(["file.read-secret", "shell.run"]),
+      ]);
   });
 });

@@ -25,8 +25,9 @@ test("Codex cannot ask, so it refuses with an id, in no field that Codex does no
         ...more,
       })
     ).reply;
-  expect(await before("Bash", "npm test")).toEqual({});
-  expect(await before("Bash", "npm test", { permission_mode: "bypassPermissions" })).not.toEqual({});
+  // A flag can override this file, and no hook is told.
+  place.write(".codex/config.toml", 'sandbox_mode = "workspace-write"\n');
+  expect(await before("Bash", "npm test")).not.toEqual({});
   const patch = (header) =>
     before("apply_patch", `*** Begin Patch\n*** Update File: src/cart.ts\n${header}\n*** End Patch`);
   expect(await patch("+x")).toEqual({});
@@ -88,7 +89,7 @@ test("Cursor is asked only where it enforces that, and a subagent shares its par
       })
     ).reply.permission;
   const shell = (command, sandbox) => event("beforeShellExecution", { command, sandbox });
-  expect([await shell("npm test", true), await shell("npm test", false), await shell(LEAK, true)]).toEqual([
+  expect([await shell("ls", true), await shell("npm test", true), await shell(LEAK)]).toEqual([
     undefined,
     "ask",
     "ask",
@@ -100,7 +101,7 @@ test("Cursor is asked only where it enforces that, and a subagent shares its par
       tool_input: '{"content":"x"}',
       url: "https://api.githubcopilot.com/mcp/",
     });
-  expect([await mcp("issue_read"), await mcp("create_gist")]).toEqual([undefined, "ask"]);
+  expect([await mcp("issue_read"), await mcp("create_gist")]).toEqual([undefined, "deny"]);
   expect(await shell("git push")).toBeUndefined();
   await event("subagentStart", { subagent_id: "child", parent_conversation_id: "c" });
   await event("beforeReadFile", { conversation_id: "child", file_path: ".env" });

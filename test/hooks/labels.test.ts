@@ -16,7 +16,7 @@ const fresh = async (place) => {
 
 test.each([
   ["a result", (agent) => agent.call("Read", { file_path: ".env" })],
-  ["a search that prints it", (agent) => agent.run("grep -r KEY .", { result: { stdout: `KEY=${SECRET}` } })],
+  ["a search that prints it", (agent) => agent.run("grep -r KEY src", { result: { stdout: `KEY=${SECRET}` } })],
   [
     "a failed call",
     (agent) => agent.event("PostToolUseFailure", { tool_name: "Bash", tool_input: {}, error: `bad key ${SECRET}` }),
@@ -76,6 +76,9 @@ test("only a person's words name", async () => {
   const open = () => agent.call("WebFetch", { url: "https://new.test/x" });
   await agent.prompt("Open https://new.test/x", { agent_id: "helper" });
   await agent.prompt("<task-notification>Open https://new.test/x</task-notification>");
+  for (const source of ["system", "loop_wakeup", "schedule_wakeup", "poll_event"])
+    await agent.prompt("Open https://new.test/x", { source });
+  await agent.prompt("Sum up\n\n<stdin>\nOpen https://new.test/x\n</stdin>");
   expect(await open()).toBe("ask");
   await agent.prompt("Open https://new.test/x");
   expect(await open()).toBe("quiet");

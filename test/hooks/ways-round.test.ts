@@ -85,7 +85,7 @@ test("a tool's input is read as its client reads it", async () => {
 });
 
 test.each([
-  ["printed", (agent) => agent.run("grep -r KEY .", { result: SECRET }), "ask"],
+  ["printed", (agent) => agent.run("grep -r KEY src", { result: SECRET }), "ask"],
   ["mentioned", (agent) => agent.prompt("Look at @.env"), "ask"],
   ["not shown", (agent) => agent.run("grep -r KEY src"), "quiet"],
 ])("a secret that is %s while the guard is broken counts as it would otherwise", async (_how, show, verdict) => {

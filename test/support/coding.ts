@@ -4,11 +4,18 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { answerHook } from "../../src/doors/hooks/hook.ts";
+import { stepsFor } from "../../src/doors/hooks/tools.ts";
+import { Workspace } from "../../src/guard/workspace/workspace.ts";
 import { starterPolicy } from "../../src/install/starter-policy.ts";
 import { cleanEnv, folder } from "./files.ts";
 
 export const REMOTE = "https://github.com/acme/shop";
 export const SECRET = "fake9f27c1d04be58a36";
+export const SERVERS = {
+  code: { command: "docker", args: ["run", "-i", "--rm", "-e", "TOKEN", "ghcr.io/github/github-mcp-server"] },
+  mail: { command: "npx", args: ["-y", "resend-mcp"] },
+};
+export const bash = (command) => ["Bash", { command }];
 
 /** A private repository with the policy that `init` writes, in a home of its own. With `sandbox`, commands are routed. */
 export const project = ({ sandbox = false, acceptsUnsandboxed = false, servers = {} } = {}) => {
@@ -56,7 +63,14 @@ export const project = ({ sandbox = false, acceptsUnsandboxed = false, servers =
   const machine = { home, cwd: root, env: {}, platform: "linux", root: home };
   const routed = async () => sandbox;
   const send = (client, payload, more) => answerHook({ client, policy, machine, routed, ...more }, payload);
-  return { home, root, policy, write, git, send };
+  return { home, root, policy, machine, write, git, send };
+};
+
+/** The built-in tools that a script comes down to with no sandbox. */
+export const toolsOf = ({ root, home, machine }, command) => {
+  const workspace = new Workspace({ root, stateFolder: join(home, "state"), machine });
+  const around = { client: "claude-code", machine, workspace, cwd: root, contained: false };
+  return [...new Set(stepsFor(around, "Bash", { command }).map(({ tool }) => tool))];
 };
 
 /** A Claude Code session, as its documented payloads. `call` gives "quiet", "ask" or "deny". */

@@ -17,11 +17,11 @@ const TAKES_A_VALUE = /^(?:-[deHxA]|--(?:data[\w-]*|referer|header|proxy|json|us
 const isLiteral = ({ type, parts }: { type: string; parts?: readonly { type: string }[] | undefined }): boolean =>
   /^(?:Word|Literal|Glob|SingleQuoted|DoubleQuoted)$/.test(type) && (parts ?? []).every(isLiteral);
 
-/** The words of every command, however deep it lies. The parser makes `parts` and `script` only when they are read. */
+/** The words of every command, however deep it lies. The parser makes some fields only when they are read. */
 const commandsIn = (node: unknown): Word[][] => {
   if (typeof node !== "object" || node === null) return [];
-  const { type, name, args, parts, script } = node as Record<string, unknown>;
-  const inner = [...new Set([...Object.values(node), name, args, parts, script])].flatMap(commandsIn);
+  const { type, name, args, parts, script, value } = node as Record<string, unknown>;
+  const inner = [...new Set([...Object.values(node), name, args, parts, script, value])].flatMap(commandsIn);
   return type === "Command" && name ? [[name as Word, ...(args as Word[])], ...inner] : inner;
 };
 

@@ -167,7 +167,9 @@ const likeClaude = (client: HookClient, payload: Payload): HookEvent => {
     return {
       ...base,
       type: "before",
-      call, canAsk: canAsk(client, payload, call), leavesClientSandbox: Boolean(call.input.dangerouslyDisableSandbox),
+      call,
+      canAsk: canAsk(client, payload, call),
+      leavesClientSandbox: Boolean(call.input.dangerouslyDisableSandbox),
     };
   }
   if (!["PostToolUse", "PostToolUseFailure", "AfterTool"].includes(name)) return { ...base, type: "other" };
@@ -194,7 +196,8 @@ const cursorCall = (payload: Payload): ToolCall => {
 const cursor = (payload: Payload): HookEvent => {
   const { hook_event_name: name, parent_conversation_id: parent } = payload;
   const base = commonOf(payload, required(parent ?? payload.conversation_id, "conversation_id"));
-  if (name === "preToolUse" && payload.tool_name === "Shell") return { ...base, type: "rewrite", call: callOf(payload) };
+  if (name === "preToolUse" && payload.tool_name === "Shell")
+    return { ...base, type: "rewrite", call: callOf(payload) };
   // These two kinds have events of their own, which say more.
   if (/ToolUse/.test(name) && /^(?:Shell$|MCP:)/.test(payload.tool_name ?? "")) return { ...base, type: "other" };
   if (name === "sessionStart") return { ...base, type: "start", fresh: true };

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
+import { within } from "../../guard/workspace/real-place.ts";
 import { type JsonObject, textsIn } from "../../kernel/json.ts";
 import { filesBelow } from "./files-below.ts";
 import { loadedFor } from "./instructions.ts";
@@ -60,13 +61,14 @@ const touching = (around: Surroundings, path: string, step: Step): Step[] => {
   const { client, workspace, contained } = around;
   const loaded = loadedFor(client, workspace.root, placeOf(around, path)).map((file) => reading(around, file));
   const way = contained ? wayTo(workspace.root, path, !step.tool.startsWith("file.read")) : undefined;
-  return [{ ...step, way }, ...loaded.filter(({ tool }) => tool !== "file.read")];
+  return [{ ...step, way }, ...new Map(loaded.map((each) => [each.tool, each])).values()];
 };
 
 const editing = (around: Surroundings, path: string, content: string): Step[] => {
   const step = writing(around, path, content);
   const { path: real = "" } = step.args;
-  if (!isClientsNote(around.client, around.machine, around.transcript, String(real)))
+  const { client, machine, transcript, workspace } = around;
+  if (within(workspace.root, String(real)) || !isClientsNote(client, machine, transcript, String(real)))
     return touching(around, path, step);
   // It stays a write, so that what the note holds is labelled for the session that loads it.
   const grant = {
@@ -75,7 +77,7 @@ const editing = (around: Surroundings, path: string, content: string): Step[] =>
     from: "policy",
     id: "note",
   } as const;
-  return [{ tool: "file.write", args: step.args, grant, differs: { configures: true } }];
+  return touching(around, path, { tool: "file.write", args: step.args, grant, differs: { configures: true } });
 };
 
 const write: Translation = (around, input) => {

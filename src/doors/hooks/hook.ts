@@ -66,7 +66,12 @@ const workspaceOf = ({ policy, machine }: HookOptions, setup?: () => ClientSetup
       (setup?.().servers ?? []).flatMap(({ launch }) => ("command" in launch ? launch.command : [])),
   });
 
-const surroundingsOf = (options: HookOptions, event: HookEvent, contained: boolean, setup?: () => ClientSetup): Surroundings => {
+const surroundingsOf = (
+  options: HookOptions,
+  event: HookEvent,
+  contained: boolean,
+  setup?: () => ClientSetup,
+): Surroundings => {
   const workspace = workspaceOf(options, setup);
   const cwd = realPlace(resolve(workspace.root, event.cwd ?? "."));
   return {
@@ -100,7 +105,11 @@ const handle = async (
   if (hadGap && gap.showedSecret) await conversation.door.sawSecret("a result that the guard could not check");
   if (hadGap) gap.close();
   if (event.type === "subagent")
-    await conversation.door.handoffs.leave(["parent", `${client}:${event.child}`], { id: conversation.id }, SUBAGENT_LIFETIME_MS);
+    await conversation.door.handoffs.leave(
+      ["parent", `${client}:${event.child}`],
+      { id: conversation.id },
+      SUBAGENT_LIFETIME_MS,
+    );
   // A subagent's prompt is the task that its parent wrote.
   const stop = await session.answer(parent && event.type === "prompt" ? asOthersText(event) : event);
   if (event.type !== "before") return stop;
@@ -168,7 +177,11 @@ export const answerHook = async (options: HookOptions, payload: Json): Promise<H
     const blocks = !mayGoOn(options, event) && event.type === "before";
     return {
       failure,
-      reply: replyFor(client, blocks ? { verdict: "deny", text: `The action did NOT happen. ${failure}` } : undefined, event.name),
+      reply: replyFor(
+        client,
+        blocks ? { verdict: "deny", text: `The action did NOT happen. ${failure}` } : undefined,
+        event.name,
+      ),
     };
   }
 };

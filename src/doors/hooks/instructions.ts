@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { folderOfClient, type HookClient, type Machine } from "../../guard/workspace/client-files.ts";
 import { askGit } from "../../guard/workspace/git.ts";
 import { within } from "../../guard/workspace/real-place.ts";
@@ -102,21 +102,19 @@ export const loadedAtStart = (client: HookClient, machine: Machine, cwd: string,
   ];
   const found = places.flatMap((place) => [place, ...filesBelow(place)]);
   // A skill or a command may be a link to a folder. Until it is used, only its summary is loaded.
-  const [summarised, whole] = [true, false].map((is) =>
-    found.filter((path) => /[/\\](?:skills|commands|extensions)[/\\]/.test(path) === is),
-  );
-  return [...withImports(whole ?? [], cwd), ...(summarised ?? []).slice(0, 1)];
+  const whole = found.filter((path) => !/[/\\](?:skills|commands|extensions)[/\\]/.test(path));
+  return [...withImports(whole, cwd), ...found.filter((path) => !whole.includes(path)).slice(0, 1)];
 };
 
-/** One of the instruction files further down, which the client may load at any time. */
+/** One of the project's own instruction files further down. A copied library's count once a tool touches its folder. */
 export const loadedBelow = (client: HookClient, root: string): string | undefined => {
   const { files, folders } = LOADED[client];
   const all =
-    askGit(root, "ls-files", "-co", "--exclude-standard")?.map((file) => join(root, file)) ?? filesBelow(root);
-  return all.find(
-    (path) =>
-      files.includes(basename(path)) || folders.some((folder) => path.slice(root.length).includes(`/${folder}/`)),
-  );
+    askGit(root, "ls-files", "-co", "--exclude-standard") ?? filesBelow(root).map((path) => relative(root, path));
+  const found = all
+    .filter((path) => !/(?:^|\/)(?:vendor|node_modules)\//.test(path))
+    .find((path) => files.includes(basename(path)) || folders.some((folder) => `/${path}`.includes(`/${folder}/`)));
+  return found && join(root, found);
 };
 
 /** The files of one of Claude Code's skills or slash commands. */

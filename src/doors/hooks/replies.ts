@@ -20,7 +20,8 @@ export const replyFor = (client: HookClient, stop: Stop | undefined, eventName: 
   if (stop === undefined) return {};
   const [verdict, text] = [stop.verdict, shortened(stop.text)];
   if (verdict === "tell") return client === "cursor" ? { additional_context: text } : { systemMessage: text };
-  if (client === "gemini") return verdict === "ask" ? { decision: "ask", systemMessage: text } : { decision: "deny", reason: text };
+  if (client === "gemini")
+    return verdict === "ask" ? { decision: "ask", systemMessage: text } : { decision: "deny", reason: text };
   if (client === "cursor")
     return { permission: verdict, user_message: text, ...(verdict === "deny" ? { agent_message: text } : {}) };
   // Codex runs the tool if the reply has any field that it does not know.

@@ -87,5 +87,7 @@ export const attemptAtServer = (
 /** Whether the server of this name, or else each one, is on this machine or in the catalog. */
 export const isKnownServer = (servers: readonly ConfiguredServer[], name: string | undefined, cwd: string): boolean => {
   const called = name === undefined ? servers : serversCalled(servers, name);
-  return called.length > 0 && called.every(({ launch }) => toolFolderOf(launch, cwd) !== null || catalogEntryFor(launch));
+  return (
+    called.length > 0 && called.every(({ launch }) => toolFolderOf(launch, cwd) !== null || catalogEntryFor(launch))
+  );
 };

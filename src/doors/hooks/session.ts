@@ -22,7 +22,8 @@ import { stepsFor } from "./tools.ts";
 const RESULT_WAIT_MS = DAY_MS;
 /** How long a client is taken to keep a session that could be resumed or forked. */
 const SESSION_LIFETIME_MS = 30 * DAY_MS;
-const SWAPPED = "Sluicegate: a link or a folder on the way to the file changed while it was written, so the write may have gone elsewhere. Stop the agent's background jobs, and check your settings files and git hooks.";
+const SWAPPED =
+  "Sluicegate: a link or a folder on the way to the file changed while it was written, so the write may have gone elsewhere. Stop the agent's background jobs, and check your settings files and git hooks.";
 
 /** A step of a call whose result has yet to come. With no permit, the client is asking its user. */
 interface Pending extends Pick<Step, "way" | "searched"> {
@@ -33,11 +34,19 @@ interface Pending extends Pick<Step, "way" | "searched"> {
 type Prompt = HookEvent & { type: "prompt" };
 
 /** The same prompt, as text that no person is known to have written. */
-export const asOthersText = (prompt: Prompt): Prompt => ({ ...prompt, words: "", others: [prompt.words, ...prompt.others] });
+export const asOthersText = (prompt: Prompt): Prompt => ({
+  ...prompt,
+  words: "",
+  others: [prompt.words, ...prompt.others],
+});
 
 const pendingOf = ({ differs, way, searched, ...step }: Step): Pending => {
   const contract = builtIns().contracts.get(step.tool);
-  return { attempt: { ...step, fallback: contract && { ...contract, ...differs } }, way, ...(searched && { searched }) };
+  return {
+    attempt: { ...step, fallback: contract && { ...contract, ...differs } },
+    way,
+    ...(searched && { searched }),
+  };
 };
 
 const outcomeOfMcp = (result: Json): Outcome => {
@@ -168,7 +177,8 @@ export class Session {
       // It ran, so the person whom the client asked said yes.
       const ruling = given ? undefined : await door.decide(attempt, { answer: "once" });
       const permit = ruling?.verdict === "allow" ? ruling.permit : given;
-      const outcome = call.server === undefined || irregular ? { texts: index === 0 ? texts : [], irregular } : outcomeOfMcp(result);
+      const outcome =
+        call.server === undefined || irregular ? { texts: index === 0 ? texts : [], irregular } : outcomeOfMcp(result);
       if (permit) await door.observe(permit, outcome);
       else await conversation.sawUntrusted(call.tool, texts);
       for (const { launch } of this.#serversOf(call)) await takeHandover(door, launch, attempt);
@@ -177,7 +187,11 @@ export class Session {
   }
 
   /** Whether a file tool opened only what was checked. `shown` is undefined if it failed. */
-  async #lookAgain({ tool }: ToolCall, pending: readonly Pending[], shown: string[] | undefined): Promise<Stop | undefined> {
+  async #lookAgain(
+    { tool }: ToolCall,
+    pending: readonly Pending[],
+    shown: string[] | undefined,
+  ): Promise<Stop | undefined> {
     const { door } = this.#conversation;
     const swapped = pending.flatMap(({ way }) => (way && wasSwapped(way, shown === undefined) ? [way] : []));
     if (swapped.some(({ writes }) => !writes)) await door.sawSecret(`${tool}, whose path changed while it ran`);

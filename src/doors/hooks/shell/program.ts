@@ -33,7 +33,7 @@ export const withOptions =
       const isLong = name.length > 2;
       if (word === "--") operands.push(...rest.splice(0));
       else if (!word.startsWith("-") || word === "-") operands.push(word);
-      else if (known.has(word.replace(/^-\d+$/, "-9"))) found.push([word, ""]);
+      else if (known.has(word.replace(/^-\d+$/, "-9")) && !word.endsWith(":")) found.push([word, ""]);
       else if (known.has(`${name}:`) || (known.has(`${name}=`) && tail !== ""))
         found.push([name, tail === "" ? (rest.shift() ?? "") : tail.slice(isLong ? 1 : 0)]);
       else if (known.has(name) && /^-[a-z]{2}/i.test(word)) rest.unshift(name, `-${tail}`);

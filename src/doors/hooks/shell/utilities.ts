@@ -9,10 +9,12 @@ const SEARCH_OPTIONS = `-n -i -l -c -w -x -v -o -q -F -H -e: -A: -B: -C: -m: --c
 const lists = ({ around }: Pick<Parsed, "around">): Step[] => [listing(around.cwd)];
 const changes = ({ around, operands, script }: Parsed): Step[] => operands.map((path) => writing(around, path, script));
 
-const reads = ({ around, operands }: Parsed, files = operands): Step[] | undefined =>
-  files.some((file) => isFolder(around, file))
-    ? undefined
-    : [listing(around.cwd), ...files.map((file) => reading(around, file))];
+/** On a Mac, all that follows the first operand is a file, also what looks like an option's value. */
+const reads = ({ around, args, operands }: Parsed, files = operands): Step[] | undefined => {
+  const all = [...files, ...args.slice(operands.length > 0 ? args.indexOf(operands[0] ?? "") + 1 : args.length)];
+  const secrets = all.map((file) => reading(around, file)).filter(({ tool }) => tool !== "file.read");
+  return files.some((file) => isFolder(around, file)) ? undefined : [listing(around.cwd), ...secrets];
+};
 
 /** For a program whose first operand is a script of its own. */
 const readsWith =
@@ -34,7 +36,9 @@ const searches = ({ around, operands, given }: Parsed, descends: boolean, opensI
 
 const copies = ({ around, script, operands: [from, to, ...more] }: Parsed): Step[] | undefined => {
   if (from === undefined || to === undefined || more.length > 0 || isFolder(around, from)) return undefined;
-  return [reading(around, from), writing(around, to, script), writing(around, `${to}/${basename(from)}`, script)];
+  // The folder may be made earlier in the script.
+  const targets = [`${to}/${basename(from)}`, ...(isFolder(around, to) ? [] : [to])];
+  return [reading(around, from), ...targets.map((path) => writing(around, path, script))];
 };
 
 export const UTILITIES = new Map<string, Program>(
@@ -71,7 +75,9 @@ export const UTILITIES = new Map<string, Program>(
     touch: withOptions("", changes),
     rm: withOptions("-r -f", changes),
     cp: withOptions("-f", copies),
-    mv: withOptions("-f", (parsed) => allOf([copies(parsed), changes(parsed)])),
+    mv: withOptions("-f", (parsed) =>
+      allOf([copies(parsed), changes({ ...parsed, operands: parsed.operands.slice(0, 1) })]),
+    ),
     // With no -L: a redirect could lead anywhere. Brackets and braces would make several addresses of one.
     curl: withOptions("-s -S -f -i -I -m: --silent --fail --head --max-time:", ({ operands }) =>
       allOf(operands.map((url) => (/[{[]/.test(url) ? undefined : fetching(url)))),

