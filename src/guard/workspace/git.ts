@@ -8,7 +8,7 @@ const TIMEOUT_MS = 3000;
 export const gitOutput = (cwd: string, ...args: string[]): Buffer | undefined => {
   const env = { ...process.env, PATH: searchPathOutside([cwd]) };
   const settings = ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
-  const { status, stdout } = spawnSync("git", [...settings, ...args], { cwd, env, timeout: TIMEOUT_MS });
+  const { status, stdout } = spawnSync("git", [...settings, ...args], { cwd, env, timeout: TIMEOUT_MS, maxBuffer: MAX_BYTES });
   return status === 0 ? stdout : undefined;
 };
 

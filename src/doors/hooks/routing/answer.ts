@@ -8,7 +8,7 @@ import { Gap } from "../gap.ts";
 import { answerHook, type HookAnswer, type HookOptions, inTime, once } from "../hook.ts";
 import { replyFor, type Stop } from "../replies.ts";
 import { setupOf } from "../settings/read.ts";
-import { addressesIn } from "../shell/addresses.ts";
+import { addressesIn } from "../addresses.ts";
 import { asksToRunOutside, commandOf } from "../tools.ts";
 import { mentionsTicket, original, rewritten, staysInBrackets, withInput } from "./rewrite.ts";
 import { Route } from "./route.ts";

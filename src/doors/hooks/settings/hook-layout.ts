@@ -22,8 +22,8 @@ const SECONDS = 60;
 export const LAYOUTS: Readonly<Record<HookClient, Layout>> = {
   "claude-code": {
     file: ".claude/settings.local.json",
-    session: ["SessionStart", "SessionEnd", "UserPromptSubmit"],
-    before: ["PreToolUse"],
+    session: ["SessionStart", "SessionEnd", "UserPromptSubmit", "UserPromptExpansion", "InstructionsLoaded"],
+    before: ["PreToolUse", "PreSkillShellCommand"],
     after: ["PostToolUse", "PostToolUseFailure"],
     timeout: SECONDS,
     failClosed: { onFailure: "block" },

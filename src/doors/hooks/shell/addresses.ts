@@ -1,1 +1,0 @@
-export const addressesIn = (_command: string): { method: string; url: string }[] => [];
