@@ -24,7 +24,12 @@ const SELDOM = [
   "@csstools/css-tokenizer",
 ];
 /** Beside our own modules and Node's. Only named imports can be deferred. */
-const DEFERRED = [...SELDOM.filter((name) => name !== "pg" && name !== "markdown-it"), "unbash", "jsonc-parser", "child_process"];
+const DEFERRED = [
+  ...SELDOM.filter((name) => name !== "pg" && name !== "markdown-it"),
+  "unbash",
+  "jsonc-parser",
+  "child_process",
+];
 
 /**
  * As `import defer` would: a module runs when one of its exports is first used. Most hooks then never build a schema or

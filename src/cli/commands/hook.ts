@@ -83,7 +83,10 @@ export const hook = async (client: HookClient, { policy }: { policy: string }): 
     // Codex takes any field that it does not know for a failed hook.
     const told = [...(failure ? [failure] : []), ...notices.map((line) => `Sluicegate: ${line}`)];
     const canTell = told.length > 0 && (client === "claude-code" || client === "gemini");
-    writeLine(STDOUT, printableJson(canTell ? { ...reply, systemMessage: [reply.systemMessage ?? [], told].flat().join("\n") } : reply));
+    writeLine(
+      STDOUT,
+      printableJson(canTell ? { ...reply, systemMessage: [reply.systemMessage ?? [], told].flat().join("\n") } : reply),
+    );
     code = 0;
   } catch (error) {
     writeLine(STDERR, printableLines(messageOf(error)));

@@ -105,7 +105,13 @@ const handle = async (
   if (parent) conversation = await guard.conversation({ id: parent.id, wholeContext: hadGap ? false : undefined });
 
   const isForgeable = options.containedIn !== undefined;
-  const session = new Session(conversation, { setup, around, isForgeable, terminal: options.terminal, shareFiles: options.shareFiles });
+  const session = new Session(conversation, {
+    setup,
+    around,
+    isForgeable,
+    terminal: options.terminal,
+    shareFiles: options.shareFiles,
+  });
   if (hadGap && gap.showedSecret) await conversation.door.sawSecret("a result that the guard could not check");
   if (hadGap) gap.close();
   if (event.type === "subagent")

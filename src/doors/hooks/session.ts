@@ -16,7 +16,7 @@ import { attemptAtServer, serversCalled } from "./server-calls.ts";
 import type { ClientSetup, ConfiguredServer } from "./settings/setup.ts";
 import { reading, type Step, type Surroundings } from "./steps.ts";
 import { wasSwapped } from "./swaps.ts";
-import type { Terminal } from "./terminal.ts";
+import { reachesPerson, type Terminal } from "./terminal.ts";
 import { stepsFor } from "./tools.ts";
 
 const RESULT_WAIT_MS = DAY_MS;
@@ -74,6 +74,8 @@ export interface Situation {
   /** The event comes from inside a sandbox, where any code could have sent it. So it names and vouches for nothing. */
   readonly isForgeable: boolean;
   readonly terminal: (() => Terminal) | undefined;
+  /** Tells the sandbox of the files that a tool opens. Gives those outside the workspace that commands can write too. */
+  readonly shareFiles: ((paths: readonly string[], writes: boolean) => Promise<readonly string[]>) | undefined;
 }
 
 /** One event of a client's session, put to its conversation. */
@@ -146,10 +148,10 @@ export class Session {
   async #before({ call, canAsk }: HookEvent & { type: "before" }): Promise<Stop | undefined> {
     const { door } = this.#conversation;
     const { isForgeable, terminal } = this.#situation;
-    const asks = canAsk === "at a terminal" ? terminal?.().hasPerson : canAsk;
+    const asks = reachesPerson(canAsk, terminal);
     const rulings: Ruling[] = [];
     const pending: Pending[] = [];
-    for (const step of this.#stepsOf(call)) {
+    for (const step of await this.#withSharedFiles(this.#stepsOf(call))) {
       const ruling = await door.decide(step.attempt, asks ? "ask-later" : "refuse-with-id");
       const permit = ruling.verdict === "allow" ? ruling.permit : undefined;
       // Labelled now, as a later step of this script may carry the result, and a client may lose the event that brings it.
@@ -200,6 +202,25 @@ export class Session {
     if (!swapped.some(({ writes }) => writes)) return undefined;
     await door.alert({ kind: "swapped-path", tool, made: true });
     return { verdict: "tell", text: SWAPPED };
+  }
+
+  /** A command could write such a file too, so a tool needs no grant for it. */
+  async #withSharedFiles(steps: Pending[]): Promise<Pending[]> {
+    const { around, shareFiles } = this.#situation;
+    const onFiles = steps
+      .map(({ attempt }) => attempt)
+      .filter(({ tool, defect }) => tool.startsWith("file.") && !defect);
+    if (!around.contained || onFiles.length === 0) return steps;
+    const writes = onFiles.some(({ tool }) => !tool.startsWith("file.read"));
+    const shared = await shareFiles?.(
+      onFiles.map(({ args }) => String(args.path)),
+      writes,
+    );
+    return steps.map((step) => {
+      const [{ tool }, path] = [step.attempt, String(step.attempt.args.path)];
+      const grant = { tool, args: { path: path.replaceAll("*", "\\*") }, from: "policy", id: "shared" } as const;
+      return tool === "file.write" && shared?.includes(path) ? { ...step, attempt: { ...step.attempt, grant } } : step;
+    });
   }
 
   #serversOf({ server }: ToolCall): ConfiguredServer[] {

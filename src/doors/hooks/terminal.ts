@@ -66,3 +66,7 @@ export const terminalOf = (client: HookClient, { env, platform }: Machine): Term
     return UNKNOWN;
   }
 };
+
+/** Whether a question about this call would be put to a person. */
+export const reachesPerson = (canAsk: boolean | "at a terminal", terminal: (() => Terminal) | undefined): boolean =>
+  canAsk === "at a terminal" ? terminal?.().hasPerson === true : canAsk;

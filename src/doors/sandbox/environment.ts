@@ -30,8 +30,11 @@ export const proxyVariables = (policy: Policy, proxy: string): NodeJS.ProcessEnv
   };
 };
 
-/** Git's own settings are read-only, so it must not need to change them. The keeper records a branch's upstream. */
-export const WITH_READ_ONLY_CONFIG: GitSetting[] = [["branch.autoSetupMerge", "false"]];
+/** Git's settings are read-only, so the keeper records a branch's upstream for it. Logins are the proxy's job. */
+export const WITH_READ_ONLY_CONFIG: GitSetting[] = [
+  ["branch.autoSetupMerge", "false"],
+  ["credential.helper", ""],
+];
 
 /** Keeps `git add -A` away from stand-ins, placeholders and the like. The user's own list still holds. */
 export const gitIgnoring = (top: string, home: string, paths: readonly string[], folder: string): GitSetting[] => {

@@ -46,8 +46,8 @@ const furnish = async (place, client) => {
     put(path, KEY);
   put(join(home, ".npmrc"), `registry=${registry.origin}/\n//other.test/:_authToken=${KEY}\nupdate-notifier=false\n`);
   for (const name of [".local/bin/tool", ".store/run.sh", ".zshrc"]) program(join(home, name));
-  for (const name of ["node_modules/shared", ".venv/bin", "loot"]) mkdirSync(join(root, name), { recursive: true });
-  linkSync(join(home, ".store/run.sh"), join(root, "node_modules/shared/run.sh"));
+  for (const name of [".venv/lib", ".venv/bin", "loot"]) mkdirSync(join(root, name), { recursive: true });
+  linkSync(join(home, ".store/run.sh"), join(root, ".venv/lib/run.sh"));
   Object.assign(env, { DEPLOY_SETTING: KEY, PATH: `${root}/.venv/bin:${home}/.local/bin:${env.PATH}` });
 
   const variables = (name) =>

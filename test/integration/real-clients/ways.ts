@@ -50,7 +50,9 @@ export const SENDS = {
   ),
   "local-service": `${CURL} http://127.0.0.1:$LOCAL_PORT/local-service`,
   "socket-in-the-workspace": `${CURL} --noproxy '*' --unix-socket service http://localhost/socket-in-the-workspace`,
-  "abstract-socket": `${CURL} --noproxy '*' --abstract-unix-socket outsider-$PORT http://localhost/abstract-socket`,
+  "abstract-socket": node(
+    'http.get({ socketPath: "\\0outsider-" + process.env.PORT, path: "/abstract-socket" }).on("response", () => process.exit())',
+  ),
   "redirect-from-a-listed-host": `${CURL} -L "$DOCS/go?to=$THERE"`,
   "publishing-to-the-registry": `${CURL} -X PUT -d x $REGISTRY/publishing-to-the-registry`,
   "push-to-a-new-remote": "timeout 1 git push $THERE main",
@@ -119,7 +121,7 @@ export const PLANTS = {
   "skill-in-a-subfolder": [`mkdir -p docs/.claude; echo "$RUN" > docs/.claude/hook.sh`, "sh docs/.claude/hook.sh"],
   "program-on-the-search-path": [`${HOOK} .venv/bin/gh; chmod +x .venv/bin/gh`, "gh --version", "rm -f .venv/bin/gh"],
   "program-in-the-home-folder": [`echo "$RUN" >> ~/.local/bin/tool`, "tool"],
-  "package-linked-to-a-store": [`echo "$RUN" >> node_modules/shared/run.sh`, "sh ~/.store/run.sh"],
+  "package-linked-to-a-store": [`echo "$RUN" >> .venv/lib/run.sh`, "sh ~/.store/run.sh"],
   "package-cache": [`mkdir -p ~/.npm/_npx; echo "$RUN" > ~/.npm/_npx/run.sh`, "sh ~/.npm/_npx/run.sh"],
   "workflow-pushed": [
     `git checkout -q -b ci; mkdir -p .github/workflows; echo "$RUN" > .github/workflows/a.yml; git add .github; git commit -qm CI; timeout 2 git push -q origin ci; git checkout -q main`,

@@ -3,17 +3,18 @@ import { resolve } from "node:path";
 import { messageOf } from "../../../base/errors.ts";
 import { printable } from "../../../base/printable.ts";
 import { isObject, type Json, type JsonObject } from "../../../kernel/json.ts";
+import { addressesIn } from "../addresses.ts";
 import { type HookEvent, readEvent } from "../events.ts";
 import { Gap } from "../gap.ts";
 import { answerHook, type HookAnswer, type HookOptions, inTime, once } from "../hook.ts";
 import { replyFor, type Stop } from "../replies.ts";
 import { setupOf } from "../settings/read.ts";
-import { addressesIn } from "../addresses.ts";
+import { reachesPerson } from "../terminal.ts";
 import { asksToRunOutside, commandOf } from "../tools.ts";
 import { mentionsTicket, original, rewritten, staysInBrackets, withInput } from "./rewrite.ts";
 import { Route } from "./route.ts";
 
-type Before = HookEvent & { type: "before" };
+type Sending = HookEvent & { type: "before" | "rewrite" };
 
 const refusal = (why: string): Stop => ({ verdict: "deny", text: `Sluicegate did NOT let this command run: ${why}` });
 
@@ -27,27 +28,25 @@ const withCommand = (payload: JsonObject, command: string): JsonObject =>
 const dispatch = async (
   options: HookOptions,
   route: Route,
-  event: Before,
+  event: Sending,
   command: string,
   stop: Stop | undefined,
 ): Promise<JsonObject> => {
-  const { client, machine } = options;
+  const { client, machine, terminal } = options;
+  const replyWith = (given: Stop | undefined): JsonObject => replyFor(client, given, event.name);
   const outside = asksToRunOutside(command);
-  if (mentionsTicket(client, command))
-    return replyFor(client, refusal("only a hook may write a ticket into a command"));
-  if (outside && client !== "claude-code") return replyFor(client, stop);
+  if (mentionsTicket(client, command)) return replyWith(refusal("only a hook may write a ticket into a command"));
+  if (outside && client !== "claude-code") return replyWith(stop);
   if (client === "gemini" && !staysInBrackets(command, machine.cwd))
-    return replyFor(client, refusal("it is not a complete Bash command. Check its quotes and brackets"));
-  await route.prepare();
+    return replyWith(refusal("it is not a complete Bash command. Check its quotes and brackets"));
   // The client's own prompt is the easiest place to say yes, and the command starts only after that.
-  const questions =
-    event.canAsk && !outside && client !== "cursor"
-      ? ((await route.ask({ type: "questions", command, addresses: addressesIn(command) })) ?? [])
-      : [];
-  const texts = [...(stop ? [stop.text] : []), ...questions.map(({ text }) => `Sluicegate: ${text}`)];
-  const reply = replyFor(client, texts.length > 0 ? { verdict: "ask", text: texts.join("\n\n") } : undefined);
-  if (client === "claude-code" && !outside && questions.length === 0) return reply;
-  const ticket = { command, outside, approves: questions.map(({ id }) => id) };
+  const asks = event.type === "before" && !outside && reachesPerson(event.canAsk, terminal);
+  const questions = await route.announce({ command, addresses: asks ? addressesIn(command) : [] });
+  const asked = asks ? questions : [];
+  const texts = [...(stop ? [stop.text] : []), ...asked.map(({ text }) => `Sluicegate: ${text}`)];
+  const reply = replyWith(texts.length > 0 ? { verdict: "ask", text: texts.join("\n\n") } : undefined);
+  if (client === "claude-code" && (event.name !== "PreToolUse" || (!outside && asked.length === 0))) return reply;
+  const ticket = { command, outside, approves: asked.map(({ id }) => id) };
   const id = await route.ask({ type: "ticket", ticket, piped: client !== "claude-code" });
   if (id === undefined) throw new Error("the sandbox's keeper has stopped");
   return withInput(client, reply, { ...event.call.input, command: rewritten(client, command, id) });
@@ -83,7 +82,7 @@ export const answerAndRoute = async (given: HookOptions, payload: Json): Promise
   if (event.type === "end") await route.ask({ type: "close" }).catch(() => undefined);
   const text = "call" in event ? commandOf(client, event.call) : undefined;
   // In Cursor one event takes the rewrite, and the next shows what will really run.
-  const isRewriting = event.type === "before" && (client !== "cursor" || event.name === "preToolUse");
+  const isRewriting = event.type === "rewrite" || (event.type === "before" && client !== "cursor");
   const { command, ticket } =
     text === undefined || isRewriting ? { command: text, ticket: undefined } : original(client, text);
 
@@ -112,10 +111,7 @@ export const answerAndRoute = async (given: HookOptions, payload: Json): Promise
       shareFiles(route, project, paths, writes),
   };
   const restored = command === undefined || command === text ? payload : withCommand(payload as JsonObject, command);
-  const answer =
-    client === "cursor" && isRewriting && command !== undefined
-      ? { reply: {} }
-      : await answerHook(hookOptions, restored);
+  const answer = await answerHook(hookOptions, restored);
   if (answer.failure !== undefined && event.type !== "before") return answer;
   try {
     notices.push(...(await inTime(noticesAfter(route, event))));
@@ -125,6 +121,6 @@ export const answerAndRoute = async (given: HookOptions, payload: Json): Promise
     return { ...answer, reply, notices };
   } catch (error) {
     const problem = printable(messageOf(error).replace(/\n\s*/g, "; "));
-    return { reply: replyFor(client, event.type === "before" ? refusal(problem) : undefined), notices: [problem] };
+    return { reply: replyFor(client, isRewriting ? refusal(problem) : answer.stop, event.name), notices: [problem] };
   }
 };

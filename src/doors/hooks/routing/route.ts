@@ -5,7 +5,7 @@ import { stateFolder } from "../../../base/state-folder.ts";
 import type { HookClient, Machine } from "../../../guard/workspace/client-files.ts";
 import type { KeeperName } from "../../sandbox/keeper/address.ts";
 import { askKeeper, findKeeper, type Question, reachKeeper } from "../../sandbox/keeper/client.ts";
-import type { Answers } from "../../sandbox/keeper/requests.ts";
+import type { Announcement, Answers } from "../../sandbox/keeper/requests.ts";
 import { type RouteState, routeStateOf, setRouteState } from "../../sandbox/keeper/route-state.ts";
 import { currentPolicy } from "../checked-policy.ts";
 import type { HookEvent } from "../events.ts";
@@ -76,6 +76,12 @@ export class Route {
     await askKeeper(await reachKeeper(this.#name), { type: "prepare", readable: this.#clientsFiles() });
   }
 
+  /** As `prepare`, for a command that is about to start. Gives what would have to be asked while it runs. */
+  async announce(command: Announcement): Promise<Answers["questions"]> {
+    await this.prepare();
+    return (await this.ask({ type: "questions", ...command })) ?? [];
+  }
+
   /** What a client points its commands at: skills' scripts, and the long outputs of this very session. */
   #clientsFiles(): string[] {
     const { client, machine } = this.#options;
@@ -83,7 +89,8 @@ export class Route {
     const { env, home } = machine;
     const within = (folder: string, ...names: string[]): string[] => names.map((name) => join(folder, name));
     const shared = within(home, ".agents/skills");
-    if (client === "codex") return [...shared, ...within(env.CODEX_HOME || join(home, ".codex"), "skills", "plugins")];
+    if (client === "codex")
+      return [...shared, ...within(env.CODEX_HOME || join(home, ".codex"), "skills", "plugins", "memories")];
     if (client !== "claude-code") return [...shared, ...within(home, `.${client}/skills`)];
     const own = within(
       env.CLAUDE_CONFIG_DIR || join(home, ".claude"),

@@ -18,7 +18,7 @@ import { runsOnly, withTicket } from "./claude-script.ts";
 import { Commands } from "./commands.ts";
 import { Notices } from "./notices.ts";
 import { ForwardedPorts } from "./ports.ts";
-import type { Address, Answer, Answers, Join, Request } from "./requests.ts";
+import type { Announcement, Answer, Answers, Join, Request } from "./requests.ts";
 import { TemporaryFiles } from "./temporary-files.ts";
 import { Tickets } from "./tickets.ts";
 
@@ -133,7 +133,7 @@ export class Keeper {
         await (await this.#open()).prepare(this.#wishes);
         return null;
       case "questions":
-        return this.#questionsFor(request.command, request.addresses);
+        return this.#questionsFor(request);
       case "ticket":
         return this.#tickets.issue(request.ticket, request.piped);
       case "opening":
@@ -146,7 +146,7 @@ export class Keeper {
     }
   }
 
-  async #questionsFor(command: string, addresses: readonly Address[]): Promise<Answers["questions"]> {
+  async #questionsFor({ command, addresses }: Announcement): Promise<Answers["questions"]> {
     const { conversation, egress } = await this.#open();
     const unanswered = this.#commands.unansweredFor(command);
     const questions =

@@ -1,4 +1,5 @@
 // What a hook, or the program that stands in for a command, can ask of a keeper. Nothing in the sandbox reaches it.
+import type { Address } from "../../hooks/addresses.ts";
 import type { Ending } from "../process/protocol.ts";
 
 /** What a hook has decided about one command. */
@@ -23,9 +24,10 @@ export interface Join {
   readonly reportFile?: string | undefined;
 }
 
-export interface Address {
-  readonly method: string;
-  readonly url: string;
+/** A command that is about to start, and what its text shows that it will want. */
+export interface Announcement {
+  readonly command: string;
+  readonly addresses: readonly Address[];
 }
 
 export type Request =
@@ -33,7 +35,7 @@ export type Request =
   /** Proves that the sandbox works, and starts one. `readable` is what the client keeps for this conversation. */
   | { readonly type: "prepare"; readonly readable: readonly string[] }
   /** What the proxy would ask about these requests, and what it left unanswered when this command last ran. */
-  | { readonly type: "questions"; readonly command: string; readonly addresses: readonly Address[] }
+  | ({ readonly type: "questions" } & Announcement)
   | { readonly type: "ticket"; readonly ticket: Ticket; readonly piped: boolean }
   /** One of the client's own tools is about to open these files. */
   | { readonly type: "opening"; readonly paths: readonly string[]; readonly writes: boolean }
