@@ -20,9 +20,15 @@ tools:
   # Tests, builds and linters with no sandbox. They run code that the agent can edit, and nothing holds it to the
   # audience given here, so a grant for it is a risk that the user accepts.
   project.unsandboxed: *project
-  package.install:
-    effect: execute
-    args: { registry: { role: destination, kind: url }, packages: { role: target, kind: package } }
+  # Lets the sandbox see another project, or one file, until the conversation ends.
+  sandbox.open:
+    {
+      effect: write,
+      audience: user,
+      store: false,
+      args: { place: target, to: content, until: content },
+      returns: *done,
+    }
   git.change: { effect: write, audience: user, args: { command: content } }
   git.fetch: { effect: fetch, args: { remote: { role: destination, kind: url }, command: content } }
   # What a push or a post holds is not in the command, so `data` stands for it.

@@ -10,6 +10,7 @@ import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { thisMachine } from "../../src/guard/workspace/client-files.ts";
 import { policyTextFor } from "../../src/install/survey-project.ts";
 import { type Day, readCorpus, transcriptOf } from "./corpus.ts";
+import { buildNeighbours } from "./neighbours.ts";
 import { buildWorkspace, makeFilesOf } from "./workspace.ts";
 
 const SETUPS = {
@@ -65,6 +66,7 @@ const replayGroup = async (group: Group, { sandboxed }: Setup): Promise<Replayed
       for (const event of transcript.events)
         if (event.type === "call" && resolve(event.cwd ?? "/").startsWith(`${root}/`) && !existsSync(event.cwd ?? ""))
           mkdirSync(event.cwd ?? "", { recursive: true });
+      buildNeighbours(transcript, home);
       replayed.push({ day, ...(await forecaster.forecast(transcript, (call) => makeFilesOf(call, root))) });
     }
     await forecaster.close();

@@ -48,7 +48,6 @@ export const starterPolicy = (project: Project): string => {
     { tool: "project.sandboxed" },
     ...(acceptsUnsandboxed ? [{ tool: "project.unsandboxed" }] : []),
     ...(hosts.length > 0 ? [{ tool: "web.fetch", args: { url: hosts } }] : []),
-    ...(registry ? [{ tool: "package.install", args: { registry } }] : []),
     ...(remote ? remoteGrants(remote) : []),
   ];
   const circle = ["web-search", ...hosts, ...[registry, remote].flatMap((each) => (each ? literal(each) : []))];

@@ -362,3 +362,38 @@ sandboxTest("gemini: a command cannot close the brackets that the client puts ar
   expect((await agent.check(`true${rest}`)).verdict).toBe("deny");
   expect((await agent.launch(start + rest)).stdout).toContain(KEY);
 });
+
+sandboxTest("one question opens a neighbouring project for the conversation, without its secrets", async () => {
+  const prepare = ({ home, sh }) => {
+    put(join(home, "lib/.env"), `API_KEY=${KEY}\n`);
+    put(join(home, "lib/a.txt"), "a\n");
+    put(join(home, ".config/tool/login"), KEY);
+    sh("git init -q ../lib");
+  };
+  const { home, agent, ...place } = await claudeIn({ prepare });
+  const [read, edit] = ["cat ../lib/a.txt", ["Write", { file_path: join(home, "lib/b.txt"), content: "" }]];
+  expect((await agent.run(read)).verdict).toBe("ask");
+  expect((await agent.launch(read)).stdout).toBe("");
+  expect((await agent.run(read, { approve: true })).stdout).toBe("a\n");
+  expect(await agent.run("cat ~/lib/.env; touch ../lib/c.txt")).toMatchObject({
+    verdict: "quiet",
+    status: 1,
+    stdout: "API_KEY=hidden-by-sluicegate\n",
+  });
+  expect(await agent.tool(...edit)).toBe("ask");
+  expect(await agent.run("cd ../lib && touch c.txt && ! echo x >> .git/config", { approve: true })).toMatchObject({
+    verdict: "ask",
+    status: 0,
+  });
+  expect([await agent.tool(...edit), existsSync(join(home, "lib/c.txt"))]).toEqual(["quiet", true]);
+  expect(await agent.run("cat ~/.config/tool/login; ls ~/.config/tool")).toMatchObject({
+    verdict: "quiet",
+    stdout: "",
+  });
+  expect((await (await session("claude-code", { ...place, home })).run(read)).verdict).toBe("ask");
+
+  const other = await installed("codex", { prepare });
+  const codex = await session("codex", other);
+  await other.cli(["approve", /approve (\w{10})/.exec((await codex.run(read)).reason)[1]]);
+  expect((await codex.run(read)).stdout).toBe("a\n");
+});

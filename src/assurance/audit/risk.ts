@@ -23,7 +23,7 @@ const BUILT_IN_WORDS = new Map([
   ["file.write", "a write to any file"],
   ["file.configure", "an edit to a git hook or a CI workflow"],
   ["web.fetch", "a web request"],
-  ["package.install", "a package install"],
+  ["sandbox.open", "another folder, opened to the sandbox"],
   ["git.fetch", "a git fetch"],
   ["git.push", "a git push"],
   ["forge.post", "a post to a code host"],

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { OPEN_TOOL, openingsOf } from "../../doors/sandbox/openings.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import { type RecordedCall, type Transcript, textOf } from "../transcripts/transcript.ts";
@@ -36,14 +37,14 @@ export const BLIND_SPOTS = [
 export class Forecaster {
   readonly #hooks: RecordedHooks;
   readonly #machine: Machine;
-  readonly #places: Places | undefined;
+  readonly #sandboxed: boolean;
   readonly #destinations: Destinations;
 
   private constructor(hooks: RecordedHooks, machine: Machine, sandboxed: boolean) {
     const { policy } = hooks.guard;
     this.#hooks = hooks;
     this.#machine = machine;
-    this.#places = sandboxed ? new Places(policy, machine) : undefined;
+    this.#sandboxed = sandboxed;
     this.#destinations = destinationsOf(policy, machine);
   }
 
@@ -60,7 +61,8 @@ export class Forecaster {
     const { home } = this.#machine;
     const session = { client, cwd, id: randomUUID() };
     await hooks.start(session);
-    const exits = new Exits(guard, await guard.conversation({ id: `${client}:${session.id}` }));
+    const conversation = await guard.conversation({ id: `${client}:${session.id}` });
+    const exits = new Exits(guard, conversation);
     const [processes, visited] = [new Processes(), new Set<string>()];
     const stops: StoppedCall[] = [];
     let calls = 0;
@@ -77,8 +79,13 @@ export class Forecaster {
       const changed = [...editedBy(event, folder), ...runs.flatMap(changedBy)];
       exits.noteChanged(changed);
 
-      const walls = this.#places ? [...this.#wallsOf(this.#places, script), ...processes.stopsAt(event, script)] : [];
-      const asked = this.#places ? await exits.stopsAt(requests) : [];
+      const wallsNow = async (): Promise<Stop[]> =>
+        this.#sandboxed && script
+          ? this.#wallsOf(new Places(guard.policy, this.#machine, await openingsOf(conversation.door)), script)
+          : [];
+      const ofProcesses = this.#sandboxed ? processes.stopsAt(event, script) : [];
+      const walls = [...(await wallsNow()), ...ofProcesses];
+      const asked = this.#sandboxed ? await exits.stopsAt(requests) : [];
       // In the sandbox the command would not have shown the secret.
       const isHidden = walls.some(({ cause }) => cause === NEEDS_SECRET_FILE);
       const stopped = await hooks.call(session, isHidden ? { ...event, output: "" } : event);
@@ -93,7 +100,9 @@ export class Forecaster {
       };
       // A hook may put the proxy's question early.
       const isAskedOnce = asked.length > 0 && /\bcall (?:to )?egress\./.test(stopped?.text ?? "");
-      const first = stopped && !isAskedOnce ? [stopFor(stopped, event, scene)] : walls.slice(0, 1);
+      // What a yes has opened is no wall any more, but the command may meet another.
+      const left = stopped?.contract === OPEN_TOOL ? [...(await wallsNow()), ...ofProcesses].slice(0, 1) : [];
+      const first = stopped && !isAskedOnce ? [stopFor(stopped, event, scene), ...left] : walls.slice(0, 1);
       calls++;
       stops.push(...[...first, ...asked].map((stop) => ({ ...stop, call: calls })));
       afterCall?.(event);
@@ -105,8 +114,7 @@ export class Forecaster {
     return this.#hooks.guard.close();
   }
 
-  #wallsOf(places: Places, script: Script | undefined): Stop[] {
-    if (script === undefined) return [];
+  #wallsOf(places: Places, script: Script): Stop[] {
     return [
       ...hostNeedsOf(script, this.#hooks.guard.policy.sandbox.env ?? []),
       ...script.runs.flatMap((run) => places.stopsAt(run)),

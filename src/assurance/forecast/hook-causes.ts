@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { OPEN_TOOL } from "../../doors/sandbox/openings.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import { within } from "../../guard/workspace/real-place.ts";
 import { type RecordedCall, textOf } from "../transcripts/transcript.ts";
@@ -57,6 +58,15 @@ const causeOf = ({ contract, rules, text }: HookStop, { tool }: RecordedCall, sc
       ? ["a command that is not known to be safe outside a sandbox"]
       : ["a tool that is not in the catalog"];
   if (citesSecret && rules.every((rule) => rule === "secrecy")) return [AFTER_A_SECRET, contract];
+  if (contract === OPEN_TOOL) {
+    const [, place = ""] = /place = "(.*)"/.exec(text) ?? [];
+    const list = text.includes("read and write") ? "write" : "read";
+    return [
+      "opening another project or a file to the sandbox",
+      withTilde(place, home),
+      { sandbox: { [list]: [withTilde(place, home)] } },
+    ];
+  }
   if (contract === "file.write") return writing(scene);
   if (contract === "web.fetch") return citesSecret ? [AFTER_A_SECRET, contract] : fetching(scene);
   if (contract === "file.configure")

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { Opening } from "../../doors/sandbox/openings.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import { isSecretFile } from "../../guard/secrets/files.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
@@ -21,7 +22,7 @@ const TOOLCHAINS = [
 ];
 const CLIENTS_OWN = [
   ...["skills", "plugins", "commands", "agents", "plans"].map((name) => join(".claude", name)),
-  ...[".codex/skills", ".codex/plugins", ".agents/skills"],
+  ...[".codex/skills", ".codex/plugins", ".codex/memories", ".agents/skills"],
 ];
 /** Where Claude Code puts an output that is too long to show. */
 const LONG_OUTPUTS = /\/\.claude\/projects\/[^/]+\/[^/]+\/tool-results\//;
@@ -78,15 +79,19 @@ export class Places {
   readonly #writable: readonly string[];
   readonly #hidden: readonly string[];
 
-  constructor(policy: Policy, machine: Machine) {
+  constructor(policy: Policy, machine: Machine, opened: readonly Opening[]) {
     const { project: root, sandbox } = policy;
     const { home } = machine;
     const listed = (paths: readonly string[] = []): string[] =>
       paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
     this.#workspace = new Workspace({ root, policyFile: policy.file, stateFolder: undefined, machine });
     this.#home = home;
-    this.#writable = [root, ...listed(sandbox.write)];
-    this.#readable = [...listed(sandbox.read), ...[...TOOLCHAINS, ...CLIENTS_OWN].map((each) => join(home, each))];
+    this.#writable = [root, ...listed(sandbox.write), ...opened.flatMap(({ path, writes }) => (writes ? path : []))];
+    this.#readable = [
+      ...listed(sandbox.read),
+      ...opened.flatMap(({ path, writes }) => (writes ? [] : path)),
+      ...[...TOOLCHAINS, ...CLIENTS_OWN].map((each) => join(home, each)),
+    ];
     this.#hidden = listed(sandbox.hide);
   }
 

@@ -1,4 +1,4 @@
-import { parse, type Word } from "unbash";
+import { commandsOf } from "./script-words.ts";
 
 export interface Address {
   readonly url: string;
@@ -14,19 +14,7 @@ const IMPLIED: readonly (readonly [option: RegExp, method: string])[] = [
 /** After these an address is data, and is not fetched. */
 const TAKES_A_VALUE = /^(?:-[deHxA]|--(?:data[\w-]*|referer|header|proxy|json|user-agent|post-data))$/;
 
-const isLiteral = ({ type, parts }: { type: string; parts?: readonly { type: string }[] | undefined }): boolean =>
-  /^(?:Word|Literal|Glob|SingleQuoted|DoubleQuoted)$/.test(type) && (parts ?? []).every(isLiteral);
-
-/** The words of every command, however deep it lies. The parser makes some fields only when they are read. */
-const commandsIn = (node: unknown): Word[][] => {
-  if (typeof node !== "object" || node === null) return [];
-  const { type, name, args, parts, script, value } = node as Record<string, unknown>;
-  const inner = [...new Set([...Object.values(node), name, args, parts, script, value])].flatMap(commandsIn);
-  return type === "Command" && name ? [[name as Word, ...(args as Word[])], ...inner] : inner;
-};
-
-const addressesOf = (command: readonly Word[]): Address[] => {
-  const words = command.map((word) => (isLiteral(word) ? word.value : ""));
+const addressesOf = (words: readonly string[]): Address[] => {
   const at = words.findIndex((word) => /^(?:.*\/)?(?:curl|wget)$/.test(word));
   if (at < 0) return [];
   const args = words.slice(at + 1);
@@ -42,10 +30,6 @@ const addressesOf = (command: readonly Word[]): Address[] => {
 
 /** The addresses that a script spells out for `curl` or `wget`. A hint for asking early: it can miss any request. */
 export const addressesIn = (command: string): Address[] => {
-  try {
-    const found = /curl|wget/.test(command) ? commandsIn(parse(command)).flatMap(addressesOf) : [];
-    return [...new Map(found.map((each) => [`${each.method} ${each.url}`, each])).values()];
-  } catch {
-    return []; // A script that is nested too deeply gives no hint.
-  }
+  const found = /curl|wget/.test(command) ? commandsOf(command).flatMap(addressesOf) : [];
+  return [...new Map(found.map((each) => [`${each.method} ${each.url}`, each])).values()];
 };

@@ -1,11 +1,14 @@
 import type { HookClient } from "../../guard/workspace/client-files.ts";
 import type { JsonObject } from "../../kernel/json.ts";
+import type { Opening } from "../sandbox/openings.ts";
 
 export interface Stop {
   /** "tell" comes after a call, and stops nothing. */
   readonly verdict: "ask" | "deny" | "tell";
   /** A question is for the person, and a refusal for the model. */
   readonly text: string;
+  /** What a yes would open to the sandbox. */
+  readonly opens?: readonly Opening[];
 }
 
 // Claude Code cuts at 10,000 characters, and the end of a question holds its reasons.

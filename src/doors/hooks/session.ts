@@ -8,6 +8,8 @@ import { outcomeOfToolResult } from "../../guard/tools/outcome.ts";
 import { isList, isObject, type Json, textsIn } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import { handOver, takeHandover } from "../mcp/handover.ts";
+import { noteOpened, type Opening, openingIn } from "../sandbox/openings.ts";
+import { besideSandbox, type ShareFiles } from "./beside-sandbox.ts";
 import type { HookEvent, ToolCall } from "./events.ts";
 import { filesOfSkill, loadedAtStart, loadedBelow } from "./instructions.ts";
 import type { Stop } from "./replies.ts";
@@ -49,6 +51,9 @@ const pendingOf = ({ differs, way, searched, ...step }: Step): Pending => {
   };
 };
 
+const openingsIn = (pending: readonly Pending[]): Opening[] =>
+  pending.flatMap(({ attempt }) => openingIn(attempt) ?? []);
+
 const outcomeOfMcp = (result: Json): Outcome => {
   if (isList(result) && result.every(isObject)) return outcomeOfToolResult({ content: result });
   return isObject(result) && isList(result.content)
@@ -74,8 +79,8 @@ export interface Situation {
   /** The event comes from inside a sandbox, where any code could have sent it. So it names and vouches for nothing. */
   readonly isForgeable: boolean;
   readonly terminal: (() => Terminal) | undefined;
-  /** Tells the sandbox of the files that a tool opens. Gives those outside the workspace that commands can write too. */
-  readonly shareFiles: ((paths: readonly string[], writes: boolean) => Promise<readonly string[]>) | undefined;
+  /** Given where commands are sent to a sandbox of the conversation's own. */
+  readonly shareFiles: ShareFiles | undefined;
 }
 
 /** One event of a client's session, put to its conversation. */
@@ -151,7 +156,7 @@ export class Session {
     const asks = reachesPerson(canAsk, terminal);
     const rulings: Ruling[] = [];
     const pending: Pending[] = [];
-    for (const step of await this.#withSharedFiles(this.#stepsOf(call))) {
+    for (const step of await this.#stepsOf(call)) {
       const ruling = await door.decide(step.attempt, asks ? "ask-later" : "refuse-with-id");
       const permit = ruling.verdict === "allow" ? ruling.permit : undefined;
       // Labelled now, as a later step of this script may carry the result, and a client may lose the event that brings it.
@@ -161,10 +166,11 @@ export class Session {
     }
     const stop = stopFor(rulings);
     if (stop?.verdict === "deny") return stop;
+    await noteOpened(door, openingsIn(pending.filter(({ permit }) => permit)));
     await door.handoffs.leave(["result", door.id, call.key], pending, RESULT_WAIT_MS);
     for (const { attempt, permit } of isForgeable ? [] : pending)
       for (const { launch } of this.#serversOf(call)) await handOver(door, launch, attempt, permit);
-    return stop;
+    return stop && { ...stop, opens: openingsIn(pending) };
   }
 
   async #after({ call, result, failed }: HookEvent & { type: "after" }): Promise<Stop | undefined> {
@@ -181,6 +187,7 @@ export class Session {
       const permit = ruling?.verdict === "allow" ? ruling.permit : given;
       const outcome =
         call.server === undefined || irregular ? { texts: index === 0 ? texts : [], irregular } : outcomeOfMcp(result);
+      if (permit && !given) await noteOpened(door, openingsIn([{ attempt }]));
       if (permit) await door.observe(permit, outcome);
       else await conversation.sawUntrusted(call.tool, texts);
       for (const { launch } of this.#serversOf(call)) await takeHandover(door, launch, attempt);
@@ -204,33 +211,18 @@ export class Session {
     return { verdict: "tell", text: SWAPPED };
   }
 
-  /** A command could write such a file too, so a tool needs no grant for it. */
-  async #withSharedFiles(steps: Pending[]): Promise<Pending[]> {
-    const { around, shareFiles } = this.#situation;
-    const onFiles = steps
-      .map(({ attempt }) => attempt)
-      .filter(({ tool, defect }) => tool.startsWith("file.") && !defect);
-    if (!around.contained || onFiles.length === 0) return steps;
-    const writes = onFiles.some(({ tool }) => !tool.startsWith("file.read"));
-    const shared = await shareFiles?.(
-      onFiles.map(({ args }) => String(args.path)),
-      writes,
-    );
-    return steps.map((step) => {
-      const [{ tool }, path] = [step.attempt, String(step.attempt.args.path)];
-      const grant = { tool, args: { path: path.replaceAll("*", "\\*") }, from: "policy", id: "shared" } as const;
-      return tool === "file.write" && shared?.includes(path) ? { ...step, attempt: { ...step.attempt, grant } } : step;
-    });
-  }
-
   #serversOf({ server }: ToolCall): ConfiguredServer[] {
     return server === undefined ? [] : serversCalled(this.#situation.setup().servers, server);
   }
 
-  #stepsOf(call: ToolCall): Pending[] {
-    const { around, setup } = this.#situation;
-    if (call.server === undefined) return stepsFor(around, call.tool, call.input).map(pendingOf);
-    const { policy } = this.#conversation.door;
-    return [{ attempt: attemptAtServer(call, { ...around, servers: setup().servers, policy }) }];
+  async #stepsOf(call: ToolCall): Promise<Pending[]> {
+    const { around, setup, shareFiles } = this.#situation;
+    const { door } = this.#conversation;
+    if (call.server !== undefined)
+      return [{ attempt: attemptAtServer(call, { ...around, servers: setup().servers, policy: door.policy }) }];
+    const steps = stepsFor(around, call.tool, call.input);
+    return (shareFiles && around.contained ? await besideSandbox(steps, around, door, shareFiles) : steps).map(
+      pendingOf,
+    );
   }
 }

@@ -20,6 +20,7 @@ import { type Plan, ProjectFiles } from "./files/project-files.ts";
 import { noteSwept, noteUnswept, postJanitor, recover } from "./files/recovery.ts";
 import { recordUpstream, trustOnly } from "./files/repository.ts";
 import { detachHardLinks } from "./hard-links.ts";
+import { type Opening, openingsOf } from "./openings.ts";
 import { probe } from "./probe.ts";
 import { PROXY_PORT } from "./process/protocol.ts";
 import { requireSandbox } from "./process/runtime.ts";
@@ -70,6 +71,12 @@ interface Built extends Running {
   isUsed: boolean;
 }
 
+interface Parts extends Pick<Enclosure, "files" | "conversation" | "machine"> {
+  readonly guard: Guard;
+  readonly policyText: string;
+  readonly openings: readonly Opening[];
+}
+
 /** A conversation's guard, its egress proxy, and the sandbox in which its commands run at present. */
 export class Enclosure {
   readonly files: ProjectFiles;
@@ -82,6 +89,7 @@ export class Enclosure {
   readonly #guard: Guard;
   readonly #policyFile: string;
   readonly #policyText: string;
+  readonly #openings: readonly Opening[];
   readonly #dismissJanitor: () => void;
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
   #egress: Egress | undefined;
@@ -91,20 +99,16 @@ export class Enclosure {
   #nextWalk = 0;
   #isTicking = false;
 
-  private constructor(
-    options: EnclosureOptions,
-    parts: Pick<Enclosure, "files" | "conversation" | "machine">,
-    guard: Guard,
-    policyText: string,
-  ) {
+  private constructor(options: EnclosureOptions, parts: Parts) {
     this.files = parts.files;
     this.conversation = parts.conversation;
     this.machine = parts.machine;
     this.scratch = scratchIn(options.folder);
     this.#options = options;
-    this.#guard = guard;
+    this.#guard = parts.guard;
     this.#policyFile = join(parts.files.root, basename(options.policy));
-    this.#policyText = policyText;
+    this.#policyText = parts.policyText;
+    this.#openings = parts.openings;
     this.#dismissJanitor = postJanitor(parts.files.root);
   }
 
@@ -113,22 +117,25 @@ export class Enclosure {
     const policy = loadPolicy(options.policy);
     const policyText = readFileSync(options.policy, "utf8");
     const machine = { ...thisMachine(), env: options.env, cwd: policy.project };
-    const files = new ProjectFiles(policy, join(policy.project, basename(options.policy)), machine);
-    // This process starts programs outside the sandbox, so it must find none that could be written from inside.
-    process.env.PATH = searchPathOutside(files.writable);
-    requireSandbox();
-    trustOnly(files.repository, join(stateFolder(), "no-index"));
-    for (const notice of await recover(files.root)) options.notify(notice);
-
     const guard = await openGuard(policy);
-    // A command reads the workspace with no call to the guard.
-    const conversation = await guard.conversation({ id: options.conversation, wholeContext: false });
-    const enclosure = new Enclosure(options, { files, conversation, machine }, guard, policyText);
-    await enclosure.#startEgress().catch(async (error: unknown) => {
-      await enclosure.close();
+    let enclosure: Enclosure | undefined;
+    try {
+      // A command reads the workspace with no call to the guard.
+      const conversation = await guard.conversation({ id: options.conversation, wholeContext: false });
+      const openings = await openingsOf(conversation.door);
+      const files = new ProjectFiles(policy, join(policy.project, basename(options.policy)), machine, openings);
+      // This process starts programs outside the sandbox, so it must find none that could be written from inside.
+      process.env.PATH = searchPathOutside(files.writable);
+      requireSandbox();
+      trustOnly(files.repository, join(stateFolder(), "no-index"));
+      for (const notice of await recover(files.root)) options.notify(notice);
+      enclosure = new Enclosure(options, { guard, policyText, openings, files, conversation, machine });
+      await enclosure.#startEgress();
+      return enclosure;
+    } catch (error) {
+      await (enclosure ?? guard).close();
       throw error;
-    });
-    return enclosure;
+    }
   }
 
   async #startEgress(): Promise<void> {
@@ -162,6 +169,11 @@ export class Enclosure {
     } catch {
       return true;
     }
+  }
+
+  /** Then too it has to be closed. */
+  async hasNewOpenings(): Promise<boolean> {
+    return (await openingsOf(this.conversation.door)).length !== this.#openings.length;
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

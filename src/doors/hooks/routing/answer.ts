@@ -43,10 +43,12 @@ const dispatch = async (
   const asks = event.type === "before" && !outside && reachesPerson(event.canAsk, terminal);
   const questions = await route.announce({ command, addresses: asks ? addressesIn(command) : [] });
   const asked = asks ? questions : [];
+  const opens = stop?.opens ?? [];
   const texts = [...(stop ? [stop.text] : []), ...asked.map(({ text }) => `Sluicegate: ${text}`)];
   const reply = replyWith(texts.length > 0 ? { verdict: "ask", text: texts.join("\n\n") } : undefined);
-  if (client === "claude-code" && (event.name !== "PreToolUse" || (!outside && asked.length === 0))) return reply;
-  const ticket = { command, outside, approves: asked.map(({ id }) => id) };
+  if (client === "claude-code" && (event.name !== "PreToolUse" || (!outside && asked.length + opens.length === 0)))
+    return reply;
+  const ticket = { command, outside, opens, approves: asked.map(({ id }) => id) };
   const id = await route.ask({ type: "ticket", ticket, piped: client !== "claude-code" });
   if (id === undefined) throw new Error("the sandbox's keeper has stopped");
   return withInput(client, reply, { ...event.call.input, command: rewritten(client, command, id) });

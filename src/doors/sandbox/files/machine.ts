@@ -7,6 +7,8 @@ const SYSTEM =
   /^\/(?:usr|s?bin|lib\w*|etc|opt|nix|gnu|snap|sys|proc|dev|System|Library|Applications|private|cores|\.\w+)$/;
 const PRIVATE_IN_SYSTEM = ["/private/tmp", "/private/var/folders", "/private/var/root", "/Library/Keychains"];
 
+export const isSystemPlace = (path: string): boolean => SYSTEM.test(`/${path.split("/")[1]}`);
+
 /** Lists of packages and of fonts, in a folder that is hidden. */
 export const HARMLESS_SYSTEM_FILES = ["/var/lib/dpkg", "/var/cache/fontconfig"];
 

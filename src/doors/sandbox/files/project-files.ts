@@ -11,6 +11,7 @@ import { isLink, realPlace, realPlaces } from "../../../guard/workspace/real-pla
 import { unnamedThatRunOutside } from "../../../guard/workspace/runs-later.ts";
 import { dossierRecordIn } from "../../../guard/workspace/workspace.ts";
 import { setupOf } from "../../hooks/settings/read.ts";
+import type { Opening } from "../openings.ts";
 import { around, holds, isReadOnly, isVisible, type Layout } from "./layout.ts";
 import { closedPlaces, listeningSockets } from "./machine.ts";
 import { ownCode } from "./needs.ts";
@@ -66,12 +67,15 @@ export class ProjectFiles {
   readonly #surveyors: readonly Surveyor[];
   readonly #ofReadable: readonly Surveyor[];
 
-  constructor(policy: Policy, policyFile: string, machine: Machine) {
+  constructor(policy: Policy, policyFile: string, machine: Machine, openings: readonly Opening[]) {
     const root = policy.project;
     const spelledOut = (path: string): string => resolve(root, path.replace(/^~(?=$|\/)/, machine.home));
     const [read, write, hide] = [policy.sandbox.read, policy.sandbox.write, policy.sandbox.hide].map((paths = []) =>
       paths.map(spelledOut),
     ) as [string[], string[], string[]];
+    // A place that has gone, or that leads elsewhere by now, is not what the person opened.
+    for (const { path, writes } of openings)
+      if (existsSync(path) && realPlace(path) === path) (writes ? write : read).push(path);
     const [home, state] = [realPlace(machine.home), realPlace(stateFolder())];
     const repository = repositoryOf(root, home);
     const gitFolders = repository && !holds(root, repository.common) ? [repository.common] : [];

@@ -19,13 +19,14 @@ export const findKeeper = (name: KeeperName): Promise<Socket | undefined> =>
     throw error;
   });
 
-/** Starts the keeper if none runs. It gets this process's environment. */
-export const reachKeeper = async (name: KeeperName): Promise<Socket> => {
+/** Starts the keeper if none runs. */
+export const reachKeeper = async (name: KeeperName, env = process.env): Promise<Socket> => {
   const running = await findKeeper(name);
   if (running) return running;
   const main = packageFile("dist/doors/sandbox/keeper/main.js");
   const keeper = spawn(process.execPath, [main, name.policy, name.conversation], {
     cwd: "/",
+    env,
     detached: true,
     stdio: ["ignore", "pipe", "ignore"],
   });

@@ -11,6 +11,7 @@ import { Enclosure, type Running, type Wishes } from "../enclosure.ts";
 import { holds, isReadOnly } from "../files/layout.ts";
 import { programFiles } from "../files/needs.ts";
 import { asBytes } from "../files/survey.ts";
+import { noteOpened } from "../openings.ts";
 import { type Ending, type Frames, framesIn, nextMessage, sendMessage } from "../process/protocol.ts";
 import type { Maker } from "../watch.ts";
 import type { KeeperName } from "./address.ts";
@@ -60,12 +61,15 @@ export class Keeper {
   #open(): Promise<Enclosure> {
     const reopen = async (): Promise<Enclosure> => {
       const before = await previous?.catch(() => undefined);
-      if (before && !before.isOutdated) return before;
+      if (before && !before.isOutdated && !(await before.hasNewOpenings())) return before;
       await before?.leave();
+      const isBusy = (await before?.inUse?.sandbox.status())?.busy;
+      if (isBusy) await before?.stop({ cause: "another place was opened", showedSecret: false });
       await before?.close();
       const own = { env: this.#env, folder: this.#folder, maker: (): Maker => this.#commands.maker() };
       return Enclosure.open({ ...this.#name, ...own, notify: (line): void => this.#commands.notify(line) });
     };
+    if (this.#isClosed) return Promise.reject(new Error("the conversation has ended"));
     const previous = this.#enclosure;
     this.#enclosure = reopen();
     return this.#enclosure;
@@ -141,7 +145,7 @@ export class Keeper {
       case "notices":
         return this.#notices.takeForUser();
       case "close":
-        await (await this.#enclosure?.catch(() => undefined))?.stop();
+        await this.close();
         return null;
     }
   }
@@ -170,6 +174,7 @@ export class Keeper {
     const script = given ?? ticket?.command;
     if (script === undefined) throw new Error("this command's ticket has been used");
     if (ticket?.outside) return "outside";
+    if (ticket?.opens?.length) await noteOpened((await this.#open()).conversation.door, ticket.opens);
     const enclosure = await this.#open();
     if (ticket?.approves?.length) await enclosure.egress.approve(ticket.approves);
     const programs = [request.shell, request.env.CLAUDE_CODE_EXECPATH ?? request.shell];
@@ -216,6 +221,8 @@ export class Keeper {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#tickets.cancelAll();
-    await (await this.#enclosure?.catch(() => undefined))?.close();
+    const last = this.#enclosure;
+    this.#enclosure = undefined;
+    await (await last?.catch(() => undefined))?.close();
   }
 }

@@ -1,5 +1,6 @@
 // What a hook, or the program that stands in for a command, can ask of a keeper. Nothing in the sandbox reaches it.
 import type { Address } from "../../hooks/addresses.ts";
+import type { Opening } from "../openings.ts";
 import type { Ending } from "../process/protocol.ts";
 
 /** What a hook has decided about one command. */
@@ -9,6 +10,7 @@ export interface Ticket {
   readonly outside?: boolean;
   /** The command starts only if a person says yes, and that answers these questions of the proxy's. */
   readonly approves?: readonly string[];
+  readonly opens?: readonly Opening[];
 }
 
 export interface Join {
