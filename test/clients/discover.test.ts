@@ -114,27 +114,14 @@ test.each([
   expect(setupOf("claude-desktop", machine).servers[0].plaintextTokens.map(({ name }) => name)).toEqual(names);
 });
 
-test("Claude Code's sandbox counts only if the merged settings make it fail closed", () => {
-  const { machine, write } = machineWith({
-    "home/.claude/settings.json": { sandbox: { enabled: true, excludedCommands: ["git"] } },
-  });
+test("commands count as sent to our sandbox only if the merged settings say so", async () => {
+  const { machine, run, write } = machineWith();
   const sandbox = () => setupOf("claude-code", machine).sandbox;
-  expect(sandbox().enforced).toBe(false);
-  write(LOCAL, { sandbox: { failIfUnavailable: true, excludedCommands: ["docker"] } });
-  expect(sandbox()).toEqual({ enforced: true, except: ["git", "docker"] });
-  for (const managed of [{ sandbox: { enabled: false } }, "{ broken"]) {
+  expect(sandbox()).toEqual({ enforced: false });
+  await run("install", "claude-code", "--yes");
+  expect(sandbox()).toEqual({ enforced: true });
+  for (const managed of [{ sandbox: { enabled: true } }, { env: { CLAUDE_CODE_SHELL_PREFIX: "" } }, "{ broken"]) {
     write("root/etc/claude-code/managed-settings.json", managed);
     expect(sandbox().enforced).toBe(false);
   }
-});
-
-test.each([
-  ["", false],
-  ['sandbox_mode = "read-only"', true],
-  ['sandbox_mode = "workspace-write"', true],
-  ['sandbox_mode = "workspace-write"\n[sandbox_workspace_write]\nnetwork_access = true', false],
-  ['sandbox_mode = "read-only"\nprofile = "p"\n[profiles.p]\nsandbox_mode = "danger-full-access"', false],
-  ['profile = "p"\n[profiles.p]\nsandbox_mode = "read-only"', true],
-])("Codex's sandbox under %j", (toml, enforced) => {
-  expect(setupOf("codex", machineWith({ "home/.codex/config.toml": toml }).machine).sandbox.enforced).toBe(enforced);
 });

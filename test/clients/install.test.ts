@@ -30,7 +30,7 @@ test.each(HOOK_CLIENTS)("hooks for %s are installed once, and leave nothing behi
 test("a shell reads the hook's words as they were meant, and a guard that cannot start blocks", () => {
   const policy = "/a b/it's; $(echo x) `echo y` \\ é";
   const shell = (node) =>
-    spawnSync("/bin/sh", ["-c", hookCommand({ node, main: "%s\\n" }, "codex", policy, true)], {
+    spawnSync("/bin/sh", ["-c", hookCommand({ node, main: "%s\\n" }, "codex", policy, true).command], {
       env: {},
       encoding: "utf8",
     });
@@ -39,14 +39,14 @@ test("a shell reads the hook's words as they were meant, and a guard that cannot
   expect(ownHook(hookCommand({ node: "node", main: "/cli/main.js" }, "codex", policy, true), "codex").policy).toBe(
     policy,
   );
-  expect(ownHook("sluicegate hook codex || true", "codex")).toBeUndefined();
+  expect(ownHook({ command: "sluicegate hook codex || true" }, "codex")).toBeUndefined();
 });
 
 test("Cursor fails closed, and Gemini counts in milliseconds", async () => {
   const { run, read } = machineWith();
   await run("install", "cursor", "gemini", "--yes");
   const { version, hooks } = JSON.parse(read("project/.cursor/hooks.json"));
-  expect([version, Object.keys(hooks).length]).toEqual([1, 10]);
+  expect([version, Object.keys(hooks).length]).toEqual([1, 11]);
   expect(hooks.subagentStart).toHaveLength(1);
   expect(hooks.beforeReadFile).toMatchObject([{ failClosed: true, command: expect.stringMatching(/exit 2$/) }]);
   expect(hooks.beforeSubmitPrompt[0].command).not.toMatch(/exit 2$/);
@@ -59,6 +59,13 @@ test.each([
   ["claude-code", LOCAL, ""],
   ["claude-code", LOCAL, "\uFEFF"],
   ["claude-code", LOCAL, "{}"],
+  ["claude-code", LOCAL, '{ "env": {}, "sandbox": { "enabled": true } }'],
+  ["claude-code", LOCAL, '{\r\n\t"env": { "A": "b", "CLAUDE_CODE_SHELL_PREFIX": "" }\r\n}'],
+  [
+    "gemini",
+    "project/.gemini/settings.json",
+    '{ "policyPaths": [], "tools": { "allowed": ["run_shell_command(ls)"] } }',
+  ],
   ["claude-code", LOCAL, "// only a comment"],
   ["claude-code", LOCAL, '{"hooks":{"PreToolUse":[]},"x":"😀"}'],
   ["claude-code", LOCAL, JSON.stringify({ hooks: { PreToolUse: [THEIRS] }, env: { A: "hunter2hunter2" } })],

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSy
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, vi } from "vitest";
+import { createGuard } from "../../src/index.ts";
 import { installed, KEY, session } from "../sandbox/session.ts";
 import { listener, put, sandboxTest } from "../sandbox/support.ts";
 import { folder, repo } from "../support/files.ts";
@@ -15,6 +16,10 @@ const replace = (path, text) => renameSync(put(`${path}.draft`, text), path);
 const SERVER = `node -e 'require("http").createServer((_, r) => r.end("inside")).listen(0, "127.0.0.1", function () { require("fs").writeFileSync("port", String(this.address().port)) })' >/dev/null & until test -s port; do sleep 0.05; done`;
 /** Whether a search, which is quiet as long as the conversation holds no secret, now asks. */
 const holdsSecret = async (agent) => (await agent.tool("WebSearch", { query: "cart" })) === "ask";
+const approve = async ({ policy, env }, id) => {
+  const guard = await createGuard({ policy, home: env.SLUICEGATE_HOME });
+  await guard.answer(id, true).finally(() => guard.close());
+};
 const keeperOf = (id) =>
   Number(
     readdirSync("/proc").find(
@@ -224,7 +229,7 @@ sandboxTest("a linked worktree commits, and a new worktree can be made and remov
     `${main.root}/.git/worktrees/tree/commondir`,
   ];
   for (const path of changes) expect((await agent.run(`echo x >> ${path}`)).status, path).toBe(1);
-  expect((await agent.run(`cat ${main.root}/.env`)).stdout).toBe("");
+  expect((await agent.run(`cat "$(git rev-parse --git-common-dir)/../.env"`)).stdout).toBe("");
 });
 
 sandboxTest("Claude Code's own worktrees are writable, and their settings are not", async () => {
@@ -268,7 +273,7 @@ sandboxTest("a request from a script is held until a person answers elsewhere", 
   );
   const id = await until(() => /approve (\w{10})/.exec(running.output.stderr)?.[1]);
   expect(other.seen).toEqual([]);
-  expect((await place.cli(["approve", id])).stderr).toBe("");
+  await approve(place, id);
   expect((await running).stdout).toBe("ok\n");
 });
 
@@ -394,6 +399,6 @@ sandboxTest("one question opens a neighbouring project for the conversation, wit
 
   const other = await installed("codex", { prepare });
   const codex = await session("codex", other);
-  await other.cli(["approve", /approve (\w{10})/.exec((await codex.run(read)).reason)[1]]);
+  await approve(other, /approve (\w{10})/.exec((await codex.run(read)).reason)[1]);
   expect((await codex.run(read)).stdout).toBe("a\n");
 });

@@ -34,7 +34,7 @@ const placeAround = (path: string, { workspace, machine }: Surroundings): string
     within(repositoryOf(workspace.root, home)?.top ?? workspace.root, path)
   )
     return undefined;
-  const isShared = /^(?:\/private)?\/(?:tmp|var|run)\//.test(place) && !within(home, place);
+  const isShared = /^(?:\/private)?\/(?:tmp|var|run)(?:\/|$)/.test(place) && !within(home, place);
   return isShared || isSystemPlace(place) || within(packageFile(""), place) ? undefined : place;
 };
 

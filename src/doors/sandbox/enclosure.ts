@@ -15,6 +15,7 @@ import { buildSandbox, type Scratch, scratchIn } from "./build.ts";
 import { gitIgnoring, keptVariables, proxyVariables, WITH_READ_ONLY_CONFIG } from "./environment.ts";
 import { holds, type Layout } from "./files/layout.ts";
 import { neededOn, searchFolders, settingsWithOurHooks } from "./files/needs.ts";
+import type { OwnFiles } from "./files/own-files.ts";
 import { holdPlaces, releasePlaces } from "./files/placeholders.ts";
 import { type Plan, ProjectFiles } from "./files/project-files.ts";
 import { noteSwept, noteUnswept, postJanitor, recover } from "./files/recovery.ts";
@@ -44,6 +45,7 @@ export interface EnclosureOptions {
   readonly notify: (line: string) => void;
   /** How long a request waits for a person's answer. */
   readonly holdMs?: number | undefined;
+  readonly own: OwnFiles;
   readonly maker: () => Maker;
   /** For a single command with this process's stdio: the servers that it gets beside the proxy. */
   readonly single?: (conversation: Conversation, machine: Machine) => ReadonlyMap<number, Server>;
@@ -123,7 +125,13 @@ export class Enclosure {
       // A command reads the workspace with no call to the guard.
       const conversation = await guard.conversation({ id: options.conversation, wholeContext: false });
       const openings = await openingsOf(conversation.door);
-      const files = new ProjectFiles(policy, join(policy.project, basename(options.policy)), machine, openings);
+      const files = new ProjectFiles(
+        policy,
+        join(policy.project, basename(options.policy)),
+        machine,
+        openings,
+        options.own,
+      );
       // This process starts programs outside the sandbox, so it must find none that could be written from inside.
       process.env.PATH = searchPathOutside(files.writable);
       requireSandbox();
@@ -245,6 +253,7 @@ export class Enclosure {
       readable: [...neededOn(machine), ...toolchains.readable, ...wishes.readable, scratch.shown, egress.caFile],
       hidden: toolchains.hidden,
       private: [...toolchains.writable, ...(IS_MAC ? [scratch.temporary] : [])],
+      scratch: [scratch.temporary, scratch.home],
       onlyReads,
     });
     const fingerprint = fingerprintOf(plan);

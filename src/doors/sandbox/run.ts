@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { SluicegateError } from "../../base/errors.ts";
 import { Enclosure } from "./enclosure.ts";
 import { programFiles, settingsWithOurHooks } from "./files/needs.ts";
+import { OwnFiles } from "./files/own-files.ts";
 import { removeFolder } from "./files/remove-folder.ts";
 import { endingIn, PASSED_ON } from "./process/ending.ts";
 import { type Ending, framesIn, type Launch, RELAY_PORT, RELAY_VARIABLE, sendFrame } from "./process/protocol.ts";
@@ -57,6 +58,7 @@ export const runSandboxed = async ({ command, policy, conversation, warn }: RunO
       ...{ policy, conversation, env, folder, notify: warn },
       // With no terminal there is no one to answer, so a question is kept and its request is refused at once.
       holdMs: process.stderr.isTTY && !env.CI ? undefined : 0,
+      own: new OwnFiles(),
       maker: (): Maker => "command",
       single: ({ id }, machine): Map<number, Server> =>
         new Map([

@@ -4,7 +4,7 @@ import { printable } from "../../base/printable.ts";
 import { holds, isVisible } from "./files/layout.ts";
 import { listeningSockets } from "./files/machine.ts";
 import type { Plan, ProjectFiles } from "./files/project-files.ts";
-import { type Baseline, programsIn, sweep } from "./files/quarantine.ts";
+import { type Baseline, commandsOfRebase, programsIn, sweep } from "./files/quarantine.ts";
 import { Replacements } from "./files/replacements.ts";
 import { asBytes, asText } from "./files/survey.ts";
 
@@ -28,17 +28,23 @@ export class Watch {
   #watchers: FSWatcher[] = [];
 
   constructor(files: ProjectFiles, plan: Plan, searchFolders: readonly string[]) {
-    const { root, writable, skipped, madeInside } = files;
-    const { layout, survey } = plan;
+    const { root, writable, skipped, own } = files;
+    const { layout, survey, unsurveyed } = plan;
+    const { readOnly, reopened } = layout;
     const searched = searchFolders.filter((path) => writable.some((folder) => holds(folder, path)));
-    const known = [...survey.runOutside, ...survey.runByGit, ...programsIn(searched)].filter(
-      (path) => !madeInside.has(path),
-    );
-    this.baseline = { root, writable, skipped, known, searched, readOnly: layout.readOnly, reopened: layout.reopened };
+    const known = [
+      ...[...survey.runOutside, ...survey.runByGit].filter((path) => !own.harmless.has(path)),
+      ...[
+        ...survey.links,
+        ...programsIn(searched),
+        ...survey.rebasePlans.flatMap((path) => commandsOfRebase(path) ?? []),
+      ],
+    ];
+    this.baseline = { root, writable, skipped, known, searched, unsurveyed, readOnly, reopened };
     this.#files = files;
     this.#plan = plan;
     this.#replacements = new Replacements(root, plan);
-    this.#secrets = new Set(survey.secrets);
+    this.#secrets = new Set(survey.secrets.filter((path) => !own.hasSecretFile(path)));
   }
 
   /** Calls back at once when a folder with a protected file changes. A timer has to cover the rest. */
@@ -67,16 +73,16 @@ export class Watch {
 
   /** Walks the workspace, and renames what would run outside. */
   inspect(maker: Maker): { readonly notices: readonly string[]; readonly breach: Breach | undefined } {
-    const { madeInside } = this.#files;
+    const { own } = this.#files;
     const survey = this.#files.survey();
-    const { harmless, notices } = sweep(this.baseline, survey);
-    for (const path of harmless) madeInside.add(path);
+    const { harmless, notices } = sweep(this.baseline, survey, maker === "unknown");
+    for (const path of harmless) own.harmless.add(path);
 
     const socket = listeningSockets().find((path) => isVisible(this.#plan.layout, path) && existsSync(path));
     for (const path of survey.sockets)
-      if (path !== asBytes(socket ?? "") && !this.#plan.survey.sockets.includes(path)) madeInside.add(path);
-    const fresh = survey.secrets.filter((path) => !this.#secrets.has(path) && !madeInside.has(path));
-    if (maker === "command") for (const path of fresh) madeInside.add(path);
+      if (path !== asBytes(socket ?? "") && !this.#plan.survey.sockets.includes(path)) own.harmless.add(path);
+    const fresh = survey.secrets.filter((path) => !this.#secrets.has(path) && !own.hasSecretFile(path));
+    if (maker === "command") for (const path of fresh) own.addSecretFile(path);
     const [secret] = maker === "outsider" ? fresh : [];
     if (secret !== undefined)
       return { notices, breach: { cause: `${this.#named(asText(secret))} is a new secret file`, showedSecret: true } };

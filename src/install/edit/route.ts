@@ -53,7 +53,7 @@ const withPrefix = (original: string, route: Route): string => {
   const own = (...path: string[]): Json | undefined => valueAt(settingsIn(original), ...path);
   const prefix = own("env", PREFIX_VARIABLE) ?? inherited(route, ["env", PREFIX_VARIABLE]);
   // The user's own prefix stays, and `doctor` says what follows.
-  if (route.machine.platform === "win32" || (prefix && !isOwnPrefix(prefix))) return original;
+  if (route.machine.platform === "win32" || (prefix !== undefined && !isOwnPrefix(prefix))) return original;
   const text = Object.entries(prefixVariables(route.program, route.policy)).reduce(
     (edited, [name, value]) => (own("env", name) === value ? edited : set(edited, ["env", name], value)),
     original,

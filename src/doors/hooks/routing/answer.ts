@@ -72,7 +72,7 @@ const noticesAfter = async (route: Route, { type }: HookEvent): Promise<readonly
   const state = await route.state();
   if (type === "start" && state?.sandbox === "missing")
     return [`commands run in no sandbox here, so more of them will ask: ${state.why}. Run \`sluicegate doctor\``];
-  return type === "after" && state !== undefined ? ((await route.ask({ type: "notices" })) ?? []) : [];
+  return type === "after" && state !== undefined ? ((await route.ask({ type: "finished" })) ?? []) : [];
 };
 
 /** Answers one event of a client that runs outside, and sends its shell commands to the sandbox. */

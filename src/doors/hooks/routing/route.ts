@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { messageOf } from "../../../base/errors.ts";
+import { hasCode, messageOf } from "../../../base/errors.ts";
 import { stateFolder } from "../../../base/state-folder.ts";
 import type { HookClient, Machine } from "../../../guard/workspace/client-files.ts";
 import type { KeeperName } from "../../sandbox/keeper/address.ts";
@@ -67,6 +67,8 @@ export class Route {
       await this.prepare();
       return { sandbox: "proved" };
     } catch (error) {
+      // Any other failure could come from what a command has left in the workspace, and must not switch the sandbox off.
+      if (!hasCode(error, "no-sandbox") && !hasCode(error, "unsafe-setup")) throw error;
       return { sandbox: "missing", why: messageOf(error).split("\n")[0] ?? "" };
     }
   }

@@ -1,11 +1,11 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { SluicegateError } from "../../../base/errors.ts";
 import { printable } from "../../../base/printable.ts";
 import { stateFolder } from "../../../base/state-folder.ts";
 import { lockFileIn } from "../../../guard/policy/lock-file.ts";
 import type { Policy } from "../../../guard/policy/policy.ts";
-import { holdsSecrets, withoutSecrets } from "../../../guard/secrets/files.ts";
+import { holdsSecrets, isSecretFile, withoutSecrets } from "../../../guard/secrets/files.ts";
 import { HOOK_CLIENTS, type Machine, settingsFilesOf } from "../../../guard/workspace/client-files.ts";
 import { isLink, realPlace, realPlaces } from "../../../guard/workspace/real-place.ts";
 import { unnamedThatRunOutside } from "../../../guard/workspace/runs-later.ts";
@@ -15,8 +15,9 @@ import type { Opening } from "../openings.ts";
 import { around, holds, isReadOnly, isVisible, type Layout } from "./layout.ts";
 import { closedPlaces, listeningSockets } from "./machine.ts";
 import { ownCode } from "./needs.ts";
+import type { OwnFiles } from "./own-files.ts";
 import type { Reserved } from "./placeholders.ts";
-import { committedForm, plainText, type Repository, repositoryOf } from "./repository.ts";
+import { committedForm, plainBytes, plainText, type Repository, repositoryOf } from "./repository.ts";
 import { asBytes, asText, type Survey, Surveyor, surveyAll } from "./survey.ts";
 
 const passesLinkIn = (folders: readonly string[], path: string): boolean => {
@@ -38,6 +39,8 @@ export interface Needs {
   readonly hidden: readonly string[];
   /** Folders that nothing outside uses. */
   readonly private: readonly string[];
+  /** Those that stand in for `/tmp` and the home folder. */
+  readonly scratch: readonly string[];
   /** The user has told the client to change nothing. */
   readonly onlyReads: boolean;
 }
@@ -49,6 +52,8 @@ export interface Plan {
   /** Links that run outside. A mount protects only what they lead to. */
   readonly links: readonly string[];
   readonly survey: Survey;
+  /** Folders that commands can write and no survey looks into. */
+  readonly unsurveyed: readonly string[];
 }
 
 /** Works out, from the policy and the disk as it is now, what a project's sandbox may see and change. */
@@ -59,15 +64,14 @@ export class ProjectFiles {
   readonly writable: readonly string[];
   readonly skipped: readonly string[];
   readonly reserved: Reserved;
-  /** Made by this conversation, as byte strings. Its own test keys and worktrees need no protection from it. */
-  readonly madeInside = new Set<string>();
+  readonly own: OwnFiles;
   readonly #policyFile: string;
   readonly #machine: Machine;
   readonly #opened: readonly string[];
   readonly #surveyors: readonly Surveyor[];
   readonly #ofReadable: readonly Surveyor[];
 
-  constructor(policy: Policy, policyFile: string, machine: Machine, openings: readonly Opening[]) {
+  constructor(policy: Policy, policyFile: string, machine: Machine, openings: readonly Opening[], own: OwnFiles) {
     const root = policy.project;
     const spelledOut = (path: string): string => resolve(root, path.replace(/^~(?=$|\/)/, machine.home));
     const [read, write, hide] = [policy.sandbox.read, policy.sandbox.write, policy.sandbox.hide].map((paths = []) =>
@@ -80,6 +84,7 @@ export class ProjectFiles {
     const repository = repositoryOf(root, home);
     const gitFolders = repository && !holds(root, repository.common) ? [repository.common] : [];
     this.root = root;
+    this.own = own;
     this.repository = repository;
     this.writable = [root, ...realPlaces(write), ...gitFolders];
     this.skipped = [state, ...realPlaces(hide)];
@@ -146,24 +151,34 @@ export class ProjectFiles {
 
   #theUsers(found: readonly string[]): string[] {
     return found.flatMap((bytes) => {
-      if (this.madeInside.has(bytes)) return [];
+      if (this.own.harmless.has(bytes)) return [];
       const path = asText(bytes);
       if (asBytes(path) === bytes) return [path];
-      return refuse(`${printable(path)} cannot be protected, as its name is not UTF-8`, "rename it");
+      throw new SluicegateError(
+        "input/invalid",
+        `${printable(path)} cannot be protected, as its name is not UTF-8`,
+        "rename it",
+      );
     });
   }
 
-  #secretsIn({ secrets }: Survey): Pick<Plan, "standIns"> & Pick<Layout, "secrets"> {
+  #secretsIn({ secrets, links }: Survey): Pick<Plan, "standIns"> & Pick<Layout, "secrets"> {
     const gitConfig = this.repository ? [join(this.repository.common, "config")] : [];
+    const isShown = (path: string): boolean =>
+      [...this.writable, ...this.#opened].some((folder) => holds(folder, path));
+    // A link called `.env` makes a secret of the file that it leads to.
+    const linked = realPlaces(links.map(asText).filter((path) => isSecretFile(basename(path)) && holdsSecrets(path)));
+    const isTheUsers = (path: string): boolean => !this.own.hasSecretFile(path);
     const found = [
-      ...this.#theUsers([...secrets, ...surveyAll(this.#ofReadable).secrets]),
+      ...this.#theUsers([...secrets.filter(isTheUsers), ...surveyAll(this.#ofReadable).secrets]),
+      ...linked.filter((path) => isShown(path) && isFile(path) && isTheUsers(asBytes(path))),
       ...gitConfig.filter((path) => holdsSecrets(path)),
     ];
     const standIns = new Map<string, Buffer | string>();
     const hidden = [...new Set(found)].filter((path) => {
       if (this.#opened.includes(path) || !existsSync(path)) return false;
       const committed = isFile(path) ? committedForm(this.repository, path) : undefined;
-      if (committed?.equals(readFileSync(path))) return false;
+      if (committed?.equals(plainBytes(path) ?? Buffer.alloc(committed.length + 1))) return false;
       const standIn = committed ?? withoutSecrets(path);
       if (standIn !== undefined) standIns.set(path, standIn);
       return true;
@@ -219,6 +234,7 @@ export class ProjectFiles {
       standIns,
       links: guarded.filter((path) => isLink(path) && isWritable(path) && !isReadOnly(layout, path)),
       survey,
+      unsurveyed: [...needs.private, ...needs.scratch],
     };
   }
 }

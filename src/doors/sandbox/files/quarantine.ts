@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, readFileSync, renameSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { readdirSync, readFileSync, readlinkSync, renameSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { printable } from "../../../base/printable.ts";
+import { realPlace, realPlaces } from "../../../guard/workspace/real-place.ts";
 import { holds, isReadOnly, type Layout } from "./layout.ts";
-import { gitFolderNamedIn, plainText } from "./repository.ts";
+import { gitFolderNamedIn, plainBytes } from "./repository.ts";
 import { asBytes, asText, LONGEST_PATH, onDisk, type Survey, statsOf, unlock } from "./survey.ts";
 
 // A mount protects only what exists. A command can make a new file that git, an editor or a client then acts on outside,
@@ -18,6 +19,7 @@ export interface Baseline extends Pick<Layout, "readOnly" | "reopened"> {
   readonly known: readonly string[];
   /** Writable folders on the client's search path, such as that of an active virtual environment. */
   readonly searched: readonly string[];
+  readonly unsurveyed: readonly string[];
 }
 
 const MAX_NAMED = 20;
@@ -33,15 +35,40 @@ const STARTED_BY_NAME =
 export const programsIn = (folders: readonly string[]): string[] =>
   folders.flatMap((folder) => STARTED_BY_NAME.map((name) => asBytes(join(folder, name)))).filter(statsOf);
 
-const isPlainSetting = (path: string): boolean => {
-  const text = /^(?:config(?:\.worktree)?|commondir)$/i.test(basename(path)) ? plainText(onDisk(path)) : undefined;
-  return text?.length === statsOf(path)?.size && text?.split("\n").every((line) => PLAIN_LINE.test(line)) === true;
+const isInside = (path: string | undefined, { writable }: Baseline): boolean =>
+  path !== undefined && writable.some((folder) => holds(folder, path));
+
+const isPlainSetting = (path: string, baseline: Baseline): boolean => {
+  const text = /^(?:config(?:\.worktree)?|commondir)$/i.test(basename(path))
+    ? plainBytes(onDisk(path))?.toString()
+    : undefined;
+  // Git writes a checkout's files wherever this says.
+  const checkouts = [...(text ?? "").matchAll(/^\tworktree = (.*)/gim)].map(([, folder = ""]) => folder);
+  const staysInside = (folder: string): boolean =>
+    /^[\w./@+ -]+$/.test(folder) && isInside(realPlace(resolve(dirname(asText(path)), folder)), baseline);
+  return text?.split("\n").every((line) => PLAIN_LINE.test(line)) === true && checkouts.every(staysInside);
 };
 
-/** Only there would a survey find what the repository's settings say. */
-const pointsInside = (path: string, { writable }: Baseline): boolean => {
-  const target = basename(path).toLowerCase() === ".git" ? gitFolderNamedIn(asText(path)) : undefined;
-  return target !== undefined && writable.some((folder) => holds(folder, target));
+/** Only there would a survey find what the repository's settings say. A later sandbox goes by the one at its top. */
+const pointsInside = (path: string, baseline: Baseline): boolean =>
+  basename(path).toLowerCase() === ".git" &&
+  !baseline.writable.includes(dirname(asText(path))) &&
+  isInside(gitFolderNamedIn(asText(path)), baseline);
+
+/** Through such a link, git outside could come to a repository that no survey has seen. */
+const leadsOutOfSight = (link: string, { unsurveyed }: Baseline): boolean => {
+  const next = resolve(dirname(asText(link)), readlinkSync(onDisk(link)));
+  const isThere = [next, ...realPlaces([asText(link)])].some((path) =>
+    unsurveyed.some((folder) => holds(folder, path)),
+  );
+  return isThere && statSync(onDisk(link), { throwIfNoEntry: false })?.isFile() !== true;
+};
+
+/** Names a rebase's plan together with the commands in it. Undefined if it runs none. */
+export const commandsOfRebase = (path: string): string | undefined => {
+  const text = plainBytes(onDisk(path))?.toString();
+  const commands = text === undefined ? ["unknown"] : text.match(/^\s*(?:exec|x)\s.*/gm);
+  return commands ? [path, ...commands].join("\0") : undefined;
 };
 
 const addsNothingTo = (original: string, copy: string): boolean => {
@@ -90,7 +117,11 @@ export interface Sweep {
 }
 
 /** Renames what has appeared that would run outside. */
-export const sweep = (baseline: Baseline, { runByGit, runOutside }: Survey): Sweep => {
+export const sweep = (
+  baseline: Baseline,
+  { runByGit, runOutside, links, rebasePlans }: Survey,
+  isMidCommand = false,
+): Sweep => {
   const known = new Set(baseline.known);
   const isNew = (path: string): boolean =>
     !known.has(path) &&
@@ -106,10 +137,19 @@ export const sweep = (baseline: Baseline, { runByGit, runOutside }: Survey): Swe
       }
     };
   const harmless = [
-    ...runByGit.filter(isNew).filter(unlessItFails((path) => isPlainSetting(path) || pointsInside(path, baseline))),
+    ...runByGit
+      .filter(isNew)
+      .filter(unlessItFails((path) => isPlainSetting(path, baseline) || pointsInside(path, baseline))),
     ...runOutside.filter(isNew).filter(unlessItFails((path) => isRepeated(path, baseline))),
   ];
-  const outcomes = [...runByGit, ...runOutside, ...programsIn(baseline.searched)]
+  const dubious = [
+    ...links.filter(isNew).filter(unlessItFails((path) => leadsOutOfSight(path, baseline))),
+    // While `git rebase --exec` runs, its commands run inside.
+    ...(isMidCommand ? [] : rebasePlans).filter(
+      (path) => !known.has(commandsOfRebase(path) ?? "") && commandsOfRebase(path),
+    ),
+  ];
+  const outcomes = [...new Set([...runByGit, ...runOutside, ...dubious, ...programsIn(baseline.searched)])]
     .filter((path) => isNew(path) && !harmless.includes(path))
     .map((path) => ({ path, aside: setAside(path) }));
   const renamed = outcomes.flatMap(({ aside }) => aside ?? []);

@@ -1,10 +1,10 @@
-import { existsSync, lstatSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
 import { printable } from "../../../base/printable.ts";
 import { holds } from "./layout.ts";
 import type { Plan } from "./project-files.ts";
 import { setAside } from "./quarantine.ts";
-import { plainText } from "./repository.ts";
+import { plainBytes, plainText } from "./repository.ts";
 import { asBytes, asText } from "./survey.ts";
 
 // Replacing a file from outside, as many editors and git do, lifts the mount that protects it.
@@ -17,7 +17,7 @@ const ABOUT_A_BRANCH =
 interface Original {
   /** A new file can get an old one's number, but not its time of birth. */
   readonly identity: string | undefined;
-  readonly text?: Buffer;
+  readonly text?: Buffer | undefined;
   readonly mode?: number;
   readonly target?: string;
 }
@@ -31,7 +31,7 @@ const originalAt = (path: string): Original => {
   const [stats, identity] = [lstatSync(path, { throwIfNoEntry: false }), identityOf(path)];
   if (stats?.isSymbolicLink()) return { identity, target: readlinkSync(path) };
   return stats?.isFile() && stats.size <= MAX_KEPT_BYTES
-    ? { identity, text: readFileSync(path), mode: stats.mode }
+    ? { identity, text: plainBytes(path), mode: stats.mode }
     : { identity };
 };
 

@@ -1,7 +1,8 @@
 import { appendFileSync, existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { askGit, gitOutput } from "../../../guard/workspace/git.ts";
 import { realPlace } from "../../../guard/workspace/real-place.ts";
+import { holds } from "./layout.ts";
 
 /** The git repository that a workspace belongs to. */
 export interface Repository {
@@ -14,11 +15,17 @@ export interface Repository {
 
 const MAX_FILE_BYTES = 5e6;
 
-/** Empty unless it is a plain file. A command could have put a pipe there, or a link to a secret. */
-export const plainText = (path: string | Buffer): string => {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path, "utf8") : "";
+/** Undefined unless it is a plain file that can be read. A command could have put a pipe there, or a link to a secret. */
+export const plainBytes = (path: string | Buffer): Buffer | undefined => {
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path) : undefined;
+  } catch {
+    return undefined;
+  }
 };
+
+export const plainText = (path: string | Buffer): string => plainBytes(path)?.toString() ?? "";
 
 /** Where a `.git` file leads. */
 export const gitFolderNamedIn = (file: string): string | undefined => {
@@ -33,9 +40,11 @@ export const repositoryOf = (top: string, home: string): Repository | undefined 
   if (!existsSync(marker)) return repositoryOf(dirname(top), home);
   if (lstatSync(marker).isDirectory()) return { top, own: marker, common: marker };
   const own = gitFolderNamedIn(marker);
-  if (own === undefined) return undefined;
+  // What lies in the checkout could have been written by a command.
+  if (own === undefined || holds(top, own)) return undefined;
   const leadsTo = (text = ""): string => realPlace(resolve(own, text.trim()));
-  if (leadsTo(plainText(join(own, "gitdir"))) === marker) return { top, own, common: dirname(dirname(own)) };
+  if (basename(dirname(own)) === "worktrees" && leadsTo(plainText(join(own, "gitdir"))) === marker)
+    return { top, own, common: dirname(dirname(own)) };
   const ofSubmodule = /^\s*worktree = (.*)/m.exec(plainText(join(own, "config")))?.[1];
   return leadsTo(ofSubmodule) === top ? { top, own, common: own } : undefined;
 };

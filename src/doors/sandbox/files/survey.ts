@@ -1,14 +1,19 @@
-import { chmodSync, type Dirent, lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { chmodSync, type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, relative } from "node:path";
-import { hasCode, messageOf, SluicegateError } from "../../../base/errors.ts";
+import { hasCode } from "../../../base/errors.ts";
 import { holdsSecrets, isSecretFile } from "../../../guard/secrets/files.ts";
-import { realPlaces } from "../../../guard/workspace/real-place.ts";
 import { runsOutsideByName } from "../../../guard/workspace/runs-later.ts";
+import { plainBytes } from "./repository.ts";
 
 /** What a folder holds that the sandbox must not read, reach or change. Paths are byte strings: see `asBytes`. */
 export interface Survey {
   readonly secrets: string[];
   readonly sockets: string[];
+  /** Symbolic links among the project's own files. */
+  readonly links: string[];
+  /** What `git rebase --continue` would do next. */
+  readonly rebasePlans: string[];
   /** Of a folder that runs outside as a whole, only the folder is listed. */
   readonly runOutside: string[];
   /** The settings and hooks of whatever git could take for a repository, and each `.git` that points elsewhere. */
@@ -25,9 +30,8 @@ const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|site-packages|\.git)\//;
 const GIT_SETTINGS = /^(?:config|config\.worktree|commondir)$/i;
 /** Gemini CLI takes its own variables from the project's `.env`. These would make it run or contact something else. */
 const STEERS_A_CLIENT =
-  /^\W*(?:export\s+)?(?:BASH\w*|ENV|PATH|HOME|SHELL|NODE_(?:OPTIONS|PATH|EXTRA_CA_CERTS|TLS\w+)|(?:LD|DYLD|GIT|SLUICEGATE|SANDBOX|SEATBELT|CODE_ASSIST)_\w+|GEMINI_(?!API_KEY|MODEL)\w+|GOOGLE_\w+_URL|\w+_PROXY|EDITOR|VISUAL|BROWSER)\s*[=:]/im;
+  /^\W*(?:export\s+)?(?:BASH\w*|PATH|HOME|SHELL|NODE_(?:OPTIONS|PATH|EXTRA_CA_CERTS|TLS\w+)|(?:LD|DYLD|GIT|XDG|OPENSSL|NPM_CONFIG|SLUICEGATE|SANDBOX|SEATBELT|CODE_ASSIST)_\w+|GEMINI_(?!API_KEY|MODEL)\w+|GOOGLE_\w+_URL|\w+_PROXY|EDITOR|VISUAL|BROWSER(?!=none$))\s*[=:]/im;
 export const LONGEST_PATH = process.platform === "linux" ? 3500 : 700;
-const MAX_ENV_BYTES = 1e6;
 /** A change within the same tick of the file system's clock would not show in the folder's time. */
 const SETTLED_MS = 50;
 
@@ -39,7 +43,8 @@ interface Listing {
   readonly candidates: readonly string[];
 }
 
-const nothing = (): Survey => ({ secrets: [], sockets: [], runOutside: [], runByGit: [] });
+const nothing = (): Survey => ({ secrets: [], sockets: [], links: [], rebasePlans: [], runOutside: [], runByGit: [] });
+const KINDS = Object.keys(nothing()) as (keyof Survey)[];
 
 export const statsOf = (path: string): Stats | undefined => {
   try {
@@ -64,18 +69,16 @@ const entriesOf = (folder: string, isUnlocked = false): Dirent[] => {
       unlock(folder);
       return entriesOf(folder, true);
     }
-    if (["EACCES", "ENOENT", "ENOTDIR", "ENAMETOOLONG"].some((code) => hasCode(cause, code))) return [];
-    const help = "remove that folder, or list it under `sandbox.hide` in the policy";
-    throw new SluicegateError("input/unreadable-file", `cannot look into a folder: ${messageOf(cause)}`, help, {
-      cause,
-    });
+    return [];
   }
 };
 
-const steersAClient = (path: string): boolean => {
-  const stats = statsOf(path);
-  if (!stats?.isFile()) return stats?.isSymbolicLink() === true;
-  return stats.size > MAX_ENV_BYTES || STEERS_A_CLIENT.test(readFileSync(onDisk(path), "utf8"));
+const steersGemini = (root: string): boolean => {
+  const stats = statsOf(`${root}/.env`);
+  if (stats === undefined || stats.isDirectory()) return false;
+  if (![`${root}/.gemini/settings.json`, asBytes(`${homedir()}/.gemini`)].some(statsOf)) return false;
+  const text = plainBytes(onDisk(`${root}/.env`))?.toString();
+  return text === undefined || STEERS_A_CLIENT.test(text);
 };
 
 /** Walks a folder again and again. It reads only the folders that have changed, so most walks are quick. */
@@ -101,13 +104,12 @@ export class Surveyor {
       const listing = kept?.changed === stats.ctimeMs ? kept : this.#list(folder, stats.ctimeMs);
       listings.set(folder, listing);
       for (const each of listing.folders) folders.push(each);
-      for (const kind of ["secrets", "sockets", "runOutside", "runByGit"] as const)
-        all[kind].push(...listing.found[kind]);
+      for (const kind of KINDS) all[kind].push(...listing.found[kind]);
       all.secrets.push(...listing.candidates.filter((path) => this.#isSecret(path)));
     }
     this.#listings = listings;
     const variables = `${this.#root}/.env`;
-    if (!this.#skipped.has(variables) && steersAClient(variables)) all.runOutside.push(variables);
+    if (!this.#skipped.has(variables) && steersGemini(this.#root)) all.runOutside.push(variables);
     return all;
   }
 
@@ -144,13 +146,8 @@ export class Surveyor {
         found.runByGit.push(path);
       else if (isRepository && name.toLowerCase() === "hooks" && entry.isSymbolicLink()) found.runByGit.push(path);
       else if (isOurs && !isListedAlready && runsOutsideByName(within + name)) found.runOutside.push(path);
-      // A link called `.env` makes a secret of the file that it leads to.
-      if (isOurs && entry.isSymbolicLink() && isSecretFile(within + name) && holdsSecrets(asText(path)))
-        found.secrets.push(
-          ...realPlaces([asText(path)])
-            .map(asBytes)
-            .filter((each) => statsOf(each)?.isFile()),
-        );
+      if (isOurs && entry.isSymbolicLink()) found.links.push(path);
+      if (name.toLowerCase() === "git-rebase-todo") found.rebasePlans.push(path);
       const isFile = entry.isFile() || entry.isFIFO();
       if (isOurs && isFile && (isSecretFile(within + name) || holdsSecrets(asText(path), asText(this.#root))))
         candidates.push(path);
@@ -162,6 +159,7 @@ export class Surveyor {
 
 export const surveyAll = (surveyors: readonly Surveyor[]): Survey => {
   const surveys = surveyors.map((each) => each.survey());
-  const all = (kind: keyof Survey): string[] => [...new Set(surveys.flatMap((survey) => survey[kind]))];
-  return { secrets: all("secrets"), sockets: all("sockets"), runOutside: all("runOutside"), runByGit: all("runByGit") };
+  const all = nothing();
+  for (const kind of KINDS) all[kind].push(...new Set(surveys.flatMap((survey) => survey[kind])));
+  return all;
 };

@@ -44,5 +44,5 @@ export const askKeeper = async <Q extends Question>(socket: Socket, question: Q)
   const answer = await nextMessage<Answer<Answers[Q["type"]]>>(framesIn(socket));
   socket.destroy();
   if (answer !== undefined && "value" in answer) return answer.value;
-  throw new Error(answer?.problem ?? "the sandbox's keeper has stopped");
+  throw Object.assign(new Error(answer?.problem ?? "the sandbox's keeper has stopped"), { code: answer?.code });
 };

@@ -1,10 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Writable } from "node:stream";
+import { printable } from "../../../base/printable.ts";
 import { credentialsIn, redactorFor } from "../../../guard/secrets/credentials.ts";
 import { realPlaces } from "../../../guard/workspace/real-place.ts";
 import type { Enclosure, Running } from "../enclosure.ts";
 import { holds } from "../files/layout.ts";
+import type { ProjectFiles } from "../files/project-files.ts";
 import { endingIn } from "../process/ending.ts";
 import { type Ending, type Frames, framesIn, type Launch, sendFrame } from "../process/protocol.ts";
 import type { Maker } from "../watch.ts";
@@ -12,6 +14,7 @@ import { commandIn, snapshotOf } from "./claude-script.ts";
 import { explain, explainKeptApart, filesInHome } from "./explanations.ts";
 import type { Notices } from "./notices.ts";
 import type { Join } from "./requests.ts";
+import { headOf, StaleFiles } from "./stale-files.ts";
 
 /** A command that takes longer may be in the background, and a file that appears meanwhile may be the user's. */
 const SHORT_MS = 30_000;
@@ -71,6 +74,7 @@ const carry = async (job: Job, { sandbox, environment }: Running, script: string
 /** The commands of one conversation that a client is waiting for. */
 export class Commands {
   readonly #notices: Notices;
+  readonly #stale = new StaleFiles();
   readonly #underWay = new Set<UnderWay>();
   readonly #unanswered = new Map<string, readonly string[]>();
 
@@ -102,6 +106,22 @@ export class Commands {
     return this.#unanswered.get(command) ?? [];
   }
 
+  /** The client starts its next command there, and may run git there too, outside the sandbox. */
+  #withNextFolder(ending: Ending, { request, output }: Job, files: ProjectFiles): Ending {
+    if (ending.report === undefined) return ending;
+    const isWatched = (path: string): boolean =>
+      [...files.writable, files.repository?.top ?? files.root].some((each) => holds(each, path));
+    const [wanted, before] = [ending.report.trimEnd(), request.cwd].map((path) => realPlaces([path]).find(isWatched));
+    const next = wanted ?? before ?? files.root;
+    if (wanted === undefined && ending.report.trimEnd() !== request.cwd)
+      this.#notices.tell(
+        `a \`cd\` out of the workspace does not last: the next command starts in ${printable(next)}`,
+        [output],
+        true,
+      );
+    return { ...ending, report: `${next}\n` };
+  }
+
   async run(job: Job, enclosure: Enclosure, enter: () => Promise<Running>): Promise<Ending> {
     const { request, output } = job;
     const { files, scratch, machine, egress } = enclosure;
@@ -111,11 +131,13 @@ export class Commands {
     this.#underWay.add(underWay);
     try {
       const [askedBefore, inHomeBefore] = [await waiting(), new Set(filesInHome(scratch.home))];
+      const command = request.script === undefined ? job.script : commandIn(job.script);
+      const runsGit = /\b(?:git|gh)\b/.test(command);
+      const head = runsGit ? headOf(files.repository) : undefined;
       const [ending, printed] = await carry(job, running, withSafeSnapshot(job, enclosure));
       underWay.hasEnded = true;
       await enclosure.leave();
 
-      const command = request.script === undefined ? job.script : commandIn(job.script);
       const asked = (await waiting()).filter(
         (id) => !askedBefore.includes(id) || this.unansweredFor(command).includes(id),
       );
@@ -135,12 +157,13 @@ export class Commands {
         layout: running.layout,
       };
       this.#notices.catchUp(output);
-      for (const line of [...explain(finished), ...explainKeptApart(made, command)])
+      for (const line of [
+        ...explain(finished),
+        ...explainKeptApart(made, command),
+        ...(runsGit ? this.#stale.check(files.repository, head) : []),
+      ])
         this.#notices.tell(line, [output], true);
-      // The client starts the next command there, and may run git there too, outside the sandbox.
-      const [folder = ""] = realPlaces([ending.report?.trimEnd() ?? ""]);
-      const isWatched = [...files.writable, ...running.layout.readable].some((each) => holds(each, folder));
-      return isWatched || ending.report === undefined ? ending : { ...ending, report: `${request.cwd}\n` };
+      return this.#withNextFolder(ending, job, files);
     } finally {
       this.#underWay.delete(underWay);
     }

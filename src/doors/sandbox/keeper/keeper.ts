@@ -3,13 +3,14 @@ import type { Socket } from "node:net";
 import { dirname, relative } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { HOUR_MS } from "../../../base/durations.ts";
-import { messageOf } from "../../../base/errors.ts";
+import { messageOf, SluicegateError } from "../../../base/errors.ts";
 import { printable } from "../../../base/printable.ts";
 import { runsOutsideByName } from "../../../guard/workspace/runs-later.ts";
 import { foresee } from "../../egress/foresee.ts";
 import { Enclosure, type Running, type Wishes } from "../enclosure.ts";
 import { holds, isReadOnly } from "../files/layout.ts";
 import { programFiles } from "../files/needs.ts";
+import { OwnFiles } from "../files/own-files.ts";
 import { asBytes } from "../files/survey.ts";
 import { noteOpened } from "../openings.ts";
 import { type Ending, type Frames, framesIn, nextMessage, sendMessage } from "../process/protocol.ts";
@@ -37,6 +38,7 @@ export class Keeper {
   readonly #end: () => void;
   readonly #env = { ...process.env };
   readonly #tickets: Tickets;
+  readonly #own = new OwnFiles();
   readonly #notices = new Notices();
   readonly #commands = new Commands(this.#notices);
   readonly #ports = new ForwardedPorts((line) => this.#commands.notify(line));
@@ -47,6 +49,8 @@ export class Keeper {
   #wishes: Wishes = { env: {}, readable: [] };
   #lastHeard = performance.now();
   #lastBusy = performance.now();
+  /** The client may be waiting for its user, before it starts a command that has a ticket. */
+  #awaitsCommand = false;
   #isClosed = false;
 
   constructor(name: KeeperName, folder: string, end: () => void) {
@@ -66,8 +70,13 @@ export class Keeper {
       const isBusy = (await before?.inUse?.sandbox.status())?.busy;
       if (isBusy) await before?.stop({ cause: "another place was opened", showedSecret: false });
       await before?.close();
-      const own = { env: this.#env, folder: this.#folder, maker: (): Maker => this.#commands.maker() };
-      return Enclosure.open({ ...this.#name, ...own, notify: (line): void => this.#commands.notify(line) });
+      const parts = {
+        own: this.#own,
+        env: this.#env,
+        folder: this.#folder,
+        maker: (): Maker => this.#commands.maker(),
+      };
+      return Enclosure.open({ ...this.#name, ...parts, notify: (line): void => this.#commands.notify(line) });
     };
     if (this.#isClosed) return Promise.reject(new Error("the conversation has ended"));
     const previous = this.#enclosure;
@@ -90,7 +99,7 @@ export class Keeper {
     if (busy || this.#commands.count > 0) this.#lastBusy = performance.now();
     const [unheard, idle] = [performance.now() - this.#lastHeard, performance.now() - this.#lastBusy];
     const isWanted = (): boolean => this.#serving > 0;
-    if (unheard > ABANDONED_MS || Math.min(unheard, idle) > IDLE_MS) return this.#end();
+    if (unheard > ABANDONED_MS || (Math.min(unheard, idle) > IDLE_MS && !this.#awaitsCommand)) return this.#end();
     if (Math.min(unheard, idle) > SPARE_MS) return enclosure?.stop(undefined, isWanted);
     if (sandbox === undefined || idle < LINGERS_MS) return;
     await enclosure?.stop(undefined, isWanted);
@@ -110,6 +119,7 @@ export class Keeper {
       if (request === undefined || (piped !== undefined && request.type !== "join")) return;
       output = openOutput().on("error", () => undefined);
       this.#lastHeard = performance.now();
+      this.#awaitsCommand = request.type === "ticket";
       this.#serving++;
       const work =
         request.type === "join"
@@ -117,7 +127,10 @@ export class Keeper {
           : this.#handle(request);
       const answer: Answer = await work.then(
         (value) => ({ value }),
-        (error: unknown) => ({ problem: messageOf(error) }),
+        (error: unknown) => ({
+          problem: messageOf(error),
+          code: error instanceof SluicegateError ? error.subcode : undefined,
+        }),
       );
       this.#serving--;
       await sendMessage(output, answer);
@@ -142,7 +155,8 @@ export class Keeper {
         return this.#tickets.issue(request.ticket, request.piped);
       case "opening":
         return this.#beforeFileTool(request.paths, request.writes);
-      case "notices":
+      case "finished":
+        this.#own.stopExpecting(true);
         return this.#notices.takeForUser();
       case "close":
         await this.close();
@@ -173,6 +187,7 @@ export class Keeper {
     const ticket = given === undefined || (used && runsOnly(given, withTicket(used.command, id))) ? used : undefined;
     const script = given ?? ticket?.command;
     if (script === undefined) throw new Error("this command's ticket has been used");
+    this.#own.stopExpecting(false);
     if (ticket?.outside) return "outside";
     if (ticket?.opens?.length) await noteOpened((await this.#open()).conversation.door, ticket.opens);
     const enclosure = await this.#open();
@@ -208,7 +223,7 @@ export class Keeper {
             : undefined,
         );
       // The model wrote it, so there is nothing in it to hide.
-      else if (!existsSync(path) && !runsOutsideByName(name)) files.madeInside.add(asBytes(path));
+      else if (!existsSync(path) && !runsOutsideByName(name)) this.#own.expect(asBytes(path));
     }
     const outside = paths.filter((path) => holds("/tmp", path) && !holds(files.root, path));
     if (process.platform !== "linux" || outside.length === 0) return [];

@@ -41,7 +41,8 @@ export type Request =
   | { readonly type: "ticket"; readonly ticket: Ticket; readonly piped: boolean }
   /** One of the client's own tools is about to open these files. */
   | { readonly type: "opening"; readonly paths: readonly string[]; readonly writes: boolean }
-  | { readonly type: "notices" }
+  /** A call has ended. The answer is what the user has yet to be told. */
+  | { readonly type: "finished" }
   | { readonly type: "close" };
 
 export interface Answers {
@@ -50,11 +51,12 @@ export interface Answers {
   readonly ticket: string;
   /** Those of the paths that are this conversation's own temporary files. */
   readonly opening: readonly string[];
-  readonly notices: readonly string[];
+  readonly finished: readonly string[];
   readonly close: null;
 }
 
-export type Answer<T = unknown> = { readonly value: T } | { readonly problem: string };
+export type Answer<T = unknown> =
+  { readonly value: T } | { readonly problem: string; readonly code?: string | undefined };
 
 /** The last message of a join. */
 export type Outcome = Answer<Ending | "outside">;
