@@ -28,7 +28,7 @@ export const surveyProject = (workspace: string, machine: Machine): Findings => 
   return {
     repository: repositoryOf(workspace),
     registry: node[0]?.url.href,
-    downloads: entriesFor([...node, ...others], machine),
+    downloads: entriesFor([...node, ...others], machine, workspace),
   };
 };
 

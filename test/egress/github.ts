@@ -50,14 +50,19 @@ const answerGraphql = ({ query, variables }) => {
   return fill(definitions.find(({ kind }) => kind === "OperationDefinition").selectionSet);
 };
 
-const EMPTY_ZIP = Buffer.concat([Buffer.from("PK\x05\x06"), Buffer.alloc(18)]);
+/** A run's logs. It holds `test/1_check.txt`, with the line "all tests pass". */
+const LOGS_ZIP = Buffer.from(
+  "UEsDBBQAAAAAAAAAIQCBH1OMDwAAAA8AAAAQAAAAdGVzdC8xX2NoZWNrLnR4dGFsbCB0ZXN0cyBwYXNzClBLAQIUAxQAAAAAAAAAIQCBH1OMDwAAAA8AAAAQAAAAAAAAAAAAAACAAQAAAAB0ZXN0LzFfY2hlY2sudHh0UEsFBgAAAAABAAEAPgAAAD0AAAAAAA==",
+  "base64",
+);
 
 const answerRest = (path, origin) => {
   const api = `${origin}/repos/acme/shop/actions`;
   const done = { name: "test", status: "completed", conclusion: "success", created_at: WHEN };
   const run = { ...done, id: 7, workflow_id: 1, jobs_url: `${api}/runs/7/jobs` };
   if (path.endsWith("/runs")) return { total_count: 1, workflow_runs: [run] };
-  if (path.endsWith("/jobs")) return { total_count: 1, jobs: [{ ...done, id: 8, run_id: 7, steps: [] }] };
+  if (path.endsWith("/jobs"))
+    return { total_count: 1, jobs: [{ ...done, id: 8, run_id: 7, steps: [{ ...done, name: "check", number: 1 }] }] };
   if (path.endsWith("/workflows")) return { workflows: [{ id: 1, name: "CI" }] };
   if (/\/(?:issues|annotations)$/.test(path)) return [];
   return { ...run, login: "acme", temp_clone_token: "FAKECLONETOKEN", installed_version: "3.19.0" };
@@ -68,7 +73,7 @@ const handle = ({ url, headers, body }, response) => {
   const [path] = url.replace(/^\/api(?:\/v3)?/, "").split("?");
   const json = (value, more) =>
     response.writeHead(200, { "content-type": "application/json", ...more }).end(JSON.stringify(value));
-  if (headers.host === "logs.example.test") return response.end(url.includes("job") ? "all tests pass\n" : EMPTY_ZIP);
+  if (headers.host === "logs.example.test") return response.end(url.includes("job") ? "all tests pass\n" : LOGS_ZIP);
   if (!headers.authorization && !path.includes("/public/")) return response.writeHead(404).end();
   if (path === "/graphql") return json({ data: answerGraphql(JSON.parse(body)) });
   if (path.endsWith("/logs"))

@@ -7,6 +7,7 @@ import { cleanEnv, folder } from "../support/files.ts";
 
 // The real `gh`, through the proxy, against a mock on loopback.
 const hasGh = spawnSync("gh", ["--version"], { env: cleanEnv() }).status === 0;
+const skips = !hasGh && process.env.SLUICEGATE_NO_SKIPS !== "1";
 
 const lines = (text) => text.trim().split(/\s*\n\s*/);
 
@@ -20,7 +21,7 @@ const QUIET = lines(`
   pr status
   pr view 7
   pr view 7 --comments
-  pr view 7 --json author,commits,files,reviews,latestReviews,statusCheckRollup,mergeable,mergedBy,closingIssuesReferences
+  pr view 7 --json author,commits,files,reviews,latestReviews,statusCheckRollup,mergeable,mergedBy
   pr diff 7
   pr checks 7
   pr comment 7 --body Done
@@ -54,15 +55,17 @@ const ASKS = lines(`
   api gists -f description=a
   api -X PUT repos/acme/shop/contents/a -f content=YQ==`);
 
-test.skipIf(!hasGh).each(["github.com", "git.corp.test"])(
+test.skipIf(skips).each(["github.com", "git.corp.test"])(
   "gh does a day's work on %s with no question",
   async (host) => {
+    if (!hasGh) throw new Error("SLUICEGATE_NO_SKIPS is set, and this test cannot run: it needs gh");
     const root = folder();
     const setUp = `git init -qb work; git remote add origin git@${host}:acme/shop.git`;
     execFileSync("sh", ["-c", setUp], { cwd: root, env: cleanEnv() });
     const { proxy, guard, seen } = await github({ host, root });
     const inside = { ...proxy.environment, ...gitVariables(proxy.gitConfig), HTTPS_PROXY: proxy.proxyUrl };
-    const env = cleanEnv({ ...inside, HOME: folder() });
+    // Older versions keep a run's logs in the temporary folder.
+    const env = cleanEnv({ ...inside, HOME: folder(), TMPDIR: folder() });
     const gh = async (line) => {
       const { error, output } = await new Promise((resolve) =>
         execFile("gh", line.split(" "), { cwd: root, env }, (failure, ...texts) =>
@@ -74,6 +77,12 @@ test.skipIf(!hasGh).each(["github.com", "git.corp.test"])(
       return { line, asked: waiting.map(({ text }) => text), failure: error ? output : undefined, output };
     };
     for (const line of QUIET) expect.soft(await gh(line)).toMatchObject({ line, asked: [], failure: undefined });
+    // Older versions lack this field.
+    const linked = await gh("pr view 7 --json closingIssuesReferences");
+    expect([linked.asked, linked.failure ?? "Unknown JSON field"]).toEqual([
+      [],
+      expect.stringMatching(/^Unknown JSON/),
+    ]);
     expect((await gh("run view 7 --log")).output).toContain("all tests pass");
     expect((await gh("auth token")).output).not.toContain(KEY);
     expect(seen.some(({ url }) => url.includes("/repositories/42/"))).toBe(true);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { gitVariables } from "../../src/doors/egress/git/settings.ts";
+import { Programs } from "../../src/doors/egress/programs.ts";
 import { KEY, serve, withTls, world } from "../egress/world.ts";
 import { cleanEnv, file, folder } from "../support/files.ts";
 
@@ -121,6 +122,16 @@ test.each([
   expect((await inside(`save ${WORKFLOW} again; git push origin main`)).failure).toContain(WORKFLOW);
 });
 
+test.each([
+  [`save ${WORKFLOW} unreviewed`, "git merge -q theirs"],
+  [`git rm -q ${WORKFLOW}; git commit -qm Pages`, `git rm -q ${WORKFLOW}; git commit -qm Unchecked`],
+])("another branch's CI files do not reach the default branch unasked: %s", async (theirs, ours) => {
+  const { inside, outside, bare } = await project("path");
+  await outside(`git checkout -qb theirs; ${theirs}; git push -q ${bare} theirs; git checkout -q main`);
+  expect((await inside(`${ours}; git push origin main:work`)).failure).toBeUndefined();
+  expect((await inside("git push origin main")).failure).toMatch(/CI files.*sluicegate approve/);
+});
+
 const LOOSE = 'loose() { echo .git/objects/$(git rev-parse "$1" | sed "s|..|&/|"); }';
 
 test.each(
@@ -159,6 +170,15 @@ test.each([
   expect(seen.filter(({ method }) => method === "POST")).toEqual([]);
 });
 
+test("one yes covers several pushes to another repository", async () => {
+  const { inside, outside, bare, guard, question } = await project("https");
+  await outside(`git clone -q --bare ${bare} ${bare.replace("shop.git", "other.git")}`);
+  const push = "git push https://git.test/acme/other.git main";
+  expect((await inside(push)).failure).toContain("sluicegate approve");
+  await guard.answer((await question()).id, true);
+  expect((await inside(`save cart 2; ${push}; save cart 3; ${push}`)).failure).toBeUndefined();
+});
+
 test("without `push`, a fetch is quiet and a push asks once", async () => {
   const { inside, proxy, question } = await project("ssh", { push: false });
   expect((await inside("git fetch; save cart 2; git push origin main")).failure).toContain("sluicegate approve");
@@ -176,4 +196,23 @@ test("the proxy runs no program or helper from the workspace", async () => {
   );
   await outside("echo url=https://git.test | GIT_TERMINAL_PROMPT=0 git credential fill");
   expect(readFileSync(mark, "utf8")).not.toBe("");
+});
+
+test.each([
+  ["NODE_OPTIONS", (root) => `--no-warnings --require ${root}/load.cjs`],
+  ["NODE_PATH", (root) => `/usr/lib/node:${root}`],
+  ["XDG_CONFIG_HOME", (root) => root],
+  ["GIT_CONFIG_GLOBAL", (root) => `${root}/git/config`],
+])("a credential helper loads nothing from the workspace through %s", async (name, valueFor) => {
+  const [root, home] = [folder(), folder()];
+  file(".gitconfig", `[credential]\nhelper = "!node -e 'require(process.argv[1])' load.cjs"\n`, home);
+  await shell(root, {})("mkdir git");
+  file("git/config", `[credential]\nhelper = "!node ${root}/load.cjs"\n`, root);
+  file("load.cjs", `require("node:fs").writeFileSync(__dirname + "/ran", "")`, root);
+  const ran = async (writable) => {
+    const programs = new Programs({ HOME: home, PATH: process.env.PATH, [name]: valueFor(root) }, writable);
+    await programs.output("git", ["credential", "fill"], { input: "url=https://git.test\n\n" });
+    return existsSync(join(root, "ran"));
+  };
+  expect([await ran([root]), await ran([])]).toEqual([false, true]);
 });

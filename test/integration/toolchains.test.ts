@@ -101,6 +101,27 @@ sandboxTest("a project's cache lasts from one run to the next, and no other proj
   expect(stderr).toContain("ENOTCACHED");
 });
 
+const TOKEN = "fake7Qw9Zk2Lp4Xv8Rt1Nb6";
+
+for (const [manager, where, written] of [
+  ["npm", "home", TOKEN],
+  ["npm", "root", TOKEN],
+  ...["npm", "pnpm", "yarn"].map((each) => [each, "root", "$" + "{TOKEN}"]),
+])
+  sandboxTest(`${manager} installs with a login that it never sees: ${written} in the ${where} folder`, async () => {
+    const { install, build, test, inside, outside } = await setUp(async (place) => {
+      const project = await nodeProject(place, manager);
+      const address = `${project.registry.origin}/npm/`;
+      project.registry.token = TOKEN;
+      const login = `${address.replace("http:", "")}:_authToken=${written}`;
+      put(join(place[where], ".npmrc"), `registry=${address}\nalways-auth=true\n${login}\n`);
+      return { ...project, env: { ...project.env, TOKEN } };
+    });
+    expect(await inside(install, build, test)).toContain(PASSED);
+    const look = "env; cat .npmrc ~/.npmrc || true";
+    expect([await inside(look), await outside(look)].map((text) => text.includes(TOKEN))).toEqual([false, true]);
+  });
+
 sandboxTest("pnpm adds to a node_modules that was made on the other side", async () => {
   const { install, inside, outside } = await setUp((place) => nodeProject(place, "pnpm"));
   await outside(install);

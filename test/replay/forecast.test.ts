@@ -54,6 +54,9 @@ test.each([
   ["git clone git@github.com:other/thing.git", "exit: a first visit"],
   ["curl -s $URL", "exit: a request whose address"],
   ["pip install thing", "exit: an install from a registry"],
+  ["for n in 1 2 3; do gh api -X DELETE repos/{owner}/{repo}/actions/runs/$n; done", "exit: a request with your login"],
+  ["gh search prs crash --repo other/thing", "exit: a first visit"],
+  ["gh search code password", "exit: a request with your login"],
   ["gh pr merge 1", "exit: a request with your login"],
   ["gh issue view 1 -R other/thing", "exit: reading another repository"],
 ])("%s", async (command, stop) => expect(await stopsIn([command])).toEqual([expect.stringContaining(stop)]));

@@ -28,11 +28,26 @@ sandboxTest("gateway --sandbox confines its server, keeps its pin, and lets a gr
   expect(JSON.stringify(await confined.call("save", { credential: true }))).toContain("The server stopped");
 });
 
+const SHOP = "https://github.com/acme/shop";
+const DOCS = "https://docs.example.com/*";
+const fetching = (url) => ({ grants: [{ tool: "shell" }, { tool: "web.fetch", args: { url } }] });
+
 test.each([
   ["no host", {}, "allow"],
   ["a host outside the circle", { egress: [{ host: "api.example.com" }] }, "deny"],
   ["a host in the circle", { egress: [{ host: "api.example.com" }], circle: ["https://api.example.com/*"] }, "allow"],
   ["a pattern of hosts", { egress: [{ host: "*.example.com" }], circle: ["https://*.example.com/*"] }, "deny"],
+  ["a repository outside the circle", { repository: { url: SHOP } }, "deny"],
+  ["a repository in the circle", { repository: { url: SHOP, push: true }, circle: [SHOP] }, "allow"],
+  ["a folder as the repository", { repository: { url: "/srv/shop.git" }, circle: ["/srv/shop.git"] }, "allow"],
+  ["a granted site outside the circle", fetching(DOCS), "deny"],
+  ["a granted site in the circle", { ...fetching(DOCS), circle: [DOCS] }, "allow"],
+  [
+    "every site granted, and a pattern in the circle",
+    { ...fetching("*"), circle: ["https://*.example.com/*"] },
+    "deny",
+  ],
+  ["a granted site, and `web.fetch` denied", { ...fetching(DOCS), deny: ["web.fetch"] }, "allow"],
   ["another effect", { tools: { shell: { effect: "send" } } }, "deny"],
   ["a declared execute", { tools: { shell: { effect: "execute", args: { command: "target" } } } }, "allow"],
 ])("a sandboxed tool's audience, with %s", async (_name, more, verdict) => {

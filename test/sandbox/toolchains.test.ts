@@ -60,6 +60,36 @@ test("a link that a command leaves among its settings is replaced, not followed"
   expect(() => toolchainsIn(workspace({ sandbox: { write: ["~/.cache"] } }))).toThrow("every project's caches");
 });
 
+test.each([
+  [".pyenv/shims", "PYENV_ROOT", ".pyenv"],
+  ["tools/rbenv/shims", "RBENV_ROOT", "tools/rbenv"],
+  [".local/share/mise/installs/go/1/bin", "MISE_DATA_DIR", ".local/share/mise"],
+  [".nvm/versions/node/v1/bin", "NVM_DIR", ".nvm"],
+  [".cargo/bin", "RUSTUP_HOME", ".rustup"],
+  ["asdf/bin", "ASDF_DIR", undefined],
+])("a version manager outside the home folder is found from %s on PATH", (entry, variable, top) => {
+  const [place, elsewhere] = [workspace(), folder()];
+  const found = (base) => {
+    for (const each of [entry, top ?? entry]) mkdirSync(join(base, each), { recursive: true });
+    return toolchainsIn(place, { env: { PATH: join(base, entry) } });
+  };
+  const { environment, readable } = found(elsewhere);
+  expect(environment[variable]).toBe(top && join(elsewhere, top));
+  expect(readable.some((each) => `${join(elsewhere, entry)}/`.startsWith(`${each}/`))).toBe(top !== undefined);
+  expect(found(place.root).environment[variable]).toBeUndefined();
+});
+
+sandboxTest("a virtualenv that points through /proc opens nothing", async () => {
+  const { home, root, bare, inside } = workspace();
+  put(join(home, "private/notes"), CANARY);
+  install(join(root, "made-up"), "python3", "lib/python3.12/os.py");
+  link(join(home, "private"), join(root, "made-up/include"));
+  link(`/proc/self/root${root}/made-up/bin/python3`, join(root, ".venv/bin/python"));
+  const read = trying({ notes: "cat made-up/include/notes" });
+  expect([succeeded(await bare(read)), succeeded(await inside(read))]).toEqual([["notes"], []]);
+  expect(toolchainsIn({ home, root }).readable.filter((path) => path.startsWith("/proc"))).toEqual([]);
+});
+
 test("pnpm's private store takes the path of the real one where it can be mounted", () => {
   const place = workspace();
   writeFiles(place.root, { "pnpm-lock.yaml": "", "node_modules/.modules.yaml": "storeDir: /usr/bin" });

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
-import { classify, foresee } from "../../doors/egress/foresee.ts";
+import { classify, foresee, seriesOf } from "../../doors/egress/foresee.ts";
+import { targetAt } from "../../doors/egress/target.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Guard } from "../../guard/guard.ts";
 import { CI_PATHS } from "../../guard/workspace/ci-files.ts";
@@ -58,8 +59,11 @@ export class Exits {
     if (ruling.decision.objections.some(({ cause }) => cause === "secret")) return exit(AFTER_A_SECRET, site);
     if (kind === "repository-write")
       return exit("a push or a post to your repository", site, policy.repository && pushingTo(policy.repository.url));
-    if (kind !== "first-visit")
-      return exit("a request with your login, beyond everyday work in your repository", `${method} ${url}`);
+    if (kind !== "first-visit") {
+      // Within one command, the requests that one yes covers are one stop. A later command may come too late for it.
+      const subject = seriesOf(policy, targetAt(method.toUpperCase(), new URL(url)))?.key ?? `${method} ${url}`;
+      return exit("a request with your login, beyond everyday work in your repository", subject);
+    }
     if (ruling.id !== undefined && ruling.question.scopes.includes("conversation"))
       await this.#guard.answer(ruling.id, "conversation");
     if (isInstall)

@@ -3,7 +3,7 @@ import { operandsOf, type Request, type Run, UNKNOWN, valuesOf } from "./command
 // The proxy judges a GraphQL request by its body. Here each stands as the REST request that does the same.
 
 const WITH_VALUE =
-  "-R --repo -X --method -f -F --field --raw-field -H --header -q --jq -t --template --input --hostname --cache --json --limit -L --owner";
+  "-R --repo -X --method -f -F --field --raw-field -H --header -q --jq -t --template --input --hostname --cache --json --limit -L --owner --visibility";
 const STAYS_HERE = /^(?:config|alias|completion|help|version|extension|browse)$/;
 const READS = /^(?:view|list|ls|status|diff|checks|watch|download|checkout|clone|)$/;
 /** The commands that ask through GraphQL, which answers no one without a login. */
@@ -24,6 +24,15 @@ const graphql = (text: string, api: string, own: string): Request => {
   return { method: "POST", url: `${url}/${isComment ? "issues/1/comments" : "mutation"}` };
 };
 
+const search = (kind: string, words: readonly string[], args: readonly string[], api: string): Request => {
+  const as = (qualifier: string, ...flags: string[]): string[] =>
+    valuesOf(args, ...flags).flatMap((value) => value.split(",").map((each) => `${qualifier}:${each}`));
+  const scopes = [...as("repo", "-R", "--repo"), ...as("user", "--owner"), ...as("is", "--visibility")];
+  const query = [...words, ...scopes, ...args.filter((word) => word.endsWith("=@me"))].join(" ");
+  const path = kind === "prs" ? "issues" : kind === "repos" ? "repositories" : kind;
+  return { method: "GET", url: `${api}/search/${path}?q=${encodeURIComponent(query)}` };
+};
+
 /** `repository` is the address of the project's own. */
 export const requestsOfGh = ({ args, input }: Run, repository: string | undefined): Request[] => {
   const [group = "", verb = "", ...rest] = operandsOf(args, WITH_VALUE);
@@ -33,13 +42,7 @@ export const requestsOfGh = ({ args, input }: Run, repository: string | undefine
   const own = decodeURI(web.pathname.slice(1));
   const named = valuesOf(args, "-R", "--repo");
   if (group === "auth") return [{ method: "GET", url: `${api}/user` }];
-  if (group === "search")
-    return [
-      {
-        method: "GET",
-        url: `${api}/search/issues?q=${encodeURIComponent(named.map((each) => `repo:${each}`).join(" "))}`,
-      },
-    ];
+  if (group === "search") return [search(verb, rest, args, api)];
   if (group === "api") {
     if (verb === "graphql") return [graphql(`${args.join(" ")} ${input}`, api, own)];
     const hasBody = args.some((word) => /^(?:-[fF]|--(?:raw-)?field|--input)/.test(word));

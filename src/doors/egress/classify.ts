@@ -52,17 +52,33 @@ const loginElsewhere = (recorded: Recorded, target: Target, numbers: ReadonlySet
   return isPush && !recorded.folder && target.site.origin === recorded.web.origin ? "git" : undefined;
 };
 
+const isOneHost = (pin: string): boolean => /^[^/*]+\//.test(pin.replace(/^[^/]*:\/\//, ""));
+
+const fetchPinsOf = ({ settings }: Policy, grants: readonly Grant[]): string[] =>
+  settings.deny.some((pattern) => glob(pattern, FETCH_TOOL))
+    ? []
+    : grants
+        .filter(({ tool, uses }) => tool === FETCH_TOOL && uses === undefined)
+        .flatMap(({ args }): unknown[] => [args?.url].flat())
+        .filter(isPattern);
+
 /** A pattern of hosts counts only if the circle has the address too, as the fetch tool itself would otherwise ask. */
-const grantsFetch = ({ settings }: Policy, grants: readonly Grant[], url: string): boolean => {
-  const fits = (pin: unknown): pin is string => isPattern(pin) && matchesAddress(pin, url, "url");
-  const isOneHost = (pin: string): boolean => /^[^/*]+\//.test(pin.replace(/^[^/]*:\/\//, ""));
-  return (
-    !settings.deny.some((pattern) => glob(pattern, FETCH_TOOL)) &&
-    grants
-      .filter(({ tool, uses }) => tool === FETCH_TOOL && uses === undefined)
-      .flatMap(({ args }): unknown[] => [args?.url].flat())
-      .some((pin) => fits(pin) && (isOneHost(pin) || settings.circle.some(fits)))
-  );
+const grantsFetch = (policy: Policy, grants: readonly Grant[], url: string): boolean => {
+  const fits = (pin: unknown): boolean => isPattern(pin) && matchesAddress(pin, url, "url");
+  return fetchPinsOf(policy, grants).some((pin) => fits(pin) && (isOneHost(pin) || policy.settings.circle.some(fits)));
+};
+
+/** Patterns for every address that the policy lets a command reach with no question. */
+export const reachOf = (policy: Policy): string[] => {
+  const pins = fetchPinsOf(policy, policy.grants);
+  const inCircle = pins.every(isOneHost) ? [] : policy.settings.circle.filter((party) => /^[^@]*[/*]/.test(party));
+  const recorded = recordedIn(policy);
+  return [
+    ...policy.egress.map(({ host }) => `${host}/`),
+    ...(recorded ? [recorded.folder ? (policy.repository?.url ?? "") : recorded.name] : []),
+    ...pins.filter(isOneHost),
+    ...inCircle,
+  ];
 };
 
 export interface Circumstances {

@@ -1,12 +1,15 @@
 // Hooks and replays import this, so it loads nothing of TLS or the sandbox.
 import { isIP } from "node:net";
+import { MINUTE_MS } from "../../base/durations.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Ruling } from "../../guard/door.ts";
+import type { Policy } from "../../guard/policy/policy.ts";
 import { normalise, parseUrl } from "../../kernel/kinds.ts";
 import { glob } from "../../kernel/pattern.ts";
 import { exitFor, FETCH_TOOL } from "./classify.ts";
 import { callFor, type Passage, SHORT_YES } from "./decision.ts";
-import { gitRequestOf, withoutGitSuffix } from "./git/address.ts";
+import { gitRequestOf, recordedIn, withoutGitSuffix } from "./git/address.ts";
+import { numberedAddressOf } from "./github/paths.ts";
 import { hostnameOf, isLoopback, type Target, targetAt, urlOf } from "./target.ts";
 
 export { classify, type Exit } from "./classify.ts";
@@ -16,6 +19,15 @@ export const withLoginTo = (repository: string, access: Passage["access"]): Pick
   what: `${access === "read" ? "read" : "push to"} another repository with your login`,
   covers: { ...SHORT_YES, key: `${access} ${repository}`, inWords: "this repository, for ten minutes" },
 });
+
+/** A loop that tidies up, such as one that deletes old runs, needs one yes. */
+export const seriesOf = (policy: Policy, target: Target): Passage["covers"] => {
+  const recorded = policy.settings.mode === "ask" ? undefined : recordedIn(policy);
+  const address = recorded && numberedAddressOf(recorded, target);
+  if (!address) return undefined;
+  const inWords = `${target.method} ${address}, with any number and nothing else changed, for five minutes`;
+  return { key: `${target.method} ${address}${target.query}`, lastsMs: 5 * MINUTE_MS, inWords };
+};
 
 /** Adds to what the policy says of a request what people have said in this conversation and project. */
 export const passageFor = async (
@@ -27,6 +39,7 @@ export const passageFor = async (
   const passage: Passage = { ...exitFor(policy, target, { grants: [], numbers }), ...request };
   const git = gitRequestOf(target);
   if (passage.kind === "each-time" && git) return { ...passage, ...withLoginTo(withoutGitSuffix(git.base), "send") };
+  if (passage.kind === "each-time") return { ...passage, covers: seriesOf(policy, target) };
   if (passage.kind !== "first-visit" || passage.access === "send") return passage;
 
   const { named, grants, standing } = await traffic.permissionsFor(FETCH_TOOL, normalise("url", request.url));

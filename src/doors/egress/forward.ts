@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex, Readable } from "node:stream";
+import { STAND_IN } from "../../guard/secrets/harmless.ts";
 import { CredentialFilter } from "./credential-filter.ts";
 import type { Passage } from "./decision.ts";
 import { BARE, type Delivered, deliver, type Parcel } from "./deliver.ts";
@@ -8,18 +9,21 @@ import { passageFor } from "./foresee.ts";
 import { gitRequestOf, mayBePush } from "./git/address.ts";
 import { behindAlias } from "./git/remote.ts";
 import { admitPush, answerByBridge } from "./git/serve.ts";
-import { judgeApiBody, withLoginIfPrivate, withoutCloneToken } from "./github/api.ts";
+import { isSearchWithoutLogin, judgeApiBody, withLoginIfPrivate, withoutCloneToken } from "./github/api.ts";
 import { endToEnd, flattened, type Headers, without } from "./headers.ts";
 import { switchProtocols } from "./inside.ts";
 import { PLACEHOLDER } from "./logins.ts";
 import type { Exchange, ProxyParts } from "./parts.ts";
+import { plainAtRegistry } from "./registries.ts";
 import { bytesOf, decodersFor, passOn, passOnMasked } from "./reply.ts";
 import { jsonIn, type Spool, spool, spoolOf } from "./spool.ts";
 import { isWebSocket, requireUnambiguous, type Target } from "./target.ts";
 
 const WATCH_EVERY_MS = 500;
 const SHOWN_BYTES = 3000;
-const PLACEHOLDERS = new CredentialFilter([PLACEHOLDER]);
+const ONLY_PUBLIC =
+  "The search went without your login, so it finds only what is public. Add is:private to search with the login, which asks the user.";
+const PLACEHOLDERS = new CredentialFilter([PLACEHOLDER, STAND_IN]);
 
 const sendsPlaceholder = ({ headers }: IncomingMessage): boolean => PLACEHOLDERS.finds(headers.authorization ?? "");
 
@@ -63,15 +67,19 @@ const prepare = async (parts: ProxyParts, { request, signal, target: given }: Ex
     return { passage: { ...passage, ...link.as, typed: false }, target, headers, signal };
   }
   if (passage.typed) return { passage, target, headers: BARE, signal };
-  const unsigned = without(own, (name) => name === "authorization" && passage.login !== undefined);
+  // The repository's pages are read under no one's name, since a stranger's account may keep a history.
+  const isOwnPage = passage.kind === "repository-read" && passage.login === undefined;
+  const unsigned = without(own, (name) =>
+    name === "authorization" ? isOwnPage || passage.login !== undefined : name === "cookie" && isOwnPage,
+  );
   const headers = new Map([...(await keyring.exchange(unsigned, target, passage.entry?.credential)), ...framing]);
-  if (!opensSocket) return { passage, target, headers, signal };
+  if (!opensSocket) return { passage, ...plainAtRegistry(passage, { target, headers }), signal };
   if (passage.login || passage.entry?.credential || hasBody(request)) throw new Barred("signed-websocket");
   headers.set("connection", ["Upgrade"]).set("upgrade", ["websocket"]);
   return { passage: { ...passage, method: "GET", access: "send", what: "open a WebSocket" }, target, headers, signal };
 };
 
-/** Corrects what the address said by what the body says, and binds a yes for one request to that body. */
+/** Corrects what the address said by what the body says, and binds a yes for one request, or its like, to that body. */
 const withBody = async (parts: ProxyParts, given: Parcel, read: Spool): Promise<Parcel> => {
   let parcel: Parcel = { ...given, body: read };
   if (given.passage.login === "api" && parts.remote && given.passage.kind !== "each-time")
@@ -83,7 +91,9 @@ const withBody = async (parts: ProxyParts, given: Parcel, read: Spool): Promise<
   }
   const { digest, head, size } = parcel.body as Spool;
   const body = head.toString("utf8", 0, SHOWN_BYTES) + (size > SHOWN_BYTES ? `… (${size} bytes in all)` : "");
-  return { ...parcel, passage: { ...parcel.passage, digest, body } };
+  const series = given.passage.covers;
+  const covers = series ? { ...series, key: `${series.key} ${digest}` } : parcel.passage.covers;
+  return { ...parcel, passage: { ...parcel.passage, digest, body, covers } };
 };
 
 /** Ends a stream that is still sending when the conversation reads a secret or is frozen. */
@@ -162,6 +172,7 @@ export const forward = async (parts: ProxyParts, exchange: Exchange): Promise<vo
     exchange.onAllowed?.();
     const signed = await withLoginIfPrivate(parts, parcel, sendsPlaceholder(request));
     if (signed) await parts.decider.admit(signed, signal);
+    else if (isSearchWithoutLogin(parts.remote, parcel)) parts.notify(ONLY_PUBLIC);
     parcel = { ...parcel, passage: signed ?? parcel.passage };
     if (!read && hasBody(request)) parcel = { ...parcel, body: await streamed(parts, request, parcel) };
     if (!(await answerByBridge(parts, exchange, parcel, git)))

@@ -1,6 +1,7 @@
-import { readFile } from "node:fs/promises";
+import { lstat, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { realPlace } from "../../guard/workspace/real-place.ts";
+import { expanded, type LoginLine, loginLinesIn, namesOnlyItsOwn } from "./npmrc.ts";
 import type { Programs } from "./programs.ts";
 import { hostnameOf, type Target } from "./target.ts";
 
@@ -22,17 +23,27 @@ const contentOf = async (programs: Programs, file: string | undefined, name: str
   return path && !programs.isWritable(realPlace(path)) ? readFile(path, "utf8").catch(() => "") : "";
 };
 
+/** Read it before the sandbox starts, which may not change it. A link could lead to another project's file. */
+export const loginLinesOfProject = async (project: string): Promise<LoginLine[]> => {
+  const file = join(project, ".npmrc");
+  const stats = await lstat(file).catch(() => undefined);
+  return stats?.isFile() ? loginLinesIn(await readFile(file, "utf8").catch(() => "")) : [];
+};
+
 /** npm keeps a login for a host and the start of a path, and uses the one with the longest. */
-export const loginInNpmrc = async (programs: Programs, { site, path }: Target): Promise<Login | undefined> => {
+export const loginInNpmrc = async (
+  programs: Programs,
+  { site, path }: Target,
+  ofProject: readonly LoginLine[],
+): Promise<Login | undefined> => {
   const { env } = programs;
   const content = await contentOf(programs, env.NPM_CONFIG_USERCONFIG ?? env.npm_config_userconfig, ".npmrc");
   const places = new Map<string, Map<string, string>>();
-  for (const [, place = "", key = "", written = ""] of content.matchAll(/^\s*"?\/\/(\S+?)\/?:(\w+)"?\s*=(.*)$/gm)) {
-    const plain = /^(["'])(.*)\1$/.exec(written.trim())?.[2] ?? written.replace(/[;#].*/, "").trim();
-    const value = plain.replace(/\$\{(\w+)\??\}/g, (_all, name: string) => env[name] ?? "");
-    const start = `${place.replace(site.protocol === "https:" ? /:443(?=\/|$)/ : /:80(?=\/|$)/, "")}/`;
+  for (const line of [...loginLinesIn(content), ...ofProject.filter(namesOnlyItsOwn)]) {
+    const value = expanded(line, env);
+    const start = line.place.replace(site.protocol === "https:" ? /:443(?=\/)/ : /:80(?=\/)/, "");
     if (value && `${site.host}${path}/`.startsWith(start))
-      places.set(start, (places.get(start) ?? new Map()).set(key, value));
+      places.set(start, (places.get(start) ?? new Map()).set(line.key, value));
   }
   const fromBase64 = (value: string): string => Buffer.from(value, "base64").toString();
   for (const [, keys] of [...places].sort(([a], [b]) => b.length - a.length)) {

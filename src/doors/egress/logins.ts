@@ -6,12 +6,15 @@ import { CredentialFilter } from "./credential-filter.ts";
 import type { Remote } from "./git/remote.ts";
 import { fullNameOf, isHosted } from "./github/paths.ts";
 import { basic, bearer, type Login, loginInNetrc, loginInNpmrc } from "./login-files.ts";
+import { type LoginLine, variablesIn } from "./npmrc.ts";
 import type { Programs } from "./programs.ts";
+import { isAccountPage } from "./registries.ts";
 import type { Target } from "./target.ts";
 
 /** `gh` sends nothing without a token. This one is worth nothing, and the proxy takes it out of every request. */
 export const PLACEHOLDER = "sluicegate-holds-the-real-token";
 
+const HOLDS_A_LOGIN = /token|auth|passw|secret|key|username|(?:^|_)pat$/i;
 const KEPT_MS = 5 * MINUTE_MS;
 const MISSING_MS = 5000;
 // Masking a shorter one would damage replies that hold those characters by chance.
@@ -21,18 +24,26 @@ const SHORTEST_MASKED = 8;
 export class Logins {
   readonly #programs: Programs;
   readonly #remote: Remote | undefined;
+  readonly #npmrc: readonly LoginLine[];
   readonly #found = new LRUCache<string, Promise<Login | undefined>>({ max: 8, ttl: KEPT_MS });
   readonly #filters = new LRUCache<string, CredentialFilter>({ max: 64 });
 
-  constructor(programs: Programs, remote: Remote | undefined) {
+  /** `npmrc` is what the project's own file says. */
+  constructor(programs: Programs, remote: Remote | undefined, npmrc: readonly LoginLine[]) {
+    this.#npmrc = npmrc;
     this.#programs = programs;
     this.#remote = remote;
   }
 
-  environment(): Record<string, string> {
+  /** `passed` are the variables that a command keeps as they are. */
+  environment(passed: readonly string[] = []): Record<string, string> {
     const remote = this.#remote;
-    if (remote === undefined || fullNameOf(remote) === undefined) return {};
+    // Yarn and pnpm give up on an `.npmrc` that names a variable which is not set.
+    const named = this.#npmrc.flatMap(variablesIn).filter((name) => HOLDS_A_LOGIN.test(name) && !passed.includes(name));
+    const forNpm = Object.fromEntries(named.map((name) => [name, PLACEHOLDER]));
+    if (remote === undefined || fullNameOf(remote) === undefined) return forNpm;
     return {
+      ...forNpm,
       [isHosted(remote) ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"]: PLACEHOLDER,
       ...(remote.web.host !== "github.com" && { GH_HOST: remote.web.host }),
       // Each of these would be a request to another site.
@@ -41,7 +52,8 @@ export class Logins {
   }
 
   async for({ login, entry }: Exit, target: Target): Promise<Login | undefined> {
-    if (entry?.credential?.from === "npmrc") return loginInNpmrc(this.#programs, target);
+    if (entry?.credential?.from === "npmrc")
+      return isAccountPage(target) ? undefined : loginInNpmrc(this.#programs, target, this.#npmrc);
     if (entry?.credential?.from === "netrc") return loginInNetrc(this.#programs, target.site);
     const remote = this.#remote;
     if (login === undefined || remote === undefined || !isSecureUrl(remote.web.origin)) return undefined;

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { delimiter, isAbsolute } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { realPlace, within } from "../../guard/workspace/real-place.ts";
+import { realPlaces, within } from "../../guard/workspace/real-place.ts";
 
 const TIMEOUT_MS = 20_000;
 /** Git's other variables could point it at the workspace's repository. */
@@ -28,13 +28,25 @@ export class Programs {
 
   constructor(env: NodeJS.ProcessEnv, writable: readonly string[]) {
     this.#writable = writable;
-    const kept = Object.entries(env).filter(([name]) => !name.startsWith("GIT_") || KEPT_FOR_GIT.test(name));
+    // PYTHONPATH, NODE_OPTIONS or XDG_CONFIG_HOME may name the project, and a credential helper would load from there.
+    const kept = Object.entries(env).filter(
+      ([name, value = ""]) =>
+        (!name.startsWith("GIT_") || KEPT_FOR_GIT.test(name)) &&
+        (name === "SSH_AUTH_SOCK" || !this.#namesWritable(value)),
+    );
     const path = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder) && !this.isWritable(folder));
     this.env = { ...Object.fromEntries(kept), ...NO_PROMPTS, PATH: path.join(delimiter) || "/usr/bin" };
   }
 
   isWritable(path: string): boolean {
-    return this.#writable.some((folder) => within(folder, path) || within(folder, realPlace(path)));
+    return this.#writable.some((folder) => [path, ...realPlaces([path])].some((each) => within(folder, each)));
+  }
+
+  /** A path may have spaces in it, or be one word of many. */
+  #namesWritable(value: string): boolean {
+    return [/[:="']/, /[:="'\s,;]/]
+      .flatMap((separator) => value.split(separator))
+      .some((part) => isAbsolute(part) && this.isWritable(part));
   }
 
   /** It has a session of its own, and so no terminal on which to ask for a password. */

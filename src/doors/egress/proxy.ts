@@ -15,6 +15,7 @@ import type { GitSetting } from "./git/settings.ts";
 import { openHostPort } from "./host-port.ts";
 import { Keyring } from "./keyring.ts";
 import { Links } from "./links.ts";
+import { loginLinesOfProject } from "./login-files.ts";
 import { Logins } from "./logins.ts";
 import { type Notify, withoutRepeats } from "./notices.ts";
 import { Programs } from "./programs.ts";
@@ -74,7 +75,7 @@ export const startEgress = async (options: EgressOptions): Promise<Egress> => {
   const redact = redactorFor(credentialsIn(env));
   const decider = new Decider({ conversation, redact, notify, holdMs, beforeRequest });
   const upstream = new Upstream(env, options.resolve ?? resolveBySystem, options.dial ?? dialBySystem);
-  const logins = new Logins(programs, remote);
+  const logins = new Logins(programs, remote, await loginLinesOfProject(guard.policy.project));
   const own = { conversation, decider, keyring, upstream, programs, remote, logins, notify, connectInside };
   const server = proxyServer({ ...own, links: new Links(), isPublic: new Map() }, authority);
   const hostPort = options.listen ? await openHostPort(server) : undefined;
@@ -84,7 +85,11 @@ export const startEgress = async (options: EgressOptions): Promise<Egress> => {
   return {
     port: hostPort?.port,
     proxyUrl: hostPort?.proxyUrl,
-    environment: { ...authority.environment, ...logins.environment(), ...keyring.environment() },
+    environment: {
+      ...authority.environment,
+      ...logins.environment(guard.policy.sandbox.env),
+      ...keyring.environment(),
+    },
     gitConfig: [...keyring.gitConfig(), ...(remote?.settings ?? [])],
     caFile: authority.file,
     accept: (socket): void => {

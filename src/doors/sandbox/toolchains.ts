@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { stateFolder } from "../../base/state-folder.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
-import { realPlace, realPlaces, within } from "../../guard/workspace/real-place.ts";
+import { isVirtual, realPlace, realPlaces, within } from "../../guard/workspace/real-place.ts";
 import { PROXY_PORT } from "./process/protocol.ts";
 import { cachesFor } from "./toolchains/caches.ts";
 import { configHome, dataHome, textAt } from "./toolchains/config-files.ts";
@@ -71,6 +71,8 @@ export const toolchainsFor = (
   const closed = realPlaces([home, configHome(machine), dataHome(machine), stateFolder(), folder.path]);
   const mayOpen = (path: string): boolean =>
     existsSync(path) &&
+    // A way through /proc can end anywhere, and the checks below would not see where.
+    !isVirtual(realPlace(path)) &&
     !closed.some((each) => within(realPlace(path), each)) &&
     !writable.some((each) => within(each, path) || within(each, realPlace(path)));
   const readable = withoutNested([...new Set(provisions.flatMap((each) => each.readable ?? []))].filter(mayOpen));

@@ -1,17 +1,19 @@
 import { isIP } from "node:net";
+import { join } from "node:path";
 import ipaddr from "ipaddr.js";
 import { isSecureUrl } from "../../base/secure-url.ts";
-import { placeOf, textAt, userSettings } from "../../doors/sandbox/toolchains/config-files.ts";
+import { loginLinesIn, namesOnlyItsOwn } from "../../doors/egress/npmrc.ts";
+import { placeOf, textAt } from "../../doors/sandbox/toolchains/config-files.ts";
 import { type EgressEntry, egressSchema } from "../../guard/policy/egress-schema.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
 import type { Source } from "./source.ts";
 
 const HAS_LOGIN = {
-  npmrc: (url: URL, machine: Machine): boolean =>
-    Object.keys(userSettings("npm", machine)).some((key) => {
-      const [, place] = /^(\/\/.+?)\/?:(?:_authToken|_auth|_password)$/.exec(key) ?? [];
-      return place !== undefined && `//${url.host}${url.pathname}`.startsWith(`${place}/`);
-    }),
+  npmrc: (url: URL, machine: Machine, workspace: string): boolean =>
+    [
+      ...loginLinesIn(textAt(placeOf(machine, "NPM_CONFIG_USERCONFIG", ".npmrc"))),
+      ...loginLinesIn(textAt(join(workspace, ".npmrc"))).filter(namesOnlyItsOwn),
+    ].some(({ place, key }) => key !== "username" && `${url.host}${url.pathname}`.startsWith(place)),
   netrc: ({ host, hostname }: URL, machine: Machine): boolean =>
     textAt(placeOf(machine, "NETRC", ".netrc"))
       .replace(/^\s*#.*/gm, "")
@@ -26,10 +28,10 @@ const isNoRegistry = ({ hostname }: URL): boolean => {
 };
 
 /** One entry for each host, method and login. An entry with a login comes first, as the first that fits applies. */
-export const entriesFor = (sources: readonly Source[], machine: Machine): EgressEntry[] => {
+export const entriesFor = (sources: readonly Source[], machine: Machine, workspace: string): EgressEntry[] => {
   const entries = new Map<string, EgressEntry>();
   for (const { url, paths, methods, logins } of sources.filter(({ url }) => !isNoRegistry(url))) {
-    const from = isSecureUrl(url.href) ? logins.find((file) => HAS_LOGIN[file](url, machine)) : undefined;
+    const from = isSecureUrl(url.href) ? logins.find((file) => HAS_LOGIN[file](url, machine, workspace)) : undefined;
     const key = JSON.stringify([url.origin, methods, from]);
     const all = [...new Set([...(entries.get(key)?.paths ?? []), ...paths.map((path) => url.pathname + path)])];
     const isCovered = (path: string): boolean =>

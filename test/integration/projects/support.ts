@@ -18,6 +18,8 @@ export interface Registry {
   readonly origin: string;
   /** Such as `GET /greeting`. */
   readonly requests: string[];
+  /** Once this is set, the registry answers only a request with this token. */
+  token?: string;
   close(): void;
 }
 
@@ -79,8 +81,11 @@ export const mockRegistry = async (pagesAt: (origin: string) => Files): Promise<
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `http://localhost:${(server.address() as AddressInfo).port}`;
   const pages = new Map(Object.entries(pagesAt(origin)));
-  server.on("request", ({ method, url = "" }, response) => {
+  const registry: Registry = { origin, requests, close: () => void server.close().closeAllConnections() };
+  server.on("request", ({ method, url = "", headers }, response) => {
     requests.push(`${method} ${url}`);
+    if (registry.token && headers.authorization !== `Bearer ${registry.token}`)
+      return void response.writeHead(401).end();
     const page = pages.get(url);
     if (page === undefined) return void response.writeHead(404).end();
     const type = Buffer.isBuffer(page)
@@ -91,7 +96,7 @@ export const mockRegistry = async (pagesAt: (origin: string) => Files): Promise<
     const body = bytesOf(page);
     response.writeHead(200, { "content-type": type, "content-length": Buffer.byteLength(body) }).end(body);
   });
-  return { origin, requests, close: () => void server.close().closeAllConnections() };
+  return registry;
 };
 
 /** Version managers look in the home folder, so under a temporary one they are told where they really are. */

@@ -59,7 +59,9 @@ export const questionAbout = (programs: Programs, given: PushToJudge): Promise<P
       if (isRecorded) deeds.push(...(await beyondABranch(objects, update, remote)));
       if (update.to === undefined) continue;
       const first = [update.ref, remote?.defaultBranch ?? ""].flatMap((ref) => remote?.branches.get(ref) ?? []);
-      const tips = [...first, ...(remote?.branches.values() ?? [])];
+      // What another branch holds may be unreviewed, or long mended, and the default branch often gets more secrets.
+      const isDefault = update.ref === remote?.defaultBranch && first.length > 0;
+      const tips = isDefault ? first : [...first, ...(remote?.branches.values() ?? [])];
       const changes = await unlessUnreadable(ciChangesIn(objects, update.to, tips));
       if (changes === undefined) deeds.push(`push ${quoted(update.ref)}, whose CI files could not be checked`);
       for (const [path, value] of changes ?? []) changed.set(path, (changed.get(path) ?? new Set()).add(value));

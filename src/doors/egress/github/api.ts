@@ -11,10 +11,16 @@ import type { ProxyParts } from "../parts.ts";
 import { jsonIn, type Spool, spoolOf } from "../spool.ts";
 import { targetAt } from "../target.ts";
 import { OWNED_TYPES } from "./fields.ts";
-import { apiPathOf, apiRootOf, fullNameOf, isGuarded, isOwnHead } from "./paths.ts";
+import { holdsImageFromElsewhere } from "./images.ts";
+import { apiPathOf, apiRootOf, apiUseOf, fullNameOf, isGuarded, isOwnHead, repositorySearchedBy } from "./paths.ts";
 
 const MOST_IDS = 100;
 const NAME_LENGTH = 60;
+const POSTS_AN_IMAGE = {
+  kind: "each-time",
+  access: "send",
+  what: "post an image from another site, which gets its address when someone opens the page",
+} as const;
 
 const WHOSE = `query($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository { nameWithOwner } ${[...OWNED_TYPES]
   .map((type) => `... on ${type} { repository { nameWithOwner } }`)
@@ -42,14 +48,17 @@ const areOwn = async (
 const judgeGraphql = async (
   parts: ProxyParts,
   parcel: Parcel & { readonly body: Spool },
-  fullName: string,
+  remote: Remote,
 ): Promise<Passage> => {
   const { passage, body } = parcel;
+  const fullName = fullNameOf(remote) ?? "";
   const { readGraphql } = await import("./graphql.ts");
-  const { mutates, beyond, ids } = readGraphql(jsonIn(body) ?? {}, fullName);
+  const { mutates, beyond, ids, inputs } = readGraphql(jsonIn(body) ?? {}, fullName);
   const access = mutates ? "send" : "read";
   if (beyond === undefined && (await areOwn(parts, parcel, ids, fullName)))
-    return { ...passage, access, kind: mutates ? "repository-write" : "repository-read" };
+    return holdsImageFromElsewhere(inputs, remote)
+      ? { ...passage, ...POSTS_AN_IMAGE }
+      : { ...passage, access, kind: mutates ? "repository-write" : "repository-read" };
   const reach = beyond === undefined ? "an id that is not this repository's" : printable(beyond, NAME_LENGTH);
   const what = `${mutates ? "make a change" : "read beyond the repository"} with your login, through ${reach}`;
   const covers = mutates ? undefined : { ...SHORT_YES, key: body.digest, inWords: "this query, for ten minutes" };
@@ -64,14 +73,24 @@ export const judgeApiBody = async (parts: ProxyParts, remote: Remote, given: Par
   const parcel = { ...given, headers, body };
   const fullName = fullNameOf(remote) ?? "";
   if (apiPathOf(remote, given.target) === "/graphql")
-    return { ...parcel, passage: await judgeGraphql(parts, parcel, fullName) };
-  const isPlain = json ? isOwnHead(json.head, fullName) && json.head_repo === undefined : read.size === 0;
-  return isPlain ? parcel : { ...parcel, passage: { ...given.passage, kind: "each-time" } };
+    return { ...parcel, passage: await judgeGraphql(parts, parcel, remote) };
+  // An agent that is given the issue may work in another repository.
+  const leadsOut = json && (!isOwnHead(json.head, fullName) || "head_repo" in json || "agent_assignment" in json);
+  if (json ? leadsOut : read.size > 0) return { ...parcel, passage: { ...given.passage, kind: "each-time" } };
+  return holdsImageFromElsewhere(json, remote)
+    ? { ...parcel, passage: { ...given.passage, ...POSTS_AN_IMAGE } }
+    : parcel;
 };
+
+export const isSearchWithoutLogin = (remote: Remote | undefined, { passage, target }: Parcel): boolean =>
+  remote !== undefined &&
+  !passage.entry?.credential &&
+  apiUseOf(remote, target, apiPathOf(remote, target) ?? "", new Set()) === "public-search";
 
 /**
  * Another repository at the same host is read with no login. If that cannot see it, this gives the request again as
- * one that asks for the login. `sentToken` says that the client meant to be signed in, as `gh` does.
+ * one that asks for the login. `sentToken` says that the client meant to be signed in, as `gh` does. A search of one public
+ * repository's code needs the login too, and gets it with no further question.
  */
 export const withLoginIfPrivate = async (
   parts: ProxyParts,
@@ -82,7 +101,10 @@ export const withLoginIfPrivate = async (
   const { passage, target } = parcel;
   if (!remote || remote.folder || passage.login || passage.entry?.credential || passage.access !== "read") return;
   const git = target.site.origin === remote.web.origin ? gitRequestOf(target) : undefined;
-  const [inApi] = (sentToken && /^\/repos\/[\w.-]+\/[\w.-]+(?=\/|$)/.exec(apiPathOf(remote, target) ?? "")) || [];
+  const path = apiPathOf(remote, target) ?? "";
+  const searched = repositorySearchedBy(target, path);
+  const about = searched ? `/repos/${searched}` : path;
+  const [inApi] = (sentToken && /^\/repos\/[\w.-]+\/[\w.-]+(?=\/|$)/.exec(about)) || [];
   if (!(git?.service === "git-upload-pack" || inApi) || passage.typed) return;
   const probe = git ? `${remote.web.origin}${git.base}/info/refs?service=git-upload-pack` : apiRootOf(remote) + inApi;
   if (!isPublic.has(probe)) {
@@ -93,13 +115,14 @@ export const withLoginIfPrivate = async (
       body: undefined,
     });
     reply.destroy();
-    isPublic.set(probe, ![401, 404].includes(reply.statusCode ?? 0));
+    // Any other answer, such as one about a rate limit, proves nothing.
+    if ([200, 401, 404].includes(reply.statusCode ?? 0)) isPublic.set(probe, reply.statusCode === 200);
   }
-  if (isPublic.get(probe)) return;
+  if (searched && isPublic.get(probe)) return { ...passage, login: "api" };
+  if (!searched && isPublic.get(probe) !== false) return;
   const name = git ? withoutGitSuffix(git.base) : (inApi ?? "");
   // What asks each time within the recorded repository asks no less in another.
-  const covered =
-    git || !isGuarded(apiPathOf(remote, target)?.slice(name.length) ?? "") ? withLoginTo(name, "read") : {};
+  const covered = git || !isGuarded(about.slice(name.length)) ? withLoginTo(name, "read") : {};
   return { ...passage, kind: "each-time", login: git ? "git" : "api", ...covered };
 };
 

@@ -24,6 +24,8 @@ export interface Reading {
   readonly beyond: string | undefined;
   /** It stays in the repository only if all of these nodes belong to that. */
   readonly ids: readonly string[];
+  /** What its mutations are given. */
+  readonly inputs: readonly unknown[];
 }
 
 class Beyond extends Error {}
@@ -34,6 +36,7 @@ const isRecord = (value: unknown): value is Values =>
 /** Walks one operation by the real names of its fields, through aliases and fragments. */
 class Walk {
   readonly ids: string[] = [];
+  readonly inputs: Values[] = [];
   readonly #document: DocumentNode;
   readonly #fullName: string;
   readonly #variables: Values;
@@ -80,7 +83,8 @@ class Walk {
     const isOwn = typeof owner === "string" && `${owner}/${repository}`.toLowerCase() === this.#fullName;
     const searchesOwn = /^ISSUE/.test(String(type)) && typeof query === "string" && isOwnSearch(query, this.#fullName);
     if (name === "node" || name === "nodes") this.#require(name, name === "node" ? id : ids);
-    if (name === "viewer") this.#outside(field, false);
+    // `gh` looks up the id of an assignee by name.
+    if (name === "viewer" || name === "user") this.#outside(field, false);
     else if (name === "repository" ? isOwn : name === "search" ? searchesOwn : /^nodes?$/.test(name))
       this.#inside(field);
     else if (!ABOUT_THE_API.includes(name)) throw new Beyond(name);
@@ -98,6 +102,7 @@ class Walk {
     if (input.agentAssignment) throw new Beyond("agentAssignment");
     for (const [key, value] of Object.entries(input))
       if (/^id$|Ids?$/.test(key) && !HARMLESS_IDS.has(key)) this.#require(name, value ?? []);
+    this.inputs.push(input);
     this.#inside(field);
   }
 
@@ -151,9 +156,11 @@ export const readGraphql = ({ query, variables }: Values, fullName: string): Rea
     if (!isRecord(given) || repeatsAName(document)) throw new SyntaxError("it can be read in two ways");
     const operations = document.definitions.filter((each) => each.kind === Kind.OPERATION_DEFINITION);
     mutates = operations.some(({ operation }) => operation !== "query");
-    const ids = operations.flatMap((operation) => new Walk(document, operation, given, fullName).ids);
-    return { mutates, beyond: undefined, ids: [...new Set(ids)] };
+    const walks = operations.map((operation) => new Walk(document, operation, given, fullName));
+    const ids = [...new Set(walks.flatMap((walk) => walk.ids))];
+    return { mutates, beyond: undefined, ids, inputs: walks.flatMap((walk) => walk.inputs) };
   } catch (error) {
-    return { mutates, beyond: error instanceof Beyond ? error.message : "text that could not be read", ids: [] };
+    const beyond = error instanceof Beyond ? error.message : "text that could not be read";
+    return { mutates, beyond, ids: [], inputs: [] };
   }
 };

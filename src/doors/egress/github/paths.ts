@@ -18,6 +18,10 @@ const EVERYDAY_WRITES = [
 /** What `gh` asks in order to know who it is and what the server can do. */
 const HARMLESS = ["/", "/user", "/rate_limit", "/meta"];
 
+/** Things that are tidied up many at a time. No setting, file or ref is among them, and no merge or approval. */
+const NUMBERED =
+  /^(\/(?:(?:issues\/|pulls\/)?comments|milestones|deployments|actions\/(?:runs|jobs|artifacts|caches))\/)\d+(\/(?:statuses|logs|cancel|rerun|rerun-failed-jobs))?$/;
+
 const WEB_HOSTS = ["github.com", "raw.githubusercontent.com", "codeload.github.com"];
 
 /** GitHub's own service, as opposed to a company's server. */
@@ -61,9 +65,38 @@ export const isOwnHead = (head: unknown, fullName: string): boolean => {
   return owner === undefined || fullName.split("/")[0] === owner.toLowerCase();
 };
 
+/** The words of a search. Undefined for any other request, and for one that gives them twice. */
+const searchIn = ({ method, query }: Target, path: string): string | undefined => {
+  const [words = "", ...more] = new URLSearchParams(query.replaceAll(";", "&")).getAll("q");
+  const isSearch = method === "GET" && /^\/search\/(?:issues|code|commits|repositories|users|topics)$/.test(path);
+  return isSearch && more.length === 0 ? words : undefined;
+};
+
+/** Code can be searched only with a login. This is the one repository to which such a search is bound, if any. */
+export const repositorySearchedBy = (target: Target, path: string): string | undefined => {
+  const words = (path === "/search/code" && searchIn(target, path)) || "";
+  const name = /\brepo:(\w[\w.-]*\/\.?\w[\w.-]*)/.exec(words.toLowerCase())?.[1];
+  return name && isOwnSearch(words, name) ? name : undefined;
+};
+
+/** With no login, a search for the user's own or for private things would find too little. */
+const wantsLogin = (words: string, fullName: string): boolean =>
+  /@me\b|:(?:private|internal)\b/i.test(words) ||
+  [...words.toLowerCase().matchAll(/\b(?:repo|org|user|owner):"?([\w.-]+)/g)].some(([, owner]) =>
+    fullName.startsWith(`${owner}/`),
+  );
+
+/** The address of a request about one numbered thing in the repository, with `{number}` in place of the number. */
+export const numberedAddressOf = (recorded: Recorded, target: Target): string | undefined => {
+  const start = `/repos/${fullNameOf(recorded)}`;
+  const path = apiPathOf(recorded, target) ?? "";
+  const [, before, after = ""] = (path.startsWith(start) && NUMBERED.exec(path.slice(start.length))) || [];
+  return before && `${start}${before}{number}${after}`;
+};
+
 export const isGuarded = (pathInRepository: string): boolean => GUARDED_READS.test(pathInRepository);
 
-export type ApiUse = "read" | "write" | "other-repository" | "other";
+export type ApiUse = "read" | "write" | "other-repository" | "public-search" | "other";
 
 /** `numbers` are those by which the API has called the repository, as it does in links to a next page. */
 export const apiUseOf = (recorded: Recorded, target: Target, path: string, numbers: ReadonlySet<string>): ApiUse => {
@@ -71,9 +104,13 @@ export const apiUseOf = (recorded: Recorded, target: Target, path: string, numbe
   const isRead = target.method === "GET" || target.method === "HEAD";
   if (path.includes("//")) return "other";
   if (isRead && HARMLESS.includes(path)) return "read";
-  if (isRead && /^\/search\/(?:issues|code|commits)$/.test(path)) {
-    const [words = "", ...more] = new URLSearchParams(target.query.replaceAll(";", "&")).getAll("q");
-    return more.length === 0 && isOwnSearch(words, fullName) ? "read" : "other";
+  const words = searchIn(target, path);
+  if (words !== undefined) {
+    if (/\/(?:issues|code|commits)$/.test(path) && isOwnSearch(words, fullName)) return "read";
+    // A company's server has nothing public.
+    if (recorded.web.host !== "github.com" || wantsLogin(words, fullName)) return "other";
+    if (path !== "/search/code") return "public-search";
+    return repositorySearchedBy(target, path) ? "other-repository" : "other";
   }
   const [, name, number = "", rest = ""] = /^\/(?:repos\/([^/]+\/[^/]+)|repositories\/(\d+))(\/.*)?$/.exec(path) ?? [];
   if (name !== fullName && !numbers.has(number)) return isRead && (name || number) ? "other-repository" : "other";

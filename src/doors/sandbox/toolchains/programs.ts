@@ -50,6 +50,7 @@ const SETTINGS_IN_INSTALL = [
   "pipx_metadata.json",
   ".condarc",
 ];
+const CARGO_PROGRAMS = "/.cargo/bin";
 const MOST_LINKS = 8;
 
 const matching = (folder: string, pattern: string): string[] =>
@@ -59,8 +60,20 @@ const matching = (folder: string, pattern: string): string[] =>
 
 const realOf = (path: string): string => realPlaces([path])[0] ?? path;
 
-const managerFor = ({ variable, usual, parts = [""], installs }: Manager, machine: Machine): Provision => {
-  const folder = usual.map((each) => placeOf(machine, variable, each)).find((each) => existsSync(each));
+/** A manager's folder, as a folder on PATH shows it. A name with no dot could be anyone's, unless it holds shims. */
+const managerAbove = (folder: string, { variable, usual }: Manager): string | undefined => {
+  if (variable === "RUSTUP_HOME") return folder.endsWith(CARGO_PROGRAMS) ? join(folder, "../../.rustup") : undefined;
+  const names = usual.map((each) => basename(each).replace(/^\./, "")).join("|");
+  return new RegExp(`^.*?/(?:\\.(?:${names})(?=/)|(?:${names})(?=/(?:shims|installs|(?:node-)?versions)(?:/|$)))`).exec(
+    folder,
+  )?.[0];
+};
+
+const managerFor = (manager: Manager, machine: Machine, onPath: readonly string[]): Provision => {
+  const { variable, usual, parts = [""], installs } = manager;
+  const folder = [...onPath.flatMap((each) => managerAbove(each, manager) ?? []), ...usual]
+    .map((each) => placeOf(machine, variable, each))
+    .find((each) => existsSync(each));
   if (folder === undefined) return {};
   return {
     // Shims name the folder as it was spelt when they were made.
@@ -131,7 +144,8 @@ export const programsFor = (project: string, machine: Machine, writable: readonl
   const { env, home } = machine;
   const isUsers = (path: string): boolean =>
     isAbsolute(path) && !writable.some((each) => within(each, path) || within(each, realOf(path)));
-  const onPath = (env.PATH ?? "").split(delimiter).filter(isUsers).map(realOf);
+  const spelled = (env.PATH ?? "").split(delimiter).filter(isUsers);
+  const onPath = spelled.map(realOf);
   const inHome = [...new Set(onPath)].filter((folder) => within(realOf(home), folder));
   const linked = [...inHome, "/usr/local/bin"]
     .flatMap(contentsOf)
@@ -153,11 +167,12 @@ export const programsFor = (project: string, machine: Machine, writable: readonl
     .filter((folder) => existsSync(folder));
   const pythons = [...venvs, ...prefixes, ...programs.map((each) => dirname(dirname(each)))];
   return [
-    ...managersOn(dataHome(machine)).map((manager) => managerFor(manager, machine)),
+    ...managersOn(dataHome(machine)).map((manager) => managerFor(manager, machine, [...spelled, ...onPath])),
     {
       readable: [
         ...VERSION_FILES.map((name) => join(home, name)),
         join(cargoHome(machine), "bin"),
+        ...onPath.filter((folder) => folder.endsWith(CARGO_PROGRAMS)),
         join(home, ".local/lib"),
         ...inHome,
         ...prefixes.flatMap((prefix) => partsOf(prefix, machine)),
