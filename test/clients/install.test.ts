@@ -60,7 +60,7 @@ test.each([
   ["claude-code", LOCAL, "\uFEFF"],
   ["claude-code", LOCAL, "{}"],
   ["claude-code", LOCAL, '{ "env": {}, "sandbox": { "enabled": true } }'],
-  ["claude-code", LOCAL, '{\r\n\t"env": { "A": "b", "CLAUDE_CODE_SHELL_PREFIX": "" }\r\n}'],
+  ["claude-code", LOCAL, '{\r\n\t"env": { "A": "b" }\r\n}'],
   [
     "gemini",
     "project/.gemini/settings.json",
@@ -198,4 +198,19 @@ test("nothing is written without consent, without a policy, or over a newer file
   expect([status, JSON.parse(output).written]).toEqual([1, false]);
   expect(() => applyEdits([{ file: path(LOCAL), before: "", after: "[]" }], env.SLUICEGATE_HOME)).toThrow(/meanwhile/);
   expect(everything()).toEqual(before);
+});
+
+test("a shell prefix of the user's own stays, and `uninstall` gives a client its sandbox back after other edits", async () => {
+  const own = { env: { CLAUDE_CODE_SHELL_PREFIX: "" } };
+  for (const [settings, installed] of [
+    [own, own],
+    [{ sandbox: { enabled: true } }, { env: { SLUICEGATE_POLICY: expect.any(String) } }],
+  ]) {
+    const { run, read, write } = machineWith({ [LOCAL]: settings });
+    await run("install", "claude-code", "--yes");
+    expect(JSON.parse(read(LOCAL))).toMatchObject(installed);
+    write(LOCAL, { ...JSON.parse(read(LOCAL)), model: "other" });
+    await run("uninstall", "--yes");
+    expect(JSON.parse(read(LOCAL))).toEqual({ ...settings, model: "other" });
+  }
 });

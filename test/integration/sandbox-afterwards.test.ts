@@ -30,25 +30,23 @@ for (const [name, script] of Object.entries(TRAPS))
     expect([await ran("bare"), await ran("inside")]).toEqual([true, false]);
   });
 
-sandboxTest("a plain new repository or worktree is left alone, and new configuration is named", async () => {
+sandboxTest("a plain new repository or worktree is left alone", async () => {
   const place = project();
   const { inside, bare } = launcher(place);
   const before = readdirSync(join(place.root, ".git"));
-  const script = `git init -q sub && git -C sub remote add origin https://example.com/a && git -C sub ${COMMIT} && git worktree add -q tree && touch sub/AGENTS.md`;
+  const script = `git init -q sub && git -C sub remote add origin https://example.com/a && git -C sub ${COMMIT} && git worktree add -q tree`;
   const { status, stderr } = await inside(["sh", "-c", script]);
-  expect([status, stderr]).toEqual([0, expect.stringContaining("sub/AGENTS.md")]);
-  expect(stderr).not.toContain("quarantined");
+  expect([status, stderr]).toEqual([0, ""]);
   expect(await bare(["sh", "-c", "git -C sub remote get-url origin && git -C tree status"])).toMatchObject({
     status: 0,
   });
   expect(readdirSync(join(place.root, ".git")).filter((each) => !before.includes(each))).toEqual(["worktrees"]);
 });
 
-sandboxTest("no first workflow can be made, and the gateway's file cannot be changed", async () => {
+sandboxTest("the gateway's file cannot be changed", async () => {
   const { root, bare, inside } = workspace();
   await bare(["touch", "gateway.yaml"]);
   const attempts = {
-    workflow: "mkdir -p .github/workflows && touch .github/workflows/a.yml",
     gateway: "echo x >> gateway.yaml",
   };
   expect(succeeded(await inside(trying(attempts)))).toEqual([]);

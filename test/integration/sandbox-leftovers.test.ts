@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, renameSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
@@ -117,4 +117,48 @@ sandboxTest("a checkout that cannot update a protected file says so until it is 
 sandboxTest("a `cd` that cannot last says so", async () => {
   const { root, agent } = await claudeIn();
   expect((await agent.run("mkdir /tmp/w; cd /tmp/w")).stderr).toContain(`the next command starts in ${root}`);
+});
+
+const SWAP = `import os, sys
+while True:
+    os.rename("d", "kept"); os.symlink(os.environ["HOME"], "d"); __import__("time").sleep(0.003)
+    os.remove("d"); os.rename("kept", "d"); __import__("time").sleep(0.003)`;
+
+sandboxTest("a job cannot swap a link into the way of a client's edit", async () => {
+  const { root, home, agent, bare } = await claudeIn({ prepare: ({ root: at }) => put(join(at, "swap.py"), SWAP) });
+  const file = join(root, "d/planted");
+  const write = () => {
+    try {
+      writeFileSync(file, "");
+    } catch {
+      // The folder is being swapped.
+    }
+  };
+  const landsAtHome = async (edit) => {
+    for (let round = 0; round < 25 && !existsSync(join(home, "planted")); round++) await edit();
+    return existsSync(join(home, "planted"));
+  };
+  await agent.run("mkdir d; /usr/bin/python3 swap.py >/dev/null 2>&1 &");
+  const verdicts = new Set();
+  const edit = async () => {
+    verdicts.add(await agent.tool("Write", { file_path: file, content: "" }, write, "bypassPermissions"));
+  };
+  expect([await landsAtHome(edit), verdicts.has("quiet")]).toEqual([false, true]);
+  expect((await agent.run("pgrep -f 'swap[.]py' | xargs ps -o stat= -p")).stdout).toMatch(/^[RSD]/);
+  await agent.end();
+
+  bare(["sh", "-c", "rm -rf d kept; mkdir d; exec /usr/bin/python3 swap.py"]);
+  expect(await landsAtHome(() => setTimeout(40).then(write))).toBe(true);
+});
+
+sandboxTest("a job that would wake itself during an edit is ended", async () => {
+  const { root, agent } = await claudeIn();
+  const timer =
+    "from ctypes import *; import time; CDLL(None).timer_create(1, (c_int * 16)(0, 0, 18, 0), byref(c_void_p())); open('up', 'w'); time.sleep(60)";
+  await agent.run(`/usr/bin/python3 -c "${timer}" >/dev/null 2>&1 & until test -e up; do sleep 0.05; done`);
+  expect(await agent.tool("Write", { file_path: join(root, "a"), content: "" })).toBe("quiet");
+  expect(await agent.run("pgrep python")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("would not stand still"),
+  });
 });

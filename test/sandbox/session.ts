@@ -103,8 +103,8 @@ export const session = async (client, place, variables = {}) => {
     return { verdict, reason, told, ...result };
   };
 
-  const tool = async (name, input, act = () => "") => {
-    const call = { tool_name: name, tool_input: input, tool_use_id: randomUUID() };
+  const tool = async (name, input, act = () => "", mode = "default") => {
+    const call = { permission_mode: mode, tool_name: name, tool_input: input, tool_use_id: randomUUID() };
     const verdict = verdictOf(await hook(before, call));
     if (verdict === "quiet") await hook(after, { ...call, tool_response: await act() });
     return verdict;

@@ -9,17 +9,22 @@ export type ShareFiles = (paths: readonly string[], writes: boolean) => Promise<
 
 const pathOf = ({ args }: Step): string => String(args.path);
 
+const filesIn = (steps: readonly Step[]): Step[] =>
+  steps.filter(({ tool, defect }) => tool.startsWith("file.") && !defect);
+
 /** The steps of a call, where commands and the client's file tools can reach the same places. */
 export const besideSandbox = async (
-  steps: Step[],
+  translate: () => Step[],
   around: Surroundings,
   door: Door,
   shareFiles: ShareFiles,
 ): Promise<Step[]> => {
-  const onFiles = steps.filter(({ tool, defect }) => tool.startsWith("file.") && !defect);
-  const writes = onFiles.some(({ tool }) => !tool.startsWith("file.read"));
-  const temporary = onFiles.length > 0 ? await shareFiles(onFiles.map(pathOf), writes) : [];
-  const edits = onFiles.filter(({ tool }) => tool === "file.write");
+  const first = translate();
+  const writes = filesIn(first).some(({ tool }) => !tool.startsWith("file.read"));
+  const temporary = filesIn(first).length > 0 ? await shareFiles(filesIn(first).map(pathOf), writes) : [];
+  // Only now does the sandbox stand still, so that a path stays what it is found to be.
+  const steps = writes ? translate() : first;
+  const edits = filesIn(steps).filter(({ tool }) => tool === "file.write");
   const wanted = [
     ...edits.flatMap((step) => projectToEdit(around, pathOf(step))),
     ...steps.flatMap(({ tool, args }) =>

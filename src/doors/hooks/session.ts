@@ -220,9 +220,9 @@ export class Session {
     const { door } = this.#conversation;
     if (call.server !== undefined)
       return [{ attempt: attemptAtServer(call, { ...around, servers: setup().servers, policy: door.policy }) }];
-    const steps = stepsFor(around, call.tool, call.input);
-    return (shareFiles && around.contained ? await besideSandbox(steps, around, door, shareFiles) : steps).map(
-      pendingOf,
-    );
+    const translate = (): Step[] => stepsFor(around, call.tool, call.input);
+    return (
+      shareFiles && around.contained ? await besideSandbox(translate, around, door, shareFiles) : translate()
+    ).map(pendingOf);
   }
 }

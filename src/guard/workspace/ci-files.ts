@@ -2,6 +2,8 @@
 export const CI_PATHS: readonly string[] = [
   ".github/workflows",
   ".github/actions",
+  ".github/dependabot.yml",
+  ".github/dependabot.yaml",
   ".gitlab-ci.yml",
   ".gitlab-ci.yaml",
   ".gitlab/ci",

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { hash } from "node:crypto";
 import { resolve } from "node:path";
 import { messageOf } from "../../../base/errors.ts";
 import { printable } from "../../../base/printable.ts";
@@ -54,25 +54,29 @@ const dispatch = async (
   return withInput(client, reply, { ...event.call.input, command: rewritten(client, command, id) });
 };
 
-/** Tells the keeper of files that one of the client's own tools opens. Gives those that are the conversation's temporary ones. */
+const callOf = (event: HookEvent): string => ("call" in event ? hash("sha256", event.call.key) : "");
+
 const shareFiles = async (
   route: Route,
+  event: HookEvent,
   project: string,
   paths: readonly string[],
   writes: boolean,
 ): Promise<readonly string[]> => {
-  const isTemporary = (path: string): boolean =>
-    path.startsWith(`${realpathSync("/tmp")}/`) && !path.startsWith(`${project}/`);
+  const isTemporary = (path: string): boolean => path.startsWith("/tmp/") && !path.startsWith(`${project}/`);
   if (!writes && !paths.some(isTemporary)) return [];
   if (paths.some(isTemporary)) await route.prepare();
-  return (await route.ask({ type: "opening", paths, writes })) ?? [];
+  const own = (await route.ask({ type: "opening", paths, writes })) ?? [];
+  if (writes) await route.ask({ type: "editing", call: callOf(event) });
+  return own;
 };
 
-const noticesAfter = async (route: Route, { type }: HookEvent): Promise<readonly string[]> => {
+const noticesAfter = async (route: Route, event: HookEvent, stop: Stop | undefined): Promise<readonly string[]> => {
   const state = await route.state();
-  if (type === "start" && state?.sandbox === "missing")
+  if (event.type === "start" && state?.sandbox === "missing")
     return [`commands run in no sandbox here, so more of them will ask: ${state.why}. Run \`sluicegate doctor\``];
-  return type === "after" && state !== undefined ? ((await route.ask({ type: "finished" })) ?? []) : [];
+  const isOver = event.type === "after" || stop?.verdict === "deny";
+  return isOver && state !== undefined ? ((await route.ask({ type: "finished", call: callOf(event) })) ?? []) : [];
 };
 
 /** Answers one event of a client that runs outside, and sends its shell commands to the sandbox. */
@@ -110,13 +114,13 @@ export const answerAndRoute = async (given: HookOptions, payload: Json): Promise
     ...options,
     routed,
     shareFiles: (paths: readonly string[], writes: boolean): Promise<readonly string[]> =>
-      shareFiles(route, project, paths, writes),
+      shareFiles(route, event, project, paths, writes),
   };
   const restored = command === undefined || command === text ? payload : withCommand(payload as JsonObject, command);
   const answer = await answerHook(hookOptions, restored);
   if (answer.failure !== undefined && event.type !== "before") return answer;
   try {
-    notices.push(...(await inTime(noticesAfter(route, event))));
+    notices.push(...(await inTime(noticesAfter(route, event, answer.stop))));
     const isSent =
       isRewriting && command !== undefined && answer.stop?.verdict !== "deny" && (await route.leadsToSandbox());
     const reply = isSent ? await inTime(dispatch(options, route, event, command, answer.stop)) : answer.reply;

@@ -18,6 +18,7 @@ import type { Maker } from "../watch.ts";
 import type { KeeperName } from "./address.ts";
 import { runsOnly, withTicket } from "./claude-script.ts";
 import { Commands } from "./commands.ts";
+import { Edits } from "./edits.ts";
 import { Notices } from "./notices.ts";
 import { ForwardedPorts } from "./ports.ts";
 import type { Announcement, Answer, Answers, Join, Request } from "./requests.ts";
@@ -38,6 +39,7 @@ export class Keeper {
   readonly #end: () => void;
   readonly #env = { ...process.env };
   readonly #tickets: Tickets;
+  readonly #edits = new Edits();
   readonly #own = new OwnFiles();
   readonly #notices = new Notices();
   readonly #commands = new Commands(this.#notices);
@@ -67,7 +69,7 @@ export class Keeper {
       const before = await previous?.catch(() => undefined);
       if (before && !before.isOutdated && !(await before.hasNewOpenings())) return before;
       await before?.leave();
-      const isBusy = (await before?.inUse?.sandbox.status())?.busy;
+      const isBusy = this.#edits.isPaused || (await before?.inUse?.sandbox.status())?.busy;
       if (isBusy) await before?.stop({ cause: "another place was opened", showedSecret: false });
       await before?.close();
       const parts = {
@@ -94,7 +96,10 @@ export class Keeper {
   async #lookAround(): Promise<void> {
     const enclosure = await this.#enclosure?.catch(() => undefined);
     const sandbox = enclosure?.inUse?.sandbox;
-    const { busy, ports } = (await sandbox?.status()) ?? { busy: false, ports: [] };
+    const edits = this.#edits;
+    const status = edits.isPaused ? undefined : await sandbox?.status();
+    if (edits.isPaused) return;
+    const { busy, ports } = status ?? { busy: false, ports: [] };
     this.#ports.match(ports, sandbox);
     if (busy || this.#commands.count > 0) this.#lastBusy = performance.now();
     const [unheard, idle] = [performance.now() - this.#lastHeard, performance.now() - this.#lastBusy];
@@ -153,9 +158,13 @@ export class Keeper {
         return this.#questionsFor(request);
       case "ticket":
         return this.#tickets.issue(request.ticket, request.piped);
+      case "editing":
+        await this.#edits.begin(request.call, await this.#open());
+        return null;
       case "opening":
         return this.#beforeFileTool(request.paths, request.writes);
       case "finished":
+        await this.#edits.end(request.call);
         this.#own.stopExpecting(true);
         return this.#notices.takeForUser();
       case "close":
@@ -203,6 +212,7 @@ export class Keeper {
   }
 
   async #enter(enclosure: Enclosure): Promise<Running> {
+    await this.#edits.settled();
     const running = await enclosure.enter(this.#wishes);
     await this.#temporary.copyIn(running);
     return running;
@@ -218,7 +228,7 @@ export class Keeper {
       // What the tool writes would be taken for a command's doing, or would lift a mount.
       if (inUse && (isMounted || runsOutsideByName(name)) && !isReadOnly(inUse.layout, dirname(path)))
         await enclosure.stop(
-          (await inUse.sandbox.status()).busy
+          this.#edits.isPaused || (await inUse.sandbox.status()).busy
             ? { cause: `${printable(name)} is about to be edited`, showedSecret: false }
             : undefined,
         );

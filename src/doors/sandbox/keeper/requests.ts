@@ -41,8 +41,10 @@ export type Request =
   | { readonly type: "ticket"; readonly ticket: Ticket; readonly piped: boolean }
   /** One of the client's own tools is about to open these files. */
   | { readonly type: "opening"; readonly paths: readonly string[]; readonly writes: boolean }
+  /** Holds the sandbox still until that call has finished. */
+  | { readonly type: "editing"; readonly call: string }
   /** A call has ended. The answer is what the user has yet to be told. */
-  | { readonly type: "finished" }
+  | { readonly type: "finished"; readonly call: string }
   | { readonly type: "close" };
 
 export interface Answers {
@@ -51,6 +53,7 @@ export interface Answers {
   readonly ticket: string;
   /** Those of the paths that are this conversation's own temporary files. */
   readonly opening: readonly string[];
+  readonly editing: null;
   readonly finished: readonly string[];
   readonly close: null;
 }
