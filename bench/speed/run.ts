@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { startPostgres } from "../../test/support/postgres.ts";
+import { commandVsNode } from "./command.ts";
 import { httpVsProxy, memoryAfter, stdioVsRelay } from "./gateways.ts";
 import { hookVsNode } from "./hook.ts";
 import { decisionVsPeer, lateVsEarly } from "./library.ts";
@@ -41,6 +42,10 @@ const PARTS: Record<string, () => Promise<void>> = {
   },
   stdio: async () => ratio("stdioVsRelay", 2.5, await stdioVsRelay()),
   http: async () => ratio("httpVsProxy", 0.6, await httpVsProxy()),
+  command: async () => {
+    ratio("commandVsNode", 1.5, await commandVsNode(false));
+    ratio("commandAfterPauseVsNode", 1.5, await commandVsNode(true));
+  },
   hook: async () => ratio("hookVsNode", 2.5, await hookVsNode()),
   throughput: async () => {
     figure("sqliteCallsPerSecond", await callsPerSecond());

@@ -9,15 +9,13 @@ import { type Guard, openGuard } from "../../guard/guard.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { type Machine, thisMachine } from "../../guard/workspace/client-files.ts";
 import { realPlace, searchPathOutside } from "../../guard/workspace/real-place.ts";
-import { gitVariables } from "../egress/git/settings.ts";
 import { type Egress, startEgress } from "../egress/proxy.ts";
+import { type Blueprint, drawBlueprint, type Wishes } from "./blueprint.ts";
 import { buildSandbox, type Scratch, scratchIn } from "./build.ts";
-import { gitIgnoring, keptVariables, proxyVariables, WITH_READ_ONLY_CONFIG } from "./environment.ts";
-import { holds, type Layout } from "./files/layout.ts";
-import { neededOn, searchFolders, settingsWithOurHooks } from "./files/needs.ts";
+import type { Layout } from "./files/layout.ts";
 import type { OwnFiles } from "./files/own-files.ts";
-import { holdPlaces, releasePlaces } from "./files/placeholders.ts";
-import { type Plan, ProjectFiles } from "./files/project-files.ts";
+import { releasePlaces } from "./files/placeholders.ts";
+import { ProjectFiles } from "./files/project-files.ts";
 import { noteSwept, noteUnswept, postJanitor, recover } from "./files/recovery.ts";
 import { recordUpstream, trustOnly } from "./files/repository.ts";
 import { detachHardLinks } from "./hard-links.ts";
@@ -26,7 +24,6 @@ import { probe } from "./probe.ts";
 import { PROXY_PORT } from "./process/protocol.ts";
 import { requireSandbox } from "./process/runtime.ts";
 import type { Sandbox } from "./process/sandbox.ts";
-import { toolchainsFor } from "./toolchains.ts";
 import { type Breach, type Maker, Watch } from "./watch.ts";
 
 const TICK_MS = 200;
@@ -51,13 +48,6 @@ export interface EnclosureOptions {
   readonly single?: (conversation: Conversation, machine: Machine) => ReadonlyMap<number, Server>;
 }
 
-/** What the next command brings along. */
-export interface Wishes {
-  readonly env: NodeJS.ProcessEnv;
-  readonly readable: readonly string[];
-  readonly onlyReads?: boolean;
-}
-
 export interface Running {
   readonly sandbox: Sandbox;
   readonly layout: Layout;
@@ -66,9 +56,8 @@ export interface Running {
 }
 
 interface Built extends Running {
+  readonly blueprint: Blueprint;
   readonly watch: Watch;
-  readonly fingerprint: string;
-  readonly onlyReads: boolean;
   /** Until a command has run in it, whatever changes on the disk is the user's own doing. */
   isUsed: boolean;
 }
@@ -240,75 +229,58 @@ export class Enclosure {
     notify(`${shown.cause}, and a running command could read it. From now on this conversation asks at every exit`);
   }
 
-  async #build(wishes: Wishes): Promise<Built> {
-    const { files, scratch, egress } = this;
-    const { policy } = this.#guard;
-    const proxyUrl = egress.proxyUrl ?? `http://127.0.0.1:${PROXY_PORT}`;
-    const machine = { ...this.machine, env: { ...this.machine.env, ...wishes.env } };
-    const toolchains = toolchainsFor(policy, machine, proxyUrl);
-    if (!this.#isProven) for (const notice of toolchains.notices) this.#options.notify(notice);
-    const placeholders = holdPlaces(files.root, files.reserved);
-    const onlyReads = wishes.onlyReads === true;
-    const plan = files.plan({
-      readable: [...neededOn(machine), ...toolchains.readable, ...wishes.readable, scratch.shown, egress.caFile],
-      hidden: toolchains.hidden,
-      private: [...toolchains.writable, ...(IS_MAC ? [scratch.temporary] : [])],
-      scratch: [scratch.temporary, scratch.home],
-      onlyReads,
-    });
-    const fingerprint = fingerprintOf(plan);
-    const spare = this.#built;
-    if (spare?.fingerprint === fingerprint && spare.sandbox.isRunning && !spare.watch.replacement())
-      return { ...spare, watch: new Watch(files, plan, searchFolders(machine.env)) };
-    await this.#stop();
+  #assemble(blueprint: Blueprint, sandbox: Sandbox, watch: Watch): Built {
+    return {
+      blueprint,
+      sandbox,
+      watch,
+      layout: blueprint.plan.layout,
+      environment: blueprint.environment,
+      isUsed: false,
+    };
+  }
 
-    const watch = new Watch(files, plan, searchFolders(machine.env));
-    const proxy = createServer({ allowHalfOpen: true }, (socket) => egress.accept(socket));
+  #watchOver({ plan, searchFolders }: Blueprint): Watch {
+    return new Watch(this.files, plan, searchFolders);
+  }
+
+  async #start(blueprint: Blueprint): Promise<Built> {
+    const { single, folder, notify } = this.#options;
+    // Before the mounts are made, so that a file which is replaced meanwhile does not pass for the protected one.
+    const watch = this.#watchOver(blueprint);
+    const proxy = createServer({ allowHalfOpen: true }, (socket) => this.egress.accept(socket));
     const servers = new Map([
       ...(IS_MAC ? [] : [[PROXY_PORT, proxy] as const]),
-      ...(this.#options.single?.(this.conversation, machine) ?? []),
+      ...(single?.(this.conversation, this.machine) ?? []),
     ]);
-    const inheritsStdio = this.#options.single !== undefined;
+    const home = realPlace(this.machine.home);
     const sandbox = await buildSandbox({
-      plan,
-      scratch,
-      mounts: toolchains.mounts,
-      home: realPlace(machine.home),
+      ...blueprint,
+      scratch: this.scratch,
+      home,
       servers,
-      inheritsStdio,
+      inheritsStdio: single !== undefined,
     });
-    if (!this.#isProven)
-      await probe(sandbox, this.#policyFile, this.#options.folder).catch(async (error: unknown) => {
+    if (!this.#isProven) {
+      await probe(sandbox, this.#policyFile, folder).catch(async (error: unknown) => {
         await sandbox.stop();
         throw error;
       });
+      for (const notice of blueprint.notices) notify(notice);
+    }
     this.#isProven = true;
+    return this.#assemble(blueprint, sandbox, watch);
+  }
 
-    const top = files.repository?.top ?? files.root;
-    const ignored = [
-      ...plan.layout.secrets,
-      ...plan.layout.hidden,
-      ...placeholders,
-      ...settingsWithOurHooks(machine),
-    ].filter((path) => path !== top && holds(top, path));
-    const git = [
-      ...gitIgnoring(top, machine.home, ignored, scratch.shown),
-      ...WITH_READ_ONLY_CONFIG,
-      ...egress.gitConfig,
-    ];
-    const own = {
-      ...proxyVariables(policy, proxyUrl),
-      TMPDIR: IS_MAC ? scratch.temporary : "/tmp",
-      ...toolchains.environment,
-      ...egress.environment,
-      ...gitVariables(git),
-      GIT_CONFIG_PARAMETERS: toolchains.gitParameters,
-    };
-    const environment = (outside: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
-      ...keptVariables(policy, outside),
-      ...own,
-    });
-    return { sandbox, layout: plan.layout, environment, watch, fingerprint, onlyReads, isUsed: false };
+  /** A sandbox that fits the disk as it is now: the spare one, if that still does. */
+  async #build(wishes: Wishes): Promise<Built> {
+    const { files, scratch, egress, machine } = this;
+    const blueprint = drawBlueprint({ policy: this.#guard.policy, machine, files, scratch, egress }, wishes);
+    const [spare, watch] = [this.#built, this.#watchOver(blueprint)];
+    if (spare?.blueprint.fingerprint === blueprint.fingerprint && spare.sandbox.isRunning && !spare.watch.replacement())
+      return this.#assemble(blueprint, spare.sandbox, watch);
+    await this.#stop();
+    return this.#start(blueprint);
   }
 
   #detachHardLinks({ layout }: Built): void {
@@ -329,7 +301,7 @@ export class Enclosure {
   enter(wishes: Wishes): Promise<Running> {
     return this.#inTurn(async () => {
       await this.#inspect(true);
-      if (this.#built?.isUsed && this.#built.onlyReads !== (wishes.onlyReads === true))
+      if (this.#built?.isUsed && this.#built.blueprint.onlyReads !== (wishes.onlyReads === true))
         await this.#stop({ cause: "the client has changed what commands may write", showedSecret: false });
       const built = this.#built?.isUsed ? this.#built : await this.#build(wishes);
       this.#built = built;
@@ -346,7 +318,17 @@ export class Enclosure {
   leave(): Promise<void> {
     return this.#inTurn(async () => {
       await this.#inspect(true);
-      if (this.#built?.onlyReads === false) recordUpstream(this.files.repository);
+      if (this.#built?.blueprint.onlyReads === false) recordUpstream(this.files.repository);
+    });
+  }
+
+  /** Replaces a used sandbox by a spare one like it. That makes no file in the project, which may be on its way out. */
+  recycle(isWanted: () => boolean): Promise<void> {
+    return this.#inTurn(async () => {
+      const used = this.#built;
+      if (isWanted() || !used?.isUsed) return;
+      await this.#stop();
+      if (!this.isOutdated && !used.watch.replacement()) this.#built = await this.#start(used.blueprint);
     });
   }
 
@@ -367,6 +349,3 @@ export class Enclosure {
     await this.#guard.close();
   }
 }
-
-const fingerprintOf = ({ layout, standIns, links }: Plan): string =>
-  JSON.stringify([layout, links, [...standIns].map(([path, text]) => [path, text.toString()])]);

@@ -48,7 +48,7 @@ const dispatch = async (
   const reply = replyWith(texts.length > 0 ? { verdict: "ask", text: texts.join("\n\n") } : undefined);
   if (client === "claude-code" && (event.name !== "PreToolUse" || (!outside && asked.length + opens.length === 0)))
     return reply;
-  const ticket = { command, outside, opens, approves: asked.map(({ id }) => id) };
+  const ticket = { call: callOf(event), command, outside, opens, approves: asked.map(({ id }) => id) };
   const id = await route.ask({ type: "ticket", ticket, piped: client !== "claude-code" });
   if (id === undefined) throw new Error("the sandbox's keeper has stopped");
   return withInput(client, reply, { ...event.call.input, command: rewritten(client, command, id) });
@@ -76,7 +76,9 @@ const noticesAfter = async (route: Route, event: HookEvent, stop: Stop | undefin
   if (event.type === "start" && state?.sandbox === "missing")
     return [`commands run in no sandbox here, so more of them will ask: ${state.why}. Run \`sluicegate doctor\``];
   const isOver = event.type === "after" || stop?.verdict === "deny";
-  return isOver && state !== undefined ? ((await route.ask({ type: "finished", call: callOf(event) })) ?? []) : [];
+  return isOver && state !== undefined
+    ? ((await route.ask({ type: "finished", call: callOf(event), ran: event.type === "after" })) ?? [])
+    : [];
 };
 
 /** Answers one event of a client that runs outside, and sends its shell commands to the sandbox. */

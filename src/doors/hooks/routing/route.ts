@@ -78,10 +78,9 @@ export class Route {
     await askKeeper(await reachKeeper(this.#name), { type: "prepare", readable: this.#clientsFiles() });
   }
 
-  /** As `prepare`, for a command that is about to start. Gives what would have to be asked while it runs. */
+  /** Throws unless the keeper runs, under the policy as it is now. Gives what this command would have to ask. */
   async announce(command: Announcement): Promise<Answers["questions"]> {
-    await this.prepare();
-    return (await this.ask({ type: "questions", ...command })) ?? [];
+    return askKeeper(await reachKeeper(this.#name), { type: "questions", readable: this.#clientsFiles(), ...command });
   }
 
   /** What a client points its commands at: skills' scripts, and the long outputs of this very session. */

@@ -65,13 +65,17 @@ export class Replacements {
     return [...this.#guarded].flatMap(([path, { identity }]) => (identityOf(path) === identity ? [] : path));
   }
 
-  /** Hidden files that commands can now read. */
-  uncovered(): string[] {
+  #unhidden(): string[] {
     return [...this.#hidden].flatMap(([path, identity]) => (identityOf(path) === identity ? [] : path));
   }
 
+  /** Hidden files that commands can now read. */
+  uncovered(): string[] {
+    return this.#unhidden().filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isSocket() === false);
+  }
+
   all(): string[] {
-    return [...new Set([...this.uncovered(), ...this.#unguarded()])];
+    return [...new Set([...this.#unhidden(), ...this.#unguarded()])];
   }
 
   /** Call it once the sandbox has stopped. A command may have changed a new file first, so the old one is put back. */

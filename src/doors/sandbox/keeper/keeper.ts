@@ -7,7 +7,8 @@ import { messageOf, SluicegateError } from "../../../base/errors.ts";
 import { printable } from "../../../base/printable.ts";
 import { runsOutsideByName } from "../../../guard/workspace/runs-later.ts";
 import { foresee } from "../../egress/foresee.ts";
-import { Enclosure, type Running, type Wishes } from "../enclosure.ts";
+import type { Wishes } from "../blueprint.ts";
+import { Enclosure, type Running } from "../enclosure.ts";
 import { holds, isReadOnly } from "../files/layout.ts";
 import { programFiles } from "../files/needs.ts";
 import { OwnFiles } from "../files/own-files.ts";
@@ -21,7 +22,7 @@ import { Commands } from "./commands.ts";
 import { Edits } from "./edits.ts";
 import { Notices } from "./notices.ts";
 import { ForwardedPorts } from "./ports.ts";
-import type { Announcement, Answer, Answers, Join, Request } from "./requests.ts";
+import type { Announcement, Answer, Answers, Join, Request, Ticket } from "./requests.ts";
 import { TemporaryFiles } from "./temporary-files.ts";
 import { Tickets } from "./tickets.ts";
 
@@ -70,7 +71,7 @@ export class Keeper {
       if (before && !before.isOutdated && !(await before.hasNewOpenings())) return before;
       await before?.leave();
       const isBusy = this.#edits.isPaused || (await before?.inUse?.sandbox.status())?.busy;
-      if (isBusy) await before?.stop({ cause: "another place was opened", showedSecret: false });
+      if (isBusy) await before?.stop({ cause: "what commands may reach has changed", showedSecret: false });
       await before?.close();
       const parts = {
         own: this.#own,
@@ -106,9 +107,7 @@ export class Keeper {
     const isWanted = (): boolean => this.#serving > 0;
     if (unheard > ABANDONED_MS || (Math.min(unheard, idle) > IDLE_MS && !this.#awaitsCommand)) return this.#end();
     if (Math.min(unheard, idle) > SPARE_MS) return enclosure?.stop(undefined, isWanted);
-    if (sandbox === undefined || idle < LINGERS_MS) return;
-    await enclosure?.stop(undefined, isWanted);
-    if (!this.#isClosed && !enclosure?.isOutdated) await enclosure?.prepare(this.#wishes);
+    if (idle > LINGERS_MS) await enclosure?.recycle(isWanted);
   }
 
   serve(connection: Socket): Promise<void> {
@@ -151,10 +150,11 @@ export class Keeper {
   async #handle(request: Exclude<Request, Join>): Promise<Answers[keyof Answers]> {
     switch (request.type) {
       case "prepare":
-        this.#wish({ env: this.#wishes.env, readable: request.readable, onlyReads: this.#wishes.onlyReads });
+        this.#wish({ ...this.#wishes, readable: request.readable });
         await (await this.#open()).prepare(this.#wishes);
         return null;
       case "questions":
+        this.#wish({ ...this.#wishes, readable: request.readable });
         return this.#questionsFor(request);
       case "ticket":
         return this.#tickets.issue(request.ticket, request.piped);
@@ -165,7 +165,9 @@ export class Keeper {
         return this.#beforeFileTool(request.paths, request.writes);
       case "finished":
         await this.#edits.end(request.call);
-        this.#own.stopExpecting(true);
+        this.#own.stopExpecting(request.ran);
+        // It ran, so the person said yes, also if its ticket has not come.
+        await this.#honour(request.ran ? this.#tickets.lastOf(request.call) : undefined);
         return this.#notices.takeForUser();
       case "close":
         await this.close();
@@ -186,6 +188,12 @@ export class Keeper {
     return questions;
   }
 
+  /** Passes on the yes that a person gave in the client's own prompt. */
+  async #honour(ticket: Ticket | undefined): Promise<void> {
+    if (ticket?.opens?.length) await noteOpened((await this.#open()).conversation.door, ticket.opens);
+    if (ticket?.approves?.length) await (await this.#open()).egress.approve(ticket.approves);
+  }
+
   #wish(wishes: Wishes): void {
     this.#wishes = { ...wishes, readable: [...new Set([...this.#wishes.readable, ...wishes.readable])] };
   }
@@ -198,9 +206,8 @@ export class Keeper {
     if (script === undefined) throw new Error("this command's ticket has been used");
     this.#own.stopExpecting(false);
     if (ticket?.outside) return "outside";
-    if (ticket?.opens?.length) await noteOpened((await this.#open()).conversation.door, ticket.opens);
+    await this.#honour(ticket);
     const enclosure = await this.#open();
-    if (ticket?.approves?.length) await enclosure.egress.approve(ticket.approves);
     const programs = [request.shell, request.env.CLAUDE_CODE_EXECPATH ?? request.shell];
     const readable = programs.flatMap((program) => programFiles(program, enclosure.machine));
     this.#wish({ env: request.env, readable, onlyReads: request.onlyReads });

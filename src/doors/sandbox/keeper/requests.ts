@@ -5,6 +5,7 @@ import type { Ending } from "../process/protocol.ts";
 
 /** What a hook has decided about one command. */
 export interface Ticket {
+  readonly call: string;
   readonly command: string;
   /** The command starts only if a person says yes, and then it runs outside. */
   readonly outside?: boolean;
@@ -37,14 +38,14 @@ export type Request =
   /** Proves that the sandbox works, and starts one. `readable` is what the client keeps for this conversation. */
   | { readonly type: "prepare"; readonly readable: readonly string[] }
   /** What the proxy would ask about these requests, and what it left unanswered when this command last ran. */
-  | ({ readonly type: "questions" } & Announcement)
+  | ({ readonly type: "questions"; readonly readable: readonly string[] } & Announcement)
   | { readonly type: "ticket"; readonly ticket: Ticket; readonly piped: boolean }
   /** One of the client's own tools is about to open these files. */
   | { readonly type: "opening"; readonly paths: readonly string[]; readonly writes: boolean }
   /** Holds the sandbox still until that call has finished. */
   | { readonly type: "editing"; readonly call: string }
   /** A call has ended. The answer is what the user has yet to be told. */
-  | { readonly type: "finished"; readonly call: string }
+  | { readonly type: "finished"; readonly call: string; readonly ran: boolean }
   | { readonly type: "close" };
 
 export interface Answers {

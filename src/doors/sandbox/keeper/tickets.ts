@@ -47,6 +47,10 @@ export class Tickets {
     return id;
   }
 
+  lastOf(call: string): Ticket | undefined {
+    return [...this.#unused.values()].findLast(({ ticket }) => ticket.call === call)?.ticket;
+  }
+
   use(id: string): Ticket | undefined {
     const ticket = this.#unused.get(id)?.ticket;
     if (this.#unused.get(id)?.input) for (const pipe of Object.values(pipesOf(id))) rmSync(pipe, { force: true });
