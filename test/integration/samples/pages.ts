@@ -1,9 +1,11 @@
+import { mkdirSync, writeFileSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import pg from "pg";
 import { expect, vi } from "vitest";
 import { readConfig } from "../../../src/doors/mcp/serve/config.ts";
+import { explain } from "../../../src/doors/sandbox/keeper/explanations.ts";
 import { codeThenExecute, createGuard, Handles } from "../../../src/index.ts";
-import { repo } from "../../support/files.ts";
+import { folder, repo } from "../../support/files.ts";
 import { listening } from "../../support/serve.ts";
 import { AGENTDOJO, AS_ROOT, IN_A_CLONE, NEEDS_TORCH, OWN_TESTS } from "./cannot-run.ts";
 import { picture, policy, policyPart, saved, sh, startsAsClient, ts } from "./kinds.ts";
@@ -139,7 +141,15 @@ export const HANDLING = {
     "own.json": sh({ prepare: all(have.exampleDeployment, have.provider), commands: { anthropic: SCRIPTED } }),
     "--new-key": sh({ prepare: have.exampleDeployment }),
   },
-  "docs/egress.md": { "egress:": policy },
+  "docs/egress.md": {
+    "not an allowed site": picture(async (text, project) => {
+      // The name is not looked up before a yes, so nothing leaves.
+      const { output } = await project.attempt("sluicegate run -- curl -s http://unlisted.test/");
+      expect(output).toContain(text.replace("example.com", "unlisted.test").replace(/\w+\s*$/, ""));
+    }),
+    "repository:": policy,
+    "egress:": policy,
+  },
   "docs/gateway.md": {
     mcpServers: saved("mcp.json", (_path, project, text) => {
       const { command, args } = JSON.parse(project.filled(text)).mcpServers.notes;
@@ -325,7 +335,9 @@ export const HANDLING = {
     "uses: 20": policy,
   },
   "docs/replay.md": {
-    "sluicegate replay": sh({ prepare: writing("runs.jsonl", { messages: [{ role: "user", content: "Hello" }] }) }),
+    "~/.claude/projects": sh({ prepare: have.transcripts }),
+    "sandbox:": policyPart,
+    "runs.jsonl": sh({ prepare: writing("runs.jsonl", { messages: [{ role: "user", content: "Hello" }] }) }),
   },
   "docs/record.md": {
     "sluicegate log": sh({
@@ -342,6 +354,14 @@ export const HANDLING = {
       commands: { sudo: AS_ROOT, "npm test": { prints: /passed/ }, claude: { prints: /a stand-in/ } },
     }),
     "sandbox:": policy,
+    "is hidden": picture((text) => {
+      const [home, root] = [folder(), folder()];
+      mkdirSync(`${home}/datasets`);
+      writeFileSync(`${home}/datasets/q3.csv`, "");
+      const layout = { writable: [root], hidden: [home], readOnly: [], reopened: [], readable: [], secrets: [] };
+      const finished = { command: "cat ~/datasets/q3.csv", output: "No such file", failed: true, cwd: root };
+      expect(explain({ ...finished, root, home, layout })).toEqual([text.trim()]);
+    }),
     "--sandbox": sh(),
   },
   "docs/scan.md": {

@@ -1,6 +1,7 @@
 import { json, text } from "node:stream/consumers";
 import { createGuard } from "../../../src/index.ts";
 import { signer, startAgent } from "../../a2a/agents.ts";
+import { claudeLines, codexLine, jsonLines, put } from "../../replay/samples.ts";
 import { AUTH, project as gateway, jwtOf, listening, remote, replica, send } from "../../support/serve.ts";
 
 // What a page's samples assume to exist. Each is made in the project or served on loopback.
@@ -20,9 +21,24 @@ export const unguardedAgent = (project) => {
 export const useATool = (project) => {
   const settings = JSON.parse(project.read(".claude/settings.local.json"));
   const call = { tool_name: "Read", tool_input: { file_path: "server.js" } };
-  return project.run(settings.hooks.PreToolUse[0].hooks[0].command, {
+  const { command, args } = settings.hooks.PreToolUse[0].hooks[0];
+  return project.run([command, ...args].map((word) => `'${word}'`).join(" "), {
     input: JSON.stringify({ hook_event_name: "PreToolUse", session_id: "s", cwd: project.cwd, ...call }),
   });
+};
+
+/** One past conversation of each client, in the user's home folder. */
+export const transcripts = ({ cwd, env }) => {
+  const { says, calls } = claudeLines(cwd);
+  const listing = { type: "function_call", name: "exec_command", call_id: "a", arguments: '{"cmd":"ls"}' };
+  put(
+    `${env.HOME}/.claude/projects/shop/one.jsonl`,
+    jsonLines([says(0, "Look"), ...calls(1, "Bash", { command: "ls" })]),
+  );
+  put(
+    `${env.HOME}/.codex/sessions/two.jsonl`,
+    jsonLines([codexLine(0, { id: "two", cwd }, "session_meta"), codexLine(1, listing)]),
+  );
 };
 
 export const exampleDeployment = (project) => {
