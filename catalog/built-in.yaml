@@ -26,7 +26,7 @@ tools:
       effect: write,
       audience: user,
       store: false,
-      args: { place: target, to: content, until: content },
+      args: { place: target, to: content, until: content, stops: content },
       returns: *done,
     }
   git.change: { effect: write, audience: user, args: { command: content } }

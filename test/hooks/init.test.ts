@@ -43,12 +43,7 @@ test("unasked, it trusts no remote and accepts no risk", () => {
   expect(existsSync(policy)).toBe(false);
   init("--yes");
   expect(loadPolicy(policy).repository).toEqual({ url: REMOTE });
-  expect(loadPolicy(policy).grants.map(({ tool }) => tool)).toEqual([
-    "file.write",
-    "git.change",
-    "project.sandboxed",
-    "package.install",
-  ]);
+  expect(loadPolicy(policy).grants.map(({ tool }) => tool)).toEqual(["file.write", "git.change", "project.sandboxed"]);
 });
 
 test("the policy holds in a clone at another path, and grants nothing in the first", async () => {

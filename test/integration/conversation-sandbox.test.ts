@@ -402,3 +402,83 @@ sandboxTest("one question opens a neighbouring project for the conversation, wit
   await approve(other, /approve (\w{10})/.exec((await codex.run(read)).reason)[1]);
   expect((await codex.run(read)).stdout).toBe("a\n");
 });
+
+sandboxTest("a neighbouring project that is opened is protected as the workspace is", async () => {
+  const { home, sh, agent } = await claudeIn();
+  const hooks = { Stop: [{ hooks: [{ type: "command", command: "sh scripts/format.sh" }] }] };
+  put(join(home, "lib/.claude/settings.json"), JSON.stringify({ hooks }));
+  const scripts = ["scripts/hooks/pre-commit", "scripts/format.sh", "notes.md"];
+  for (const name of scripts) put(join(home, "lib", name), "as it was\n");
+  sh(`cd ../lib && git init -q && git config core.hooksPath scripts/hooks && git add -A && git commit -qm Start
+    git remote add origin https://sam:${KEY}@code.test/lib.git && git worktree add -q ../tree`);
+  const script = `cd ../lib; for each in ${scripts.join(" ")}; do echo changed > $each; done; cat .git/config`;
+  const { verdict, stdout } = await agent.run(script, { approve: true });
+  expect([verdict, stdout.includes("code.test"), stdout.includes(KEY)]).toEqual(["ask", true, false]);
+  const texts = scripts.map((name) => readFileSync(join(home, "lib", name), "utf8"));
+  expect(texts).toEqual(["as it was\n", "as it was\n", "changed\n"]);
+  const inTree = await agent.run("cd ../tree && git commit -q --allow-empty -m More", { approve: true });
+  expect(inTree).toMatchObject({ verdict: "ask", status: 0 });
+});
+
+sandboxTest("a new secret in a folder that is only readable stops the jobs that could read it", async () => {
+  const { home, policy, agent } = await claudeIn();
+  put(join(home, "data/list.csv"), "");
+  appendFileSync(policy, "sandbox: { read: [~/data] }\n");
+  await agent.run("sleep 60 >/dev/null 2>&1 &");
+  expect(await holdsSecret(agent)).toBe(false);
+  put(join(home, "data/.env"), `OTHER_KEY=other${KEY}\n`);
+  expect((await agent.run("cat ~/data/.env")).stdout).toContain("hidden-by-sluicegate");
+  expect(await holdsSecret(agent)).toBe(true);
+});
+
+sandboxTest("a key that one conversation's command has made is no secret to the next", async () => {
+  const place = await claudeIn();
+  const other = await session("claude-code", place);
+  await other.run("sleep 60 >/dev/null 2>&1 &");
+  await place.agent.run("openssl genrsa -out test.key 2048; sleep 1");
+  await place.agent.end();
+  expect(await other.run("pgrep sleep && grep -c PRIVATE test.key")).toMatchObject({ status: 0 });
+  expect(await holdsSecret(other)).toBe(false);
+});
+
+sandboxTest("git can stash and switch while the policy is not yet committed", async () => {
+  const { agent } = await claudeIn();
+  const script = `set -e; touch a; git stash -qu; git stash pop -q
+    git switch -qc work; git add -A; git commit -qm Work; git switch -q main; git merge -q work`;
+  expect(await agent.run(script)).toMatchObject({ status: 0 });
+});
+
+sandboxTest(
+  "jobs stand still for another conversation's edit, and go on at the prompt after a refused one",
+  async () => {
+    const place = await claudeIn();
+    const [ticks, other] = [join(place.root, "ticks"), await session("claude-code", place)];
+    const moves = async () => {
+      const before = readFileSync(ticks, "utf8");
+      await setTimeout(200);
+      return readFileSync(ticks, "utf8") !== before;
+    };
+    const edit = {
+      tool_name: "Write",
+      tool_input: { file_path: join(place.root, "a"), content: "" },
+      tool_use_id: "a",
+    };
+    await place.agent.run("touch ticks; while sleep 0.02; do echo >> ticks; done >/dev/null 2>&1 &");
+    expect(await place.agent.tool("Write", { file_path: place.policy, content: "" })).toBe("deny");
+    expect(await moves()).toBe(true);
+    for (const agent of [place.agent, other]) {
+      await agent.hook("PreToolUse", edit);
+      expect(await moves()).toBe(false);
+      await agent.hook("UserPromptSubmit", { prompt: "No, leave it" });
+      expect(await moves()).toBe(true);
+    }
+  },
+);
+
+sandboxTest("a cache that was deleted between two commands is mounted afresh", async () => {
+  const { home, agent } = await claudeIn();
+  await agent.run("true");
+  await setTimeout(2000);
+  rmSync(join(home, ".cache/sluicegate"), { recursive: true });
+  expect(await agent.run('mkdir -p "$npm_config_cache/new"')).toMatchObject({ status: 0 });
+});

@@ -116,7 +116,7 @@ test("the command needs no policy, runs and writes nothing, and measures what ea
 test("the benchmark counts a corpus, with first visits and unknown MCP tools apart", () => {
   const call = (tool: string, input: object): object => ({ type: "call", tool, input, output: "" });
   const events = [
-    ...["npm ci && git push", "cat ~/notes.txt", "curl https://docs.example.com"].map((command) =>
+    ...["npm ci && git push", "cat ~/.ssh/config", "curl https://docs.example.com"].map((command) =>
       call("Bash", { command }),
     ),
     call("mcp__notes__add", {}),

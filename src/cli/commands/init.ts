@@ -79,6 +79,6 @@ export const action = async (flags: Flags<typeof options>): Promise<ExitCode> =>
   writeAtomically(file, text);
   return report(flags, { policy: file, ...project }, [
     printableLines(text),
-    `Wrote ${printable(flags.policy)}. Next: \`sluicegate install\`, and then \`sluicegate audit\`.`,
+    `Wrote ${printable(flags.policy)}. Commit it. Next: \`sluicegate install\`, and then \`sluicegate audit\`.`,
   ]);
 };

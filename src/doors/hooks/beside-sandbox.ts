@@ -21,6 +21,12 @@ export const besideSandbox = async (
 ): Promise<Step[]> => {
   const first = translate();
   const writes = filesIn(first).some(({ tool }) => !tool.startsWith("file.read"));
+  // The guard will deny that, so nothing need stop for it.
+  if (
+    writes &&
+    filesIn(first).some((step) => !step.tool.startsWith("file.read") && around.workspace.isGuardsOwn(pathOf(step)))
+  )
+    return first;
   const temporary = filesIn(first).length > 0 ? await shareFiles(filesIn(first).map(pathOf), writes) : [];
   // Only now does the sandbox stand still, so that a path stays what it is found to be.
   const steps = writes ? translate() : first;

@@ -34,7 +34,7 @@ const placeAround = (path: string, { workspace, machine }: Surroundings): string
     within(repositoryOf(workspace.root, home)?.top ?? workspace.root, path)
   )
     return undefined;
-  const isShared = /^(?:\/private)?\/(?:tmp|var|run)(?:\/|$)/.test(place) && !within(home, place);
+  const isShared = /^(?:\/private)?\/(?:tmp|var|run)(?:\/|$)|^\/(?:home|Users)$/.test(place) && !within(home, place);
   return isShared || isSystemPlace(place) || within(packageFile(""), place) ? undefined : place;
 };
 
@@ -75,5 +75,10 @@ export const placesOfCommand = (around: Surroundings, command: string): Opening[
 
 export const openingStep = ({ path, writes }: Opening): Step => ({
   tool: OPEN_TOOL,
-  args: { place: path, to: writes ? "read and write" : "read", until: "the end of this conversation" },
+  args: {
+    place: path,
+    to: writes ? "read and write" : "read",
+    until: "the end of this conversation",
+    stops: "any background job",
+  },
 });

@@ -1,5 +1,6 @@
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Machine } from "../../guard/workspace/client-files.ts";
+import { realPlaces } from "../../guard/workspace/real-place.ts";
 import { gitVariables } from "../egress/git/settings.ts";
 import type { Egress } from "../egress/proxy.ts";
 import type { Scratch } from "./build.ts";
@@ -8,6 +9,7 @@ import { holds } from "./files/layout.ts";
 import { neededOn, searchFolders, settingsWithOurHooks } from "./files/needs.ts";
 import { holdPlaces } from "./files/placeholders.ts";
 import type { Plan, ProjectFiles } from "./files/project-files.ts";
+import { identityOf } from "./files/replacements.ts";
 import { plainText } from "./files/repository.ts";
 import { PROXY_PORT } from "./process/protocol.ts";
 import { type Toolchains, toolchainsFor } from "./toolchains.ts";
@@ -57,7 +59,8 @@ export const drawBlueprint = ({ policy, files, scratch, egress, ...site }: Site,
   const { layout, links, standIns } = plan;
 
   const top = files.repository?.top ?? files.root;
-  const ignored = [...layout.secrets, ...layout.hidden, ...placeholders, ...settingsWithOurHooks(machine)].filter(
+  const ours = [policy.file ?? top, ...placeholders, ...settingsWithOurHooks(machine)];
+  const ignored = [...layout.secrets, ...layout.hidden, ...realPlaces(ours)].filter(
     (path) => path !== top && holds(top, path),
   );
   const git = [
@@ -75,11 +78,19 @@ export const drawBlueprint = ({ policy, files, scratch, egress, ...site }: Site,
   };
   // A copy of settings that is mounted has to be mounted again once it has been replaced.
   const copies = toolchains.mounts.map(({ path, from }) => [path, plainText(from)]);
+  // A mount keeps hold of a folder that was deleted, also when a new one has its name.
+  const mounted = [...layout.writable, ...layout.readable];
   return {
     plan,
     mounts: toolchains.mounts,
     notices: toolchains.notices,
-    fingerprint: JSON.stringify([layout, links, copies, [...standIns].map(([path, text]) => [path, text.toString()])]),
+    fingerprint: JSON.stringify([
+      layout,
+      mounted.map(identityOf),
+      links,
+      copies,
+      [...standIns].map(([path, text]) => [path, text.toString()]),
+    ]),
     searchFolders: searchFolders(machine.env),
     onlyReads,
     environment: (outside): NodeJS.ProcessEnv => ({ ...keptVariables(policy, outside), ...own }),

@@ -1,7 +1,8 @@
 import { mkdtempSync, realpathSync, writeSync } from "node:fs";
 import type { Server } from "node:net";
-import { basename, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { SluicegateError } from "../../base/errors.ts";
+import { realPlace } from "../../guard/workspace/real-place.ts";
 import { Enclosure } from "./enclosure.ts";
 import { programFiles, settingsWithOurHooks } from "./files/needs.ts";
 import { OwnFiles } from "./files/own-files.ts";
@@ -58,7 +59,7 @@ export const runSandboxed = async ({ command, policy, conversation, warn }: RunO
       ...{ policy, conversation, env, folder, notify: warn },
       // With no terminal there is no one to answer, so a question is kept and its request is refused at once.
       holdMs: process.stderr.isTTY && !env.CI ? undefined : 0,
-      own: new OwnFiles(),
+      own: new OwnFiles(realPlace(dirname(resolve(policy)))),
       maker: (): Maker => "command",
       single: ({ id }, machine): Map<number, Server> =>
         new Map([

@@ -44,7 +44,7 @@ export class Watch {
     this.#files = files;
     this.#plan = plan;
     this.#replacements = new Replacements(root, plan);
-    this.#secrets = new Set(survey.secrets.filter((path) => !own.hasSecretFile(path)));
+    this.#secrets = new Set([...survey.secrets.filter((path) => !own.hasSecretFile(path)), ...plan.secretsInReadable]);
   }
 
   /** Calls back at once when a folder with a protected file changes. A timer has to cover the rest. */
@@ -83,7 +83,10 @@ export class Watch {
       if (path !== asBytes(socket ?? "") && !this.#plan.survey.sockets.includes(path)) own.harmless.add(path);
     const fresh = survey.secrets.filter((path) => !this.#secrets.has(path) && !own.hasSecretFile(path));
     if (maker === "command") for (const path of fresh) own.addSecretFile(path);
-    const [secret] = maker === "outsider" ? fresh : [];
+    const [secret] = [
+      ...(maker === "outsider" ? fresh : []),
+      ...this.#files.secretsInReadable().filter((path) => !this.#secrets.has(path)),
+    ];
     if (secret !== undefined)
       return { notices, breach: { cause: `${this.#named(asText(secret))} is a new secret file`, showedSecret: true } };
     const cause = `a program outside now listens at ${this.#named(socket ?? "")}`;

@@ -78,9 +78,9 @@ const linkedAs = (root: string, matters: (name: string) => boolean): string[] =>
   targetsOf(contentsOf(root).filter((path) => matters(basename(path))));
 
 /** What runs outside although its name does not say so, such as the folder that `core.hooksPath` names. */
-export const unnamedThatRunOutside = (root: string): string[] => [
+export const unnamedThatRunOutside = (root: string, hooksFolders = hooksFolderOf(root)): string[] => [
   ...linkedAs(root, runsOutsideByName),
-  ...hooksFolderOf(root).flatMap((folder) => [folder, ...realPlaces([folder]), ...linkedFrom(folder)]),
+  ...hooksFolders.flatMap((folder) => [folder, ...realPlaces([folder]), ...linkedFrom(folder)]),
   ...realPlaces(settingsBeside(root)),
 ];
 

@@ -88,6 +88,7 @@ export const answerAndRoute = async (given: HookOptions, payload: Json): Promise
   const event = readEvent(client, payload);
   const route = new Route({ ...options, setup: once(() => setupOf(client, machine)) }, event);
   if (event.type === "end") await route.ask({ type: "close" }).catch(() => undefined);
+  if (event.type === "prompt") await route.ask({ type: "prompted" }).catch(() => undefined);
   const text = "call" in event ? commandOf(client, event.call) : undefined;
   // In Cursor one event takes the rewrite, and the next shows what will really run.
   const isRewriting = event.type === "rewrite" || (event.type === "before" && client !== "cursor");

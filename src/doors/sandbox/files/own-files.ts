@@ -1,21 +1,43 @@
-import { statsOf } from "./survey.ts";
+import { hash } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { holdsSecrets } from "../../../guard/secrets/files.ts";
+import { contentsOf } from "../../../guard/workspace/real-place.ts";
+import { registerOf } from "./placeholders.ts";
+import { plainText } from "./repository.ts";
+import { asText, statsOf } from "./survey.ts";
 
-/** What a conversation has made itself, and so needs no protection from it. Paths are byte strings. */
+const NOTE = "own-";
+
+/** A key that the user pastes in afterwards changes the file's time, and is not the conversation's. */
+const asItIsNow = (path: string): string => JSON.stringify([path, statsOf(path)?.ctimeMs]);
+
+/** What a project's conversations have made themselves, and so needs no protection from them. Paths are byte strings. */
 export class OwnFiles {
   /** Plain repositories, worktrees and sockets. Each sweep looks at them again. */
   readonly harmless = new Set<string>();
-  /** With the time of their last change. A key that the user pastes in afterwards is not the conversation's. */
-  readonly #secrets = new Map<string, number | undefined>();
+  readonly #register: string;
   readonly #beingWritten = new Set<string>();
 
+  constructor(project: string) {
+    this.#register = registerOf(project);
+    for (const note of contentsOf(this.#register).filter((each) => basename(each).startsWith(NOTE))) {
+      const [path = ""]: [string?] = JSON.parse(plainText(note) || "[]");
+      if (!this.hasSecretFile(path)) rmSync(note, { force: true });
+    }
+  }
+
+  #noteOf(path: string): string {
+    return join(this.#register, NOTE + hash("sha256", path));
+  }
+
   hasSecretFile(path: string): boolean {
-    return (
-      this.#beingWritten.has(path) || (this.#secrets.has(path) && this.#secrets.get(path) === statsOf(path)?.ctimeMs)
-    );
+    return this.#beingWritten.has(path) || plainText(this.#noteOf(path)) === asItIsNow(path);
   }
 
   addSecretFile(path: string): void {
-    this.#secrets.set(path, statsOf(path)?.ctimeMs);
+    mkdirSync(this.#register, { recursive: true, mode: 0o700 });
+    writeFileSync(this.#noteOf(path), asItIsNow(path));
   }
 
   /** One of the client's tools may now write it, with the model's own text. */
@@ -25,7 +47,7 @@ export class OwnFiles {
 
   /** `wasWritten` is false if the tool may not have run. */
   stopExpecting(wasWritten: boolean): void {
-    for (const path of wasWritten ? this.#beingWritten : []) if (statsOf(path)) this.addSecretFile(path);
+    for (const path of wasWritten ? this.#beingWritten : []) if (holdsSecrets(asText(path))) this.addSecretFile(path);
     this.#beingWritten.clear();
   }
 }

@@ -19,6 +19,12 @@ export const isRunning = (pid: number): boolean => {
 /** Where the sandboxes of one project keep what has to outlast a crash. */
 export const registerOf = (project: string): string => join(stateFolder(), "runs", hash("sha256", project));
 
+/** The project's other processes that are running, and have a file called `KIND-PID` in its register. */
+export const othersWith = (project: string, kind: string): number[] =>
+  (existsSync(registerOf(project)) ? readdirSync(registerOf(project)) : [])
+    .flatMap((name) => (name.startsWith(`${kind}-`) ? Number(name.slice(kind.length + 1)) : []))
+    .filter((pid) => pid !== process.pid && isRunning(pid));
+
 const noteOf = (project: string, path: string): string => join(registerOf(project), `made-${hash("sha256", path)}`);
 
 /** Only what exists can be mounted read-only, so what is missing is made. Gives all that any run has made. */

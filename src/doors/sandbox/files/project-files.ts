@@ -17,7 +17,7 @@ import { closedPlaces, listeningSockets } from "./machine.ts";
 import { ownCode } from "./needs.ts";
 import type { OwnFiles } from "./own-files.ts";
 import type { Reserved } from "./placeholders.ts";
-import { committedForm, plainBytes, plainText, type Repository, repositoryOf } from "./repository.ts";
+import { committedForm, hooksFoldersIn, plainBytes, plainText, type Repository, repositoryOf } from "./repository.ts";
 import { asBytes, asText, type Survey, Surveyor, surveyAll } from "./survey.ts";
 
 const passesLinkIn = (folders: readonly string[], path: string): boolean => {
@@ -31,6 +31,11 @@ const refuse = (problem: string, help: string): never => {
 };
 
 const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+
+interface Project {
+  readonly root: string;
+  readonly repository: Repository | undefined;
+}
 
 /** What a sandbox needs besides the project. */
 export interface Needs {
@@ -52,6 +57,7 @@ export interface Plan {
   /** Links that run outside. A mount protects only what they lead to. */
   readonly links: readonly string[];
   readonly survey: Survey;
+  readonly secretsInReadable: readonly string[];
   /** Folders that commands can write and no survey looks into. */
   readonly unsurveyed: readonly string[];
 }
@@ -65,6 +71,8 @@ export class ProjectFiles {
   readonly skipped: readonly string[];
   readonly reserved: Reserved;
   readonly own: OwnFiles;
+  /** The workspace, and each other checkout that commands can write. */
+  readonly #projects: readonly Project[];
   readonly #policyFile: string;
   readonly #machine: Machine;
   readonly #opened: readonly string[];
@@ -82,11 +90,18 @@ export class ProjectFiles {
       if (existsSync(path) && realPlace(path) === path) (writes ? write : read).push(path);
     const [home, state] = [realPlace(machine.home), realPlace(stateFolder())];
     const repository = repositoryOf(root, home);
-    const gitFolders = repository && !holds(root, repository.common) ? [repository.common] : [];
+    const neighbours = realPlaces(write).flatMap((top) => {
+      const its = repositoryOf(top, home);
+      return its?.top === top && its.top !== repository?.top ? [{ root: top, repository: its }] : [];
+    });
+    this.#projects = [{ root, repository }, ...neighbours];
+    const gitFolders = this.#projects.flatMap((each) =>
+      each.repository && !holds(each.root, each.repository.common) ? each.repository.common : [],
+    );
     this.root = root;
     this.own = own;
     this.repository = repository;
-    this.writable = [root, ...realPlaces(write), ...gitFolders];
+    this.writable = [...new Set([root, ...realPlaces(write), ...gitFolders])];
     this.skipped = [state, ...realPlaces(hide)];
     this.#policyFile = policyFile;
     this.#machine = machine;
@@ -100,7 +115,10 @@ export class ProjectFiles {
     }
     for (const path of [...this.writable, ...this.#opened].filter((each) => holds(state, each)))
       refuse(`${path} is in the state folder, which the sandbox never sees`, "keep the two apart");
-    this.reserved = this.#placesToReserve();
+    this.reserved = [
+      [lockFileIn(root), `${JSON.stringify({ version: 1, servers: [] })}\n`],
+      ...this.#projects.flatMap((each) => this.#placesToReserve(each)),
+    ];
     const dangling = this.reserved.map(([path]) => path).filter((path) => !existsSync(path));
     // An earlier run may have chosen where such a link leads.
     for (const path of [policyFile, stateFolder(), ...dangling, ...read, ...write])
@@ -110,16 +128,17 @@ export class ProjectFiles {
           "put the real thing in its place",
         );
     this.#surveyors = this.writable.map((folder) => new Surveyor(folder, this.skipped));
-    this.#ofReadable = this.#opened.map((folder) => new Surveyor(folder, [...this.skipped, root]));
+    this.#ofReadable = this.#opened
+      .filter((path) => !this.writable.some((folder) => holds(folder, path)))
+      .map((folder) => new Surveyor(folder, [...this.skipped, ...this.writable]));
   }
 
-  #settingsFiles(): string[] {
-    return HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, this.#machine));
+  #settingsFiles(cwd: string): string[] {
+    return HOOK_CLIENTS.flatMap((client) => settingsFilesOf(client, { ...this.#machine, cwd }));
   }
 
-  #placesToReserve(): Reserved {
-    const { root, repository } = this;
-    const settingsFolders = new Set([...this.#settingsFiles().map(dirname), join(root, ".agents")]);
+  #placesToReserve({ root, repository }: Project): Reserved {
+    const settingsFolders = new Set([...this.#settingsFiles(root).map(dirname), join(root, ".agents")]);
     const ofGit = ({ own, common }: Repository): Reserved => [
       [join(common, "hooks")],
       // It would point git at other settings. With a dot it means what its absence does.
@@ -129,7 +148,6 @@ export class ProjectFiles {
         : []),
     ];
     return [
-      [lockFileIn(root), `${JSON.stringify({ version: 1, servers: [] })}\n`],
       [join(root, ".mcp.json"), `${JSON.stringify({ mcpServers: {} })}\n`],
       ...[...settingsFolders].flatMap((folder) => (dirname(folder) === root ? [[folder] as const] : [])),
       ...(repository && existsSync(join(repository.own, "HEAD")) ? ofGit(repository) : []),
@@ -140,13 +158,20 @@ export class ProjectFiles {
     return surveyAll(this.#surveyors);
   }
 
+  /** No command can have made these. */
+  secretsInReadable(): string[] {
+    return surveyAll(this.#ofReadable).secrets;
+  }
+
   /** The scripts that a client's servers and hooks start. */
-  #startedByClients(): string[] {
-    const words = HOOK_CLIENTS.map((client) => setupOf(client, this.#machine)).flatMap(({ servers, otherHooks }) => [
-      ...servers.flatMap(({ launch }) => ("command" in launch ? launch.command : [])),
-      ...otherHooks.flatMap(({ command }) => command.replace(/["']/g, "").split(/[\s;&|]+/)),
-    ]);
-    return words.map((word) => resolve(this.root, word.replace(/^\$\{?\w+\}?(?=\/)/, "."))).filter(isFile);
+  #startedByClients(cwd: string): string[] {
+    const words = HOOK_CLIENTS.map((client) => setupOf(client, { ...this.#machine, cwd })).flatMap(
+      ({ servers, otherHooks }) => [
+        ...servers.flatMap(({ launch }) => ("command" in launch ? launch.command : [])),
+        ...otherHooks.flatMap(({ command }) => command.replace(/["']/g, "").split(/[\s;&|]+/)),
+      ],
+    );
+    return words.map((word) => resolve(cwd, word.replace(/^\$\{?\w+\}?(?=\/)/, "."))).filter(isFile);
   }
 
   #theUsers(found: readonly string[]): string[] {
@@ -162,15 +187,21 @@ export class ProjectFiles {
     });
   }
 
-  #secretsIn({ secrets, links }: Survey): Pick<Plan, "standIns"> & Pick<Layout, "secrets"> {
-    const gitConfig = this.repository ? [join(this.repository.common, "config")] : [];
+  #secretsIn(
+    { secrets, links }: Survey,
+    inReadable: readonly string[],
+  ): Pick<Plan, "standIns"> & Pick<Layout, "secrets"> {
+    const gitConfig = [
+      ...this.#projects.flatMap(({ repository }) => repository?.common ?? []),
+      ...this.#opened.map((folder) => join(folder, ".git")),
+    ].map((folder) => join(folder, "config"));
     const isShown = (path: string): boolean =>
       [...this.writable, ...this.#opened].some((folder) => holds(folder, path));
     // A link called `.env` makes a secret of the file that it leads to.
     const linked = realPlaces(links.map(asText).filter((path) => isSecretFile(basename(path)) && holdsSecrets(path)));
     const isTheUsers = (path: string): boolean => !this.own.hasSecretFile(path);
     const found = [
-      ...this.#theUsers([...secrets.filter(isTheUsers), ...surveyAll(this.#ofReadable).secrets]),
+      ...this.#theUsers([...secrets.filter(isTheUsers), ...inReadable]),
       ...linked.filter((path) => isShown(path) && isFile(path) && isTheUsers(asBytes(path))),
       ...gitConfig.filter((path) => holdsSecrets(path)),
     ];
@@ -190,11 +221,17 @@ export class ProjectFiles {
   plan(needs: Needs): Plan {
     const { root, skipped } = this;
     const survey = this.survey();
-    const { secrets, standIns } = this.#secretsIn(survey);
+    const secretsInReadable = this.secretsInReadable();
+    const { secrets, standIns } = this.#secretsIn(survey, secretsInReadable);
     const guarded = [
-      ...[this.#policyFile, dossierRecordIn(root), ...this.reserved.map(([path]) => path), ...this.#settingsFiles()],
+      ...[this.#policyFile, dossierRecordIn(root), ...this.reserved.map(([path]) => path)],
       ...this.#theUsers([...survey.runOutside, ...survey.runByGit]),
-      ...[...unnamedThatRunOutside(root), ...this.#startedByClients(), ...ownCode()],
+      ...this.#projects.flatMap(({ root: top, repository }) => [
+        ...this.#settingsFiles(top),
+        ...unnamedThatRunOutside(top, top === root ? undefined : hooksFoldersIn(repository)),
+        ...this.#startedByClients(top),
+      ]),
+      ...ownCode(),
       ...this.#opened.filter((path) => isFile(path) && holdsSecrets(path)),
     ];
     const isWritable = (path: string): boolean => this.writable.some((folder) => holds(folder, path));
@@ -234,6 +271,7 @@ export class ProjectFiles {
       standIns,
       links: guarded.filter((path) => isLink(path) && isWritable(path) && !isReadOnly(layout, path)),
       survey,
+      secretsInReadable,
       unsurveyed: [...needs.private, ...needs.scratch],
     };
   }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeAtomically } from "../../../base/files.ts";
 import { whenEnded } from "../process/end-process.ts";
-import { isRunning, registerOf, releasePlaces } from "./placeholders.ts";
+import { isRunning, othersWith, registerOf, releasePlaces } from "./placeholders.ts";
 import { type Baseline, sweep } from "./quarantine.ts";
 import { plainText } from "./repository.ts";
 import { Surveyor, surveyAll } from "./survey.ts";
@@ -27,6 +27,12 @@ export const noteUnswept = (unswept: Unswept): void =>
   writeAtomically(recordOf(unswept.baseline.root, process.pid), JSON.stringify(unswept));
 
 export const noteSwept = (project: string): void => rmSync(recordOf(project, process.pid), { force: true });
+
+/** The first process of each sandbox in which another conversation of the project has run a command. */
+export const otherSandboxesOf = (project: string): number[] =>
+  othersWith(project, "unswept").flatMap(
+    (pid) => (JSON.parse(plainText(recordOf(project, pid)) || "{}") as Partial<Unswept>).firstProcess ?? [],
+  );
 
 export const tidyUpAfter = async (project: string, pid: number): Promise<void> => {
   const text = plainText(recordOf(project, pid));

@@ -22,7 +22,7 @@ interface Original {
   readonly target?: string;
 }
 
-const identityOf = (path: string): string | undefined => {
+export const identityOf = (path: string): string | undefined => {
   const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
   return stats && `${stats.ino} ${stats.birthtimeNs}`;
 };

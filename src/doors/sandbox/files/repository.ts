@@ -57,6 +57,23 @@ export const trustOnly = (repository: Repository | undefined, noIndex: string): 
   process.env.GIT_INDEX_FILE = noIndex;
 };
 
+/** Git in this process is held to one repository, so any other's settings are read as files. */
+export const hooksFoldersIn = (repository: Repository | undefined): string[] => {
+  if (repository === undefined) return [];
+  const { top, own, common } = repository;
+  const sources = [
+    ["--system"],
+    ["--global"],
+    ["--file", join(common, "config")],
+    ["--file", join(own, "config.worktree")],
+  ];
+  const isSet = ([, file]: string[]): boolean => file === undefined || existsSync(file);
+  const named = sources
+    .filter(isSet)
+    .flatMap((source) => askGit(top, "config", ...source, "--includes", "--path", "core.hooksPath") ?? []);
+  return [join(common, "hooks"), ...named.map((folder) => resolve(top, folder))];
+};
+
 /** Through these, a command could have git read another repository of the user's. */
 const borrowsObjects = ({ common }: Repository): boolean => {
   const objects = join(common, "objects");

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Writable } from "node:stream";
 import { printable } from "../../../base/printable.ts";
@@ -6,7 +6,9 @@ import { credentialsIn, redactorFor } from "../../../guard/secrets/credentials.t
 import { realPlaces } from "../../../guard/workspace/real-place.ts";
 import type { Enclosure, Running } from "../enclosure.ts";
 import { holds } from "../files/layout.ts";
+import { othersWith, registerOf } from "../files/placeholders.ts";
 import type { ProjectFiles } from "../files/project-files.ts";
+import { asBytes, statsOf } from "../files/survey.ts";
 import { endingIn } from "../process/ending.ts";
 import { type Ending, type Frames, framesIn, type Launch, sendFrame } from "../process/protocol.ts";
 import type { Maker } from "../watch.ts";
@@ -20,6 +22,11 @@ import { headOf, StaleFiles } from "./stale-files.ts";
 const SHORT_MS = 30_000;
 const OUTPUT_KEPT = 16_384;
 const QUESTIONS_KEPT = 50;
+
+const MARK = "commanding";
+
+/** It exists while that process runs a command. */
+const markOf = (project: string, pid: number): string => join(registerOf(project), `${MARK}-${pid}`);
 
 export interface Job {
   readonly request: Join;
@@ -95,9 +102,12 @@ export class Commands {
     this.#notices.tell(line, outputs, this.#short().length > 0);
   }
 
-  maker(): Maker {
+  maker(project: string): Maker {
     const short = this.#short();
-    if (short.length === 0) return "outsider";
+    const isRecent = (pid: number): boolean =>
+      Date.now() - (statsOf(asBytes(markOf(project, pid)))?.mtimeMs ?? 0) < SHORT_MS;
+    // Another conversation claims what its command has made when that ends.
+    if (short.length === 0) return othersWith(project, MARK).some(isRecent) ? "unknown" : "outsider";
     return short.some(({ hasEnded }) => hasEnded) ? "command" : "unknown";
   }
 
@@ -129,6 +139,7 @@ export class Commands {
     const running = await enter();
     const underWay = { output, began: performance.now(), hasEnded: false };
     this.#underWay.add(underWay);
+    writeFileSync(markOf(files.root, process.pid), "");
     try {
       const [askedBefore, inHomeBefore] = [await waiting(), new Set(filesInHome(scratch.home))];
       const command = request.script === undefined ? job.script : commandIn(job.script);
@@ -166,6 +177,7 @@ export class Commands {
       return this.#withNextFolder(ending, job, files);
     } finally {
       this.#underWay.delete(underWay);
+      if (this.#short().length === 0) rmSync(markOf(files.root, process.pid), { force: true });
     }
   }
 }

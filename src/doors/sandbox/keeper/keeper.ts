@@ -5,6 +5,7 @@ import type { Readable, Writable } from "node:stream";
 import { HOUR_MS } from "../../../base/durations.ts";
 import { messageOf, SluicegateError } from "../../../base/errors.ts";
 import { printable } from "../../../base/printable.ts";
+import { realPlace } from "../../../guard/workspace/real-place.ts";
 import { runsOutsideByName } from "../../../guard/workspace/runs-later.ts";
 import { foresee } from "../../egress/foresee.ts";
 import type { Wishes } from "../blueprint.ts";
@@ -41,7 +42,7 @@ export class Keeper {
   readonly #env = { ...process.env };
   readonly #tickets: Tickets;
   readonly #edits = new Edits();
-  readonly #own = new OwnFiles();
+  readonly #own: OwnFiles;
   readonly #notices = new Notices();
   readonly #commands = new Commands(this.#notices);
   readonly #ports = new ForwardedPorts((line) => this.#commands.notify(line));
@@ -60,6 +61,7 @@ export class Keeper {
     this.#name = name;
     this.#folder = folder;
     this.#end = end;
+    this.#own = new OwnFiles(realPlace(dirname(name.policy)));
     this.#tickets = new Tickets(folder, (id, input, output) => void this.#answer(input, output, id));
     void this.#keepWatch();
   }
@@ -77,7 +79,7 @@ export class Keeper {
         own: this.#own,
         env: this.#env,
         folder: this.#folder,
-        maker: (): Maker => this.#commands.maker(),
+        maker: (): Maker => this.#commands.maker(realPlace(dirname(this.#name.policy))),
       };
       return Enclosure.open({ ...this.#name, ...parts, notify: (line): void => this.#commands.notify(line) });
     };
@@ -161,6 +163,9 @@ export class Keeper {
       case "editing":
         await this.#edits.begin(request.call, await this.#open());
         return null;
+      case "prompted":
+        await this.#edits.resume();
+        return null;
       case "opening":
         return this.#beforeFileTool(request.paths, request.writes);
       case "finished":
@@ -221,6 +226,8 @@ export class Keeper {
   async #enter(enclosure: Enclosure): Promise<Running> {
     await this.#edits.settled();
     const running = await enclosure.enter(this.#wishes);
+    // An edit may have begun while the sandbox was being built, and found nothing to pause.
+    await this.#edits.settled();
     await this.#temporary.copyIn(running);
     return running;
   }
@@ -253,6 +260,7 @@ export class Keeper {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#tickets.cancelAll();
+    await this.#edits.resume();
     const last = this.#enclosure;
     this.#enclosure = undefined;
     await (await last?.catch(() => undefined))?.close();

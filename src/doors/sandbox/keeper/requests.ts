@@ -44,6 +44,8 @@ export type Request =
   | { readonly type: "opening"; readonly paths: readonly string[]; readonly writes: boolean }
   /** Holds the sandbox still until that call has finished. */
   | { readonly type: "editing"; readonly call: string }
+  /** The user has spoken, so no edit waits any more. */
+  | { readonly type: "prompted" }
   /** A call has ended. The answer is what the user has yet to be told. */
   | { readonly type: "finished"; readonly call: string; readonly ran: boolean }
   | { readonly type: "close" };
@@ -55,6 +57,7 @@ export interface Answers {
   /** Those of the paths that are this conversation's own temporary files. */
   readonly opening: readonly string[];
   readonly editing: null;
+  readonly prompted: null;
   readonly finished: readonly string[];
   readonly close: null;
 }
