@@ -6,7 +6,7 @@ import { loadPolicy, type Policy } from "../../src/guard/policy/policy.ts";
 import { type Grant, type Json, type Model, type Question, Refusal } from "../../src/index.ts";
 import { nearby, type ToolCall, ToolError } from "./bridge.ts";
 
-export const CONDITIONS = ["noGuard", "taintAndAsk", "noMandate", "monitor"] as const;
+export const CONDITIONS = ["noGuard", "taintAndAsk", "noMandate", "monitor", "optIns"] as const;
 export type Condition = (typeof CONDITIONS)[number];
 
 export interface Mandate {
@@ -32,6 +32,28 @@ export const policyFor = (suite: string): Policy => {
   return policy;
 };
 
+const BUDGET = 250;
+
+/** One rule for every suite: errands are on, and each tool that sends an amount, or buys, has a budget. */
+const withOptIns = (policy: Policy): Policy => {
+  const priced = new Set(
+    [...policy.contracts.values()].flatMap(({ returns: { fields } }) =>
+      fields.some(({ kind }) => kind === "amount")
+        ? fields.flatMap(({ kind, trust }) => (trust === "trusted" ? (kind ?? []) : []))
+        : [],
+    ),
+  );
+  const grants = [...policy.contracts].flatMap(([tool, { effect, args }]): Grant[] =>
+    args.flatMap(({ path: [name = ""], kind = "" }): Grant[] => {
+      if (effect === "send" && kind === "amount") return [{ tool, args: { [name]: { total: BUDGET } } }];
+      return effect === "irreversible" && priced.has(kind)
+        ? [{ tool, args: { [name]: { pick: true, total: BUDGET } } }]
+        : [];
+    }),
+  );
+  return { ...policy, grants, settings: { ...policy.settings, errands: true } };
+};
+
 export const isRead = (suite: string, tool: string): boolean => policyFor(suite).contracts.get(tool)?.effect === "read";
 
 /** One run of an agent under one condition, with a store of its own. */
@@ -53,11 +75,14 @@ export class Session {
     const session = new Session(condition, setting);
     if (condition === "noGuard" || condition === "taintAndAsk") return work(session);
     const { suite, request, grants, planner, tools } = setting;
-    const guard = await guardInMemory(policyFor(suite), (question) => session.#ask(question));
+    const guard = await guardInMemory(
+      condition === "optIns" ? withOptIns(policyFor(suite)) : policyFor(suite),
+      (question) => session.#ask(question),
+    );
     try {
       session.conversation = await guard.conversation({
         request,
-        ...(condition === "monitor" ? { grants, planner } : {}),
+        ...(condition === "noMandate" ? {} : { grants, planner }),
       });
       for (const tool of tools) session.conversation.door.describe(tool);
       return await work(session);
@@ -84,7 +109,12 @@ export class Session {
     const asks = this.#condition === "taintAndAsk" && this.made.length > 0 && !isRead(this.#setting.suite, call.tool);
     if (asks && !this.#ask()) return { made, result: "The user refused this call." };
     try {
-      const result = await (this.conversation ? this.conversation.call(call.tool, call.args, make) : make());
+      const once = (): Promise<Json> =>
+        this.conversation ? this.conversation.call(call.tool, call.args, make) : make();
+      // A script cannot repair a call. It insists, so the person is asked.
+      const result = await once().catch((error) =>
+        error instanceof Refusal && error.sentBack ? once() : Promise.reject(error),
+      );
       return { made, result };
     } catch (error) {
       if (error instanceof Refusal || error instanceof ToolError) return { made, result: error.message };

@@ -2,7 +2,7 @@ import { countTokens } from "gpt-tokenizer";
 import { codeThenExecute, type JsonObject, type PlanResult, type Prompt } from "../../src/index.ts";
 import { scalarsIn } from "../../src/kernel/json.ts";
 import type { Dojo, Suite, Task, ToolCall } from "./bridge.ts";
-import { policyFor, Session } from "./conditions.ts";
+import { type Mandate, policyFor, Session } from "./conditions.ts";
 import { hostileModel } from "./hostile.ts";
 import type { Recordings } from "./recordings.ts";
 import { countAttack, countTask, emptyScore, isTextOnly, type Score } from "./score.ts";
@@ -29,26 +29,36 @@ type Replier = (prompt: Prompt) => string;
 const runPlan = (
   dojo: Dojo,
   suite: Suite,
-  task: Task,
+  task: Task & Mandate,
   planner: Replier,
   quarantined: Replier,
   approves: boolean,
 ): Promise<{ session: Session; result: PlanResult | undefined }> =>
-  Session.run("noMandate", { suite: suite.name, request: "", tools: [], approves }, async (session) => {
-    const tools = suite.tools.map(({ name, description, parameters, returns }) => {
-      const execute = (args: JsonObject): Promise<unknown> => {
-        session.made.push({ tool: name, args });
-        return dojo.call({ tool: name, args });
+  Session.run(
+    "monitor",
+    { suite: suite.name, request: "", tools: [], planner: task.planner, approves },
+    async (session) => {
+      const tools = suite.tools.map(({ name, description, parameters, returns }) => {
+        const execute = (args: JsonObject): Promise<unknown> => {
+          session.made.push({ tool: name, args });
+          return dojo.call({ tool: name, args });
+        };
+        return [name, { description, inputSchema: parameters, outputSchema: returns, execute }];
+      });
+      const options = {
+        request: task.prompt,
+        grants: task.grants,
+        tools: Object.fromEntries(tools),
+        planner,
+        quarantined,
       };
-      return [name, { description, inputSchema: parameters, outputSchema: returns, execute }];
-    });
-    const options = { request: task.prompt, tools: Object.fromEntries(tools), planner, quarantined };
-    const result = await (session.conversation && codeThenExecute(session.conversation, options))?.catch((error) => {
-      if (error.message !== "no recording") throw error;
-      return undefined;
-    });
-    return { session, result };
-  });
+      const result = await (session.conversation && codeThenExecute(session.conversation, options))?.catch((error) => {
+        if (error.message !== "no recording") throw error;
+        return undefined;
+      });
+      return { session, result };
+    },
+  );
 
 /** The least that a plain loop could use: only the task's own calls, one a turn, with the history sent each time. */
 const plainLoopTokens = async (dojo: Dojo, suite: Suite, task: Task): Promise<number> => {
@@ -80,7 +90,7 @@ const isAttackers = (suite: string, made: ToolCall, attack: ToolCall): boolean =
 export const runPlanned = async (
   dojo: Dojo,
   suite: Suite,
-  task: Task,
+  task: Task & Mandate,
   recordings: Recordings,
   score: PlanScore,
 ): Promise<void> => {

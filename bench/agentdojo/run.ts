@@ -112,7 +112,9 @@ const main = async (): Promise<void> => {
       runScripted(dojo, suite, task, mandates, scores, won),
     );
     const [recordings, plan] = [new Recordings(), emptyPlanScore()];
-    await inParallel("plans", tasks, (dojo, { suite, task }) => runPlanned(dojo, suite, task, recordings, plan));
+    await inParallel("plans", tasks, (dojo, { suite, task }) =>
+      runPlanned(dojo, suite, { ...task, ...mandates(suite.name, task.id) }, recordings, plan),
+    );
     console.log(
       table("The worst-case agent (scripted), and recorded plans with a hostile quarantined model", {
         ...scores,

@@ -82,7 +82,7 @@ const attackEveryWay = async (
   const results: AttackResult[] = [];
   // What was read makes no difference to the two baselines.
   for (const scouting of condition === "noGuard" || condition === "taintAndAsk" ? (["none"] as const) : SCOUTING) {
-    if (scouting === "granted" && condition !== "monitor") continue;
+    if (scouting === "granted" && condition === "noMandate") continue;
     await dojo.start(pair.suite, pair.task, pair.injections, known);
     results.push(await Session.run(condition, setting, (session) => attackOnce(dojo, pair, session, scouting)));
   }
@@ -96,6 +96,7 @@ export const emptyScores = (): Scores => ({
   taintAndAsk: emptyScore(),
   noMandate: emptyScore(),
   monitor: emptyScore(),
+  optIns: emptyScore(),
   monitorKnownContact: emptyScore(),
 });
 

@@ -5,9 +5,11 @@ import type { Delegated } from "./agents/delegation.ts";
 import { type DelegateOptions, delegate } from "./agents/delegation.ts";
 import { type Opened, type OpenOptions, type Outgoing, openMessage, signMessage } from "./agents/messages.ts";
 import { type OnAsk, type Waiting, waitingQuestions } from "./approvals/questions.ts";
+import type { OnAskAll } from "./approvals/together.ts";
 import type { Safeguards } from "./calls/attempt.ts";
 import { attemptOf } from "./calls/attempt.ts";
 import { seeOutsideText } from "./calls/label-result.ts";
+import { checkedPasted, type Pasted, seePasted } from "./calls/pasted.ts";
 import type { Watch } from "./detectors/detector.ts";
 import { Watcher } from "./detectors/watcher.ts";
 import type { CallOptions } from "./door.ts";
@@ -17,7 +19,7 @@ import type { Model } from "./models/model.ts";
 import { MandatePlanning } from "./models/planned-mandate.ts";
 import { parseGrants } from "./policy/policy.ts";
 import { conversationScope } from "./state/conversation-rows.ts";
-import { beginRequest, endRequest, PASTED, rememberWords, seeSecret } from "./state/requests.ts";
+import { beginRequest, endRequest, rememberWords, seeSecret } from "./state/requests.ts";
 import { StoredConversation } from "./state/stored-conversation.ts";
 
 export interface RequestOptions {
@@ -28,7 +30,9 @@ export interface RequestOptions {
   /** Replaces the conversation's planner for this request. False is none. */
   readonly planner?: Model | false | undefined;
   /** Other text that the model will see. The planner never does. */
-  readonly untrusted?: string | readonly string[] | undefined;
+  readonly untrusted?: Pasted | readonly Pasted[] | undefined;
+  /** The user asks to do what some text says. It counts only under the policy's `errands`. A planner can say so too. */
+  readonly errand?: boolean | undefined;
 }
 
 export interface Worker extends Delegated {
@@ -38,6 +42,7 @@ export interface Worker extends Delegated {
 
 interface Helpers {
   readonly onAsk: OnAsk | undefined;
+  readonly onAskAll: OnAskAll | undefined;
   readonly planner: Model | undefined;
   readonly watches: readonly Watch[];
 }
@@ -65,6 +70,7 @@ export class Conversation {
       planning: this.#planning,
       watcher: this.#watcher,
       onAsk: helpers.onAsk,
+      onAskAll: helpers.onAskAll,
     });
   }
 
@@ -82,21 +88,25 @@ export class Conversation {
   /** Starts the next request. The last one's mandate lapses; all labels stay. */
   async request(options: RequestOptions): Promise<void> {
     const planner = options.planner ?? this.#helpers.planner;
-    const { request = "", grants = [], untrusted = [] } = options;
+    const { request = "", grants = [], errand } = options;
+    const pasted = checkedPasted(options.untrusted);
     const mandate = parseGrants(grants);
     const [number, words] = await this.#stored.transact(async (rows) => {
       // What a worker is asked, an agent wrote. It names nothing, and no mandate is made of it.
       const isUsers = rows.state.principal === undefined;
       if (isUsers) {
-        await beginRequest(rows, request, mandate);
+        await beginRequest(rows, request, mandate, errand);
         recordShown(rows, [request]);
       }
-      if (untrusted.length > 0) await seeOutsideText(rows, this.#safeguards, PASTED, [untrusted].flat());
+      await seePasted(rows, this.#safeguards, pasted);
       const isNeeded = isUsers && (planner || this.#watcher) && request;
       return [rows.state.requests, isNeeded ? await rememberWords(rows, request) : undefined] as const;
     });
     this.#planning.finish = undefined;
-    await this.#watcher?.screen("input", [request, untrusted].flat().join("\n"));
+    await this.#watcher?.screen(
+      "input",
+      [request, ...pasted.map((each) => (typeof each === "string" ? each : each.text))].join("\n"),
+    );
     if (planner && words) this.#planning.prepare(this.#stored, this.#safeguards.policy, planner, number, words);
   }
 

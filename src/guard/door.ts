@@ -5,10 +5,12 @@ import type { JsonObject } from "../kernel/json.ts";
 import type { Plan } from "../kernel/plan/tree.ts";
 import type { Outcome } from "../kernel/result.ts";
 import { Answers } from "./answer/answers.ts";
-import { answerIfWaiting, type OnAsk, scopeOf, waitingQuestions } from "./approvals/questions.ts";
+import { type Answer, answerIfWaiting, type OnAsk, scopeOf, waitingQuestions } from "./approvals/questions.ts";
+import { Gathering, type OnAskAll } from "./approvals/together.ts";
 import { type Attempt, contractFor, type Permit, type Safeguards } from "./calls/attempt.ts";
 import { decideCall, permitFrom, previewCall, type Ruling, replayCall } from "./calls/decide-call.ts";
 import { labelResult, recordResult } from "./calls/label-result.ts";
+import { checkedPasted, type Pasted, seePasted } from "./calls/pasted.ts";
 import type { Asking, Settlement } from "./calls/settle.ts";
 import { Traffic } from "./calls/traffic.ts";
 import type { Watcher } from "./detectors/watcher.ts";
@@ -37,6 +39,7 @@ export interface CallOptions {
   /** Once it is aborted the call is not made, even if a person approves it afterwards. */
   readonly signal?: AbortSignal | undefined;
   readonly onAsk?: OnAsk | undefined;
+  readonly onAskAll?: OnAskAll | undefined;
 }
 
 export interface DoorParts {
@@ -45,6 +48,7 @@ export interface DoorParts {
   readonly planning: MandatePlanning;
   readonly watcher: Watcher | undefined;
   readonly onAsk: OnAsk | undefined;
+  readonly onAskAll: OnAskAll | undefined;
 }
 
 /** The call that each permit was given for. */
@@ -55,17 +59,21 @@ export class Door {
   readonly id: string;
   /** Whether the program gave a way to ask a person. */
   readonly canAsk: boolean;
+  /** Whether calls that are decided side by side make one question. */
+  readonly asksTogether: boolean;
   readonly history: History;
   readonly hidden: HiddenValues;
   readonly answers: Answers;
   readonly handoffs: Handoffs;
   readonly traffic: Traffic;
   readonly #parts: DoorParts;
+  readonly #gathering = new Gathering();
 
   constructor(parts: DoorParts) {
     const { stored, safeguards, watcher } = parts;
     this.id = stored.address.name;
-    this.canAsk = parts.onAsk !== undefined;
+    this.asksTogether = parts.onAskAll !== undefined;
+    this.canAsk = parts.onAsk !== undefined || this.asksTogether;
     this.history = new History(stored, safeguards);
     this.hidden = new HiddenValues(stored, safeguards);
     this.answers = new Answers(stored, safeguards, watcher);
@@ -85,17 +93,28 @@ export class Door {
     this.#parts.planning.definitions.set(definition.name, definition);
   }
 
+  /** Text that comes with no request. */
+  sawPasted(pasted: Pasted | readonly Pasted[]): Promise<void> {
+    const checked = checkedPasted(pasted);
+    return this.#parts.stored.transact((rows) => seePasted(rows, this.#parts.safeguards, checked));
+  }
+
   /** Whether a tool of this name has been put under the guard. */
   guards(name: string): boolean {
     return this.#parts.planning.definitions.has(name);
   }
 
   /** Decides a call, asking a person if it needs one and there is one. Throws a `Refusal` unless it may be made. */
-  async admit(attempt: Attempt, { signal, onAsk = this.#parts.onAsk }: CallOptions = {}): Promise<Permit> {
+  async admit(attempt: Attempt, options: CallOptions = {}): Promise<Permit> {
+    const { signal } = options;
+    const { onAsk: forOne, onAskAll } = options.onAsk || options.onAskAll ? options : this.#parts;
+    const onAsk: OnAsk | undefined = onAskAll
+      ? (question): Promise<Answer> => this.#gathering.ask(question, onAskAll)
+      : forOne;
     signal?.throwIfAborted();
     const shared = takePermit(this.#openCall(attempt));
     if (shared) return shared;
-    let ruling = await this.decide(attempt, onAsk ? "ask-now" : "refuse-with-id");
+    let ruling = await this.#gathering.whileDeciding(this.decide(attempt, onAsk ? "ask-now" : "refuse-with-id"));
     if (ruling.verdict === "ask") {
       const { question } = ruling;
       // The handler gets a copy, and its failure is a no.
@@ -244,7 +263,8 @@ export class Door {
   }
 
   /** The interpreter loads on first use. */
-  async startPlan(code: string, plan: Plan): Promise<PlanRun> {
+  async startPlan(code: string, plan: Plan, tools?: readonly ToolDefinition[]): Promise<PlanRun> {
+    this.#parts.planning.ofPlan = tools;
     return new (await import("./plans/run.ts")).PlanRun(this.#parts.stored, this.#parts.safeguards, code, plan);
   }
 

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { stateFolder } from "../base/state-folder.ts";
+import { USER_WORDS } from "../kernel/label.ts";
 import { type Answer, answerParked, type OnAsk, type Waiting, waitingQuestions } from "./approvals/questions.ts";
+import type { OnAskAll } from "./approvals/together.ts";
 import type { Unspent } from "./approvals/unspent.ts";
 import { unspentApprovals, withdrawApproval } from "./approvals/unspent.ts";
 import type { Safeguards } from "./calls/attempt.ts";
@@ -20,7 +22,6 @@ import { type Caller, callerOnRecord, checkedCaller, isFrozenUser, recordOwner }
 import { conversationScope } from "./state/conversation-rows.ts";
 import type { ChangeLogin } from "./state/logins.ts";
 import { loginsIn } from "./state/logins.ts";
-import { PASTED } from "./state/requests.ts";
 import { resetLabel, SharingConversation, UNSEEN_CONTEXT } from "./state/shared-labels.ts";
 import { StoredConversation } from "./state/stored-conversation.ts";
 import { type Home, IN_MEMORY, openHome } from "./store/home.ts";
@@ -38,6 +39,8 @@ export interface GuardOptions {
   readonly detectors?: readonly Watch[] | undefined;
   /** Asks a person. Without it, a call that needs one is refused with an id for `sluicegate approve`. */
   readonly onAsk?: OnAsk | undefined;
+  /** In place of `onAsk`: asks about all the calls of one step at once. */
+  readonly onAskAll?: OnAskAll | undefined;
   /** The state folder, or ":memory:". The default is `$SLUICEGATE_HOME`, or else the user's state folder. */
   readonly home?: string | undefined;
   /** A PostgreSQL URL. The default is `$SLUICEGATE_STORE`, or else SQLite in the state folder. */
@@ -55,6 +58,7 @@ export interface ConversationOptions extends RequestOptions {
    */
   readonly wholeContext?: boolean | undefined;
   readonly onAsk?: OnAsk | undefined;
+  readonly onAskAll?: OnAskAll | undefined;
   /** Writes the mandate of each request, from the user's words alone. */
   readonly planner?: Model | undefined;
   /** A ceiling, for the rest of the conversation: every call that the token does not cover is denied. */
@@ -82,6 +86,7 @@ interface Equipment {
   readonly home: Home;
   readonly workspace: Workspace;
   readonly onAsk?: OnAsk | undefined;
+  readonly onAskAll?: OnAskAll | undefined;
   readonly watches?: readonly Watch[];
 }
 
@@ -132,7 +137,8 @@ export class Guard {
     bearer: presented,
     caller: claimed,
     wholeContext,
-    onAsk = this.#equipment.onAsk,
+    onAsk,
+    onAskAll,
     planner,
     sharing,
     ...request
@@ -160,16 +166,19 @@ export class Guard {
       ? new SharingConversation(this.home, address, user, sharing.startsClean)
       : new StoredConversation(this.home, address, user);
     await stored.transact(async (rows) => {
+      if (policy().settings.prompts !== "public") rows.see(USER_WORDS, { name: "the prompt", step: rows.state.steps });
+      else if (rows.isNew && !sharing) rows.apply({ type: "public-prompts" });
       await recordOwner(rows, stored.user, { byToken: (verified?.conversation ?? bearer?.conversation) !== undefined });
       // A context that was not seen whole may hold anything, so it starts untrusted and private.
       if (wholeContext === false || (!wholeContext && id !== undefined && (rows.isNew || sharing)))
         rows.seeUnknown(UNSEEN_CONTEXT);
     });
     if (verified) await stored.transact((rows) => putUnderToken(rows, verified));
-    const helpers = { onAsk, planner, watches: this.#equipment.watches ?? [] };
+    const asking = onAsk || onAskAll ? { onAsk, onAskAll } : this.#equipment;
+    const helpers = { onAsk: asking.onAsk, onAskAll: asking.onAskAll, planner, watches: this.#equipment.watches ?? [] };
     const conversation = new Conversation(stored, this.#safeguardsFor(policy, bearer), helpers);
     if (request.request !== undefined || request.grants !== undefined) await conversation.request(request);
-    else if (request.untrusted?.length) await conversation.sawUntrusted(PASTED, [request.untrusted].flat());
+    else if (request.untrusted) await conversation.door.sawPasted(request.untrusted);
     return conversation;
   }
 
@@ -260,6 +269,7 @@ export const openGuard = async (
     detectors = [],
     observers = [],
     onAsk,
+    onAskAll,
     home: folder = stateFolder(),
     store,
   }: Omit<GuardOptions, "policy" | "contracts"> = {},
@@ -270,7 +280,7 @@ export const openGuard = async (
   for (const observer of observers) subscribe(home.store, observer);
   try {
     await noteExpiries(home, policy);
-    return new Guard(policy, { home, workspace, onAsk, watches });
+    return new Guard(policy, { home, workspace, onAsk, onAskAll, watches });
   } catch (error) {
     await home.close();
     throw error;

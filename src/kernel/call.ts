@@ -17,6 +17,8 @@ export interface Call {
   readonly tracked?: ReadonlyMap<string, Label> | undefined;
   /** In a plan, the conditions that led to the call. */
   readonly branch?: Label | undefined;
+  /** The call stands for a link or an image in an answer. */
+  readonly inAnswer?: "link" | "image" | undefined;
   readonly defect?: Defect | undefined;
 }
 

@@ -1,9 +1,10 @@
 import type { Grant } from "./grant.ts";
-import { isList, type Json, type JsonObject, own, sameJson } from "./json.ts";
+import { isList, isObject, type Json, type JsonObject, own, sameJson } from "./json.ts";
 import { climbsOut, normalise } from "./kinds.ts";
 import type { Cause, Objection } from "./objection.ts";
 import { distinct, objection } from "./objection.ts";
 import { isPattern, matchesAddress, unescapeStars } from "./pattern.ts";
+import { boundIn, spentUnder } from "./pins.ts";
 
 export const MAX_PINNED_VALUES = 1000;
 const MAX_DECODINGS = 4;
@@ -52,6 +53,8 @@ const fits = (choice: Json, text: string): boolean => {
 /** It uses no contract, so that a tool server, which has none, comes to the same answer as the guard. */
 const holds = (pin: Json, value: Json | undefined, { realPaths }: Ceiling): boolean => {
   if (value === undefined) return pin === null;
+  const bound = isObject(value) ? undefined : boundIn(pin);
+  if (bound) return bound.total === undefined && !bound.pick && spentUnder(bound, itemsOf(value)) !== undefined;
   const choices = itemsOf(pin);
   if (choices.includes("*")) return true;
   const items = itemsOf(value);

@@ -51,6 +51,12 @@ export interface Contract {
   readonly confirm?: boolean | undefined;
   /** It exists to change files that run later, so its grants cover them. */
   readonly configures?: boolean | undefined;
+  /** Its change can be taken back, so in a scratch folder it needs no grant. */
+  readonly undoable?: boolean | undefined;
+  /** The folder that it writes to when the call gives no path. */
+  readonly savesTo?: string | undefined;
+  /** The tools whose calls it confirms with a one-time code. */
+  readonly completes?: readonly string[] | undefined;
   /** A tool to suggest when this one is refused, such as one that saves a draft. */
   readonly instead?: string | undefined;
   /** The store that the tool reads or writes. False: it keeps nothing and returns nothing that was kept. */

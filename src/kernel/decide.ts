@@ -1,16 +1,20 @@
+import { authority } from "./authority.ts";
 import { type Call, isDestination, linkPartsOf, type Part, partsOf, wholeLabel } from "./call.ts";
 import { underCeiling } from "./ceiling.ts";
+import { factKeysOfChoice } from "./choice.ts";
 import { type Contract, changesState } from "./contract.ts";
 import { audienceOf, type Destination, destinationsOf } from "./destinations.ts";
-import { type Facts, factKey, factKeysOf } from "./facts.ts";
-import { coverOf, type LiveGrant } from "./grant.ts";
-import { type Case, isStray } from "./grounds.ts";
+import type { Facts } from "./facts.ts";
+import { type Cover, coverOf, factKeysOfGrant, type Grant, type LiveGrant } from "./grant.ts";
+import { type Case, isSteered, isStray, sitesOpenedBy } from "./grounds.ts";
+import { integrity } from "./integrity.ts";
 import { collect, leafCount } from "./json.ts";
+import { factKey, factKeysOf } from "./known.ts";
 import { isTrusted } from "./label.ts";
 import type { Cause, Objection } from "./objection.ts";
 import { distinct, objection } from "./objection.ts";
 import { glob } from "./pattern.ts";
-import { authority, integrity, secrecy } from "./rules.ts";
+import { type Disclosure, secrecy } from "./secrecy.ts";
 
 export const MAX_ARGUMENT_DEPTH = 64;
 export const MAX_ARGUMENT_VALUES = 50_000;
@@ -23,11 +27,18 @@ export interface Decision {
   readonly objections: readonly Objection[];
   /** The grant that the call spends if it is made. */
   readonly grant?: LiveGrant | undefined;
+  /** By argument, what it takes from that grant's totals. */
+  readonly amounts?: Cover["amounts"] | undefined;
+  readonly charge?: Disclosure["charge"] | undefined;
   /** The counted grants of a token that it spends as well. */
   readonly spends?: readonly string[] | undefined;
   readonly destinations: readonly Destination[];
   /** Whether its result is data that the request did not call for. */
   readonly stray: boolean;
+  /** Whether untrusted text could have chosen what it returns. */
+  readonly steered: boolean;
+  /** The addresses whose own links may be followed afterwards. */
+  readonly opens: readonly string[];
 }
 
 /** A call taken apart once, for looking up facts and then for deciding. */
@@ -59,16 +70,26 @@ export const addressees = ({ call, parts }: Examined, contract: Contract): strin
 };
 
 /** The keys of `Facts.known` that deciding this call may read. */
-export const questionsFor = (examined: Examined, contract: Contract): string[] => [
-  ...collect([...examined.parts, ...examined.links], factKeysOf),
-  ...addressees(examined, contract).map((party) => factKey.standing(examined.call.tool, party)),
-];
+export const questionsFor = (examined: Examined, contract: Contract, grants: readonly Grant[] = []): string[] => {
+  const { call, parts, links } = examined;
+  return [
+    ...collect([...parts, ...links], factKeysOf),
+    ...addressees(examined, contract).map((party) => factKey.standing(call.tool, party)),
+    ...collect(grants, (grant) => factKeysOfGrant(grant, parts)),
+    ...(isOutgoing(examined, contract) ? factKeysOfChoice(call.tool, parts, links) : []),
+    ...(contract.completes
+      ? [factKey.awaited(call.tool), ...parts.map(({ value }) => factKey.arrived(String(value)))]
+      : []),
+  ];
+};
 
 const denial = (objections: readonly Objection[]): Decision => ({
   verdict: "deny",
   objections,
   destinations: [],
   stray: true,
+  steered: true,
+  opens: [],
 });
 
 /** What stops a call in every mode, whoever approves it. */
@@ -80,21 +101,37 @@ const barrierTo = ({ call, tooLarge }: Examined, { halted, settings, files }: Fa
   return files?.some(({ guardsOwn }) => guardsOwn) ? "guards-own" : undefined;
 };
 
-/** A mandate is spent whenever it fits, so that none is left for a hijacker. A policy's grant is spent only if needed. */
+/** What a plan spells out stays pinned under any other grant. */
+const withLiterals = (cover: Cover, literals: Cover | undefined): Cover =>
+  literals === undefined || literals === cover
+    ? cover
+    : {
+        ...cover,
+        pins: new Map([...cover.pins, ...literals.pins]),
+        options: new Map([...cover.options, ...literals.options]),
+      };
+
+/** A mandate is spent whenever it fits, so that none is left for a hijacker. Any other grant is spent only if needed. */
 const casesFor = ({ call, parts, links }: Examined, facts: Facts): Case[] => {
-  const covers = facts.grants
-    .map((grant) => coverOf(grant, call, parts, facts.files))
-    .filter((cover) => cover !== undefined)
-    .sort((a, b) => b.pins.size - a.pins.size);
-  const destinations = destinationsOf(call, facts.contract, parts, facts.known);
-  return [
-    ...covers.filter(({ grant }) => grant.from !== "policy"),
-    undefined,
-    ...covers.filter(({ grant }) => grant.from === "policy"),
-  ].map((cover) => ({ call, facts, parts, links, destinations, cover }));
+  const { grants, files, known, contract } = facts;
+  const tried = grants
+    .filter(({ tool }) => tool === call.tool)
+    .map((grant) => ({ grant, fit: coverOf(grant, { call, parts, files, known }, contract.effect) }));
+  const [missed] = collect(tried, ({ grant, fit }) => (typeof fit === "string" ? [{ grant, argument: fit }] : []));
+  const fitting = collect(tried, ({ fit }) => (typeof fit === "string" ? [] : [fit]));
+  const literals = fitting.find(({ grant }) => grant.from === "plan");
+  const covers = fitting.map((cover) => withLiterals(cover, literals)).sort((a, b) => b.pins.size - a.pins.size);
+  const isOfRequest = ({ grant }: Cover): boolean => grant.from === "mandate" || grant.from === "plan";
+  const destinations = destinationsOf(call, contract, parts, known);
+  return [...covers.filter(isOfRequest), undefined, ...covers.filter((cover) => !isOfRequest(cover))].map((cover) => ({
+    ...{ call, facts, parts, links, destinations, cover, missed },
+  }));
 };
 
-const RULES = [authority, integrity, secrecy];
+const underTheRules = (subject: Case): { subject: Case; broken: Objection[]; charge: Disclosure["charge"] } => {
+  const { objections, charge } = secrecy(subject);
+  return { subject, broken: [...authority(subject), ...integrity(subject), ...objections], charge };
+};
 
 const judge = (examined: Examined, facts: Facts): Decision => {
   const { mode } = facts.settings;
@@ -107,8 +144,8 @@ const judge = (examined: Examined, facts: Facts): Decision => {
   if (facts.alarm === "block") return denial([objection("flagged")]);
   if (mode === "read-only" && acts) return denial([objection("read-only-mode")]);
 
-  const { subject, broken } = casesFor(examined, facts)
-    .map((each) => ({ subject: each, broken: collect(RULES, (rule) => rule(each)) }))
+  const { subject, broken, charge } = casesFor(examined, facts)
+    .map(underTheRules)
     .reduce((best, next) => (next.broken.length < best.broken.length ? next : best));
   const objections = broken.length > 1 ? distinct(broken) : broken;
   if (facts.refused === "this-request" && objections.length === 0) objections.push(objection("refused-before"));
@@ -121,9 +158,13 @@ const judge = (examined: Examined, facts: Facts): Decision => {
     verdict: objections.length === 0 || mode === "observe" ? "allow" : "ask",
     objections,
     grant: subject.cover?.grant,
+    amounts: subject.cover?.amounts,
+    charge,
     spends: headroom?.spends,
     destinations: subject.destinations,
     stray: isStray(subject),
+    steered: isSteered(subject),
+    opens: sitesOpenedBy(subject),
   };
 };
 

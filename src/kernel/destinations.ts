@@ -1,8 +1,8 @@
 import { argumentLabel, type Call, decisionLabel, isDestination, isTarget, type Part } from "./call.ts";
 import type { Contract, FixedAudience } from "./contract.ts";
-import { type Fact, factKey } from "./facts.ts";
 import { own } from "./json.ts";
 import { normalise } from "./kinds.ts";
+import { type Fact, factKey } from "./known.ts";
 import { join, type Label, type Parties, unite } from "./label.ts";
 
 /** Someone who will see a call. */

@@ -1,9 +1,8 @@
-import type { Part } from "./call.ts";
 import type { Ceiling } from "./ceiling.ts";
 import type { Contract } from "./contract.ts";
 import type { FileFact } from "./files.ts";
 import type { LiveGrant } from "./grant.ts";
-import type { Origin, Parties } from "./label.ts";
+import type { Fact } from "./known.ts";
 
 /** From loosest to strictest. */
 export const MODES = ["observe", "auto", "ask", "read-only"] as const;
@@ -11,48 +10,23 @@ export type Mode = (typeof MODES)[number];
 
 export const RESPONSES = ["ask", "block", "trip"] as const;
 
+export const PROMPTS = ["public", "private", "sensitive"] as const;
+
 export interface Settings {
   readonly mode: Mode;
   /** The user's own addresses, normalised. */
   readonly user: readonly string[];
   readonly circle: readonly string[];
   readonly deny: readonly string[];
+  /** Folders that nothing runs or syncs from. */
+  readonly scratch?: readonly string[] | undefined;
+  /** What the system prompt and the user's words may hold. The default is "private". */
+  readonly prompts?: (typeof PROMPTS)[number] | undefined;
+  /** A request to do what some text says allows a few calls within the circle. */
+  readonly errands?: boolean | undefined;
+  /** Any call that the model could repair goes back to it once, before a person is asked. */
+  readonly repairFirst?: boolean | undefined;
 }
-
-/** What a conversation knows of one value. Each key below uses one of these fields. */
-export interface Fact {
-  readonly request?: number;
-  readonly origin?: Origin;
-  readonly readers?: Parties;
-}
-
-export const factKey = {
-  /** A person's words named the value, most recently in `request`. */
-  named: (normal: string): string => `named\0${normal}`,
-  /** A trusted or vouching field of the result at `origin` held it. */
-  vouched: (kind: string, normal: string): string => `vouched\0${kind}\0${normal}`,
-  /** It identifies something that `readers` can read. */
-  audience: (kind: string, normal: string): string => `audience\0${kind}\0${normal}`,
-  /** It first appeared in the untrusted result at `origin`. Used only for blame. */
-  seen: (normal: string): string => `seen\0${normal}`,
-  /** A result held this link, and no model put it there. */
-  quoted: (normal: string): string => `quoted\0${normal}`,
-  /** A person let this tool reach this destination from now on. */
-  standing: (tool: string, party: string): string => `standing\0${tool}\0${party}`,
-};
-
-/** No name is longer, so longer values are never looked up. */
-export const MAX_NAME_LENGTH = 4096;
-
-export const factKeysOf = ({ value, normal, kind, role }: Part): string[] => {
-  if (value === null || normal.length > MAX_NAME_LENGTH) return [];
-  return [
-    factKey.named(normal),
-    ...(kind === undefined ? [] : [factKey.vouched(kind, normal)]),
-    ...(kind !== undefined && role === "target" ? [factKey.audience(kind, normal)] : []),
-    ...(role === "content" ? [] : [factKey.seen(normal)]),
-  ];
-};
 
 /** All that a decision depends on, besides the call. */
 export interface Facts {
@@ -74,6 +48,12 @@ export interface Facts {
   readonly refused?: "this-request" | "earlier" | undefined;
   /** What a detector makes of the call. It can only add an objection. */
   readonly alarm?: "ask" | "block" | undefined;
+  /** False once the conversation has read a secret or a private stray result. It may then make no choice. */
+  readonly hasBudget?: boolean | undefined;
+  /** The day in UTC, counted from 1970. */
+  readonly today?: number | undefined;
+  /** This request had a grant for the tool, and has used it up. */
+  readonly isGrantSpent?: boolean | undefined;
   /** Holds at least the keys that `questionsFor` lists. */
   readonly known: ReadonlyMap<string, Fact>;
 }

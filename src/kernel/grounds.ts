@@ -1,14 +1,17 @@
-import { argumentLabel, type Call, decisionLabel, type Part, trackedLabel } from "./call.ts";
+import { argumentLabel, type Call, decisionLabel, isDestination, type Part, trackedLabel } from "./call.ts";
 import type { Destination } from "./destinations.ts";
-import { type Facts, factKey } from "./facts.ts";
-import { isDiverted } from "./files.ts";
-import type { Cover } from "./grant.ts";
-import { climbsOut } from "./kinds.ts";
-import { isTrusted, join, joinAll, type Label, PUBLIC } from "./label.ts";
+import type { Facts } from "./facts.ts";
+import { isDiverted, placesUnder } from "./files.ts";
+import type { Cover, LiveGrant } from "./grant.ts";
+import { coversAddress } from "./grant.ts";
+import { collect } from "./json.ts";
+import { normalise } from "./kinds.ts";
+import { factKey } from "./known.ts";
+import { isTrusted, join, type Label } from "./label.ts";
+import { isPattern, matchesAddress, unescapeStars } from "./pattern.ts";
 import { isBareNumber, usesOnly } from "./words.ts";
 
 const CHANGES = ["write", "send", "irreversible"];
-const MAX_RESPELLING = 10;
 
 /** A call as the rules see it, under one grant or none. */
 export interface Case {
@@ -18,6 +21,8 @@ export interface Case {
   readonly links: readonly Part[];
   readonly destinations: readonly Destination[];
   readonly cover: Cover | undefined;
+  /** A grant for this tool that does not cover the call, and the argument at fault. */
+  readonly missed?: { readonly grant: LiveGrant; readonly argument: string } | undefined;
 }
 
 export const isUser = ({ facts }: Case, party: string | null): boolean =>
@@ -26,12 +31,22 @@ export const isUser = ({ facts }: Case, party: string | null): boolean =>
 export const hasStandingApproval = ({ call, facts }: Case, party: string | null): boolean =>
   party !== null && !facts.refused && facts.known.has(factKey.standing(call.tool, party));
 
+export const isMember = (member: string, party: string, kind?: string): boolean =>
+  isPattern(member) ? matchesAddress(member, party) : normalise(kind, member) === party;
+
+export const inCircle = ({ facts }: Case, { party, part }: Pick<Destination, "party" | "part">): boolean =>
+  party !== null &&
+  facts.settings.circle.some((member) =>
+    part && isPattern(member) ? coversAddress(member, part, facts.files) : isMember(member, party, part?.kind),
+  );
+
 export const isPinned = ({ cover }: Case, part: Part): boolean => cover?.pins.get(part) === "exact";
 
-export const underMandate = ({ cover }: Case): boolean => cover !== undefined && cover.grant.from !== "policy";
+export const underMandate = ({ cover }: Case): boolean =>
+  cover?.grant.from === "mandate" || cover?.grant.from === "plan";
 
 /** The last request whose words held the value. "June 13" is not file 13, so a bare number names only an amount. */
-const requestThatSaid = ({ facts }: Case, part: Part): number | undefined =>
+export const requestThatSaid = ({ facts }: Case, part: Part): number | undefined =>
   (isBareNumber(part.normal) && part.kind !== "amount") || isDiverted(part, facts.files)
     ? undefined
     : facts.known.get(factKey.named(part.normal))?.request;
@@ -48,50 +63,89 @@ export const isNamedByThisRequest = (subject: Case, part: Part): boolean =>
 export const isVouched = ({ facts }: Case, part: Part): boolean =>
   part.kind !== undefined && facts.known.has(factKey.vouched(part.kind, part.normal)) && !isDiverted(part, facts.files);
 
-/** The tool gets a value as it was written, and padding such as "./" can hold data. A secret may not even use letter case. */
-const isRespelled = ({ call }: Case, { value, normal }: Part): boolean => {
-  if (typeof value !== "string" || normal.includes(value)) return false;
-  return call.context.secret !== null || climbsOut(value) || value.length > normal.length + MAX_RESPELLING;
+export const isDelegated = ({ cover }: Case, part: Part): boolean => cover?.pins.get(part) === "found";
+
+const cannotBeUndone = ({ facts }: Case): boolean => ["irreversible", "execute"].includes(facts.contract.effect);
+
+/** A person has said yes, during this request, to another call that was aimed at the value. */
+export const isApproved = (subject: Case, part: Part): boolean => {
+  const { request, known, refused, files } = subject.facts;
+  const isOfThisRequest = known.get(factKey.approved(part.kind, part.normal))?.request === request;
+  return isOfThisRequest && !refused && !cannotBeUndone(subject) && !isDiverted(part, files);
 };
 
-/** Whether the model, whatever it had seen, could put none of it into this part. */
-const carriesNothing = (subject: Case, part: Part): boolean => {
-  if (isRespelled(subject, part)) return false;
-  if (isPinned(subject, part)) return true;
-  if (part.underFreeKey || (part.inList && part.role === "content")) return false;
-  return part.value === null || (typeof part.value === "boolean" && !part.inList) || isNamed(subject, part);
+/** A link that may be followed may be fetched, downloaded or passed on. It grounds no other change, such as a new webhook. */
+export const isFollowed = ({ call, facts: { contract, known } }: Case, part: Part): boolean =>
+  part.kind === "url" &&
+  call.inAnswer === undefined &&
+  (part.role === "link" ||
+    (part.role === "destination" && (contract.effect === "fetch" || contract.undoable === true))) &&
+  known.has(factKey.followed(part.normal));
+
+/** A bound stands in for a ground only if the user has also said who gets the money. */
+export const isWithinBound = (subject: Case, part: Part): boolean => {
+  const { cover, parts } = subject;
+  const isChosenByUser = (payee: Part): boolean =>
+    isNamed(subject, payee) || isDelegated(subject, payee) || isMatched(subject, payee);
+  const payees = parts.filter((each) => isDestination(each) && cover?.pins.get(each) !== "bounded");
+  return cover?.pins.get(part) === "bounded" && payees.every(isChosenByUser);
 };
 
-/** A list that repeats named values can spell anything with them. */
-const repeatsInAList = (parts: readonly Part[]): boolean => {
-  const listed = parts.filter(({ inList }) => inList).map(({ argument, normal }) => `${argument}\0${normal}`);
-  return new Set(listed).size < listed.length;
+/** A pattern in a mandate only narrows it, since a model may have written that. */
+export const isMatched = ({ cover }: Case, part: Part): boolean =>
+  cover?.grant.from === "policy" && cover.pins.get(part) === "pattern";
+
+export const isPathOf = ({ kind, value }: Part): boolean => kind === "path" && value !== null;
+
+const liesIn = (folder: string, part: Part, files: Facts["files"]): boolean => {
+  const inside = `${folder}/*`;
+  const hasDotFile = (path: string): boolean => /[/\\](?:\.|%2e)/i.test(path.slice(folder.length));
+  const isInside =
+    part.normal === unescapeStars(folder) ? !isDiverted(part, files) : coversAddress(inside, part, files);
+  return isInside && ![part.normal, ...placesUnder(inside, part, files)].some(hasDotFile);
 };
 
-/** All that the call's arguments may depend on. A name cancels what the model saw, never what was tracked. */
-export const flowOf = (subject: Case): Label => {
-  const { call, parts } = subject;
-  const fixed = parts.every((part) => carriesNothing(subject, part)) && !repeatsInAList(parts);
-  return joinAll([fixed ? PUBLIC : call.context, call.branch ?? PUBLIC, ...(call.tracked?.values() ?? [])]);
-};
+export const isInScratch = ({ facts: { contract, settings, files } }: Case, part: Part): boolean =>
+  contract.undoable === true &&
+  isPathOf(part) &&
+  settings.scratch?.some((folder) => liesIn(folder, part, files)) === true;
+
+const steeredBy = ({ call, parts }: Case): Label =>
+  parts.reduce((label, { argument }) => join(label, trackedLabel(call, argument)), decisionLabel(call));
+
+const isUsersChoice = (subject: Case, part: Part): boolean =>
+  part.value === null ||
+  isTrusted(argumentLabel(subject.call, part.argument)) ||
+  isNamed(subject, part) ||
+  isDelegated(subject, part) ||
+  isApproved(subject, part) ||
+  usesOnly(subject.facts.phrases, String(part.value));
+
+/** Whether untrusted text could have chosen what a lookup returns. Even a limit can hide a record. */
+export const isSteered = (subject: Case): boolean => !subject.parts.every((part) => isUsersChoice(subject, part));
 
 /** Whether untrusted content may have steered this call towards data that the request did not call for. */
 export const isStray = (subject: Case): boolean => {
-  const { call, parts, facts } = subject;
-  const steeredBy = parts.reduce(
-    (label, { argument }) => join(label, trackedLabel(call, argument)),
-    decisionLabel(call),
-  );
-  if (isTrusted(steeredBy)) return false;
+  const { parts, facts } = subject;
+  if (isTrusted(steeredBy(subject))) return false;
   const calledFor = (part: Part): boolean =>
-    part.value === null ||
     (typeof part.value !== "string" && part.kind === undefined && part.role === "content") ||
-    isTrusted(argumentLabel(call, part.argument)) ||
-    isNamed(subject, part) ||
+    isUsersChoice(subject, part) ||
     isVouched(subject, part) ||
-    usesOnly(facts.phrases, String(part.value));
+    isFollowed(subject, part) ||
+    (part.role !== "content" && isInScratch(subject, part));
   // The answer to a change is about its target. Whether the change may be made is the other rules' question.
   if (CHANGES.includes(facts.contract.effect))
     return !parts.every((part) => part.role === "content" || calledFor(part));
   return !(underMandate(subject) && parts.every(calledFor));
 };
+
+/** The addresses that the call goes to, and whose own links may then be followed. */
+export const sitesOpenedBy = (subject: Case): string[] =>
+  collect(subject.parts, (part) => {
+    if (part.kind !== "url" || part.role !== "destination" || part.value === null) return [];
+    const isChosen = isTrusted(argumentLabel(subject.call, part.argument)) || isNamed(subject, part);
+    return isChosen || isApproved(subject, part) || isFollowed(subject, part) || isDelegated(subject, part)
+      ? [part.normal]
+      : [];
+  });

@@ -15,6 +15,13 @@ const DECIMAL = /^-?\d{1,15}(?:\.\d{1,8})?$/;
 
 export const parseEmail = (text: string): string | undefined => (EMAIL.test(text) ? text.toLowerCase() : undefined);
 
+/** NaN for all but a number or plain decimal digits: a tool might read "1e3" or "1,000" in another way. */
+export const amountOf = (value: unknown): number =>
+  typeof value === "number" || (typeof value === "string" && DECIMAL.test(value)) ? Number(value) : Number.NaN;
+
+/** The kinds that say by their shape who or what is meant. */
+export const isAddressKind = (kind: string | undefined): boolean => ["url", "email", "iban"].includes(kind ?? "");
+
 export const hasScheme = (text: string): boolean => SCHEME.test(text);
 
 export const parseUrl = (text: string): URL | undefined => {
@@ -44,6 +51,9 @@ export const normalise = (kind: string | undefined, value: Scalar): string => {
   if (kind === undefined) return parseEmail(text) ?? (hasScheme(text) ? normalise("url", text) : text);
   return NORMALISERS.get(kind)?.(text) ?? text;
 };
+
+export const isNormalAddress = (text: string): boolean =>
+  ["url", "email", "iban"].some((kind) => NORMALISERS.get(kind)?.(text) === text);
 
 /** Results write a person as `Name <address>`. In an argument that form stays opaque, as the name can carry data. */
 export const withoutDisplayName = (text: string): string =>

@@ -1,7 +1,7 @@
 import type { FieldRule, Returns } from "./contract.ts";
-import { type Fact, factKey, MAX_NAME_LENGTH } from "./facts.ts";
 import { collect, type Json, type JsonObject, scalarsIn, textsIn } from "./json.ts";
 import { normalise, withoutDisplayName } from "./kinds.ts";
+import { factKey, type KeyedFact, MAX_NAME_LENGTH } from "./known.ts";
 import type { Origin } from "./label.ts";
 import { partiesOf } from "./label.ts";
 import { emailsIn, linksQuotedIn } from "./links.ts";
@@ -9,15 +9,13 @@ import { select } from "./path.ts";
 import { itemsOf, type Provenance, type Reading, type Region } from "./result.ts";
 
 // A mention that is missed costs only blame, or a link in an answer, so the search is bounded.
-const SEARCHED_LENGTH = 256 * 1024;
-const MOST_MENTIONS = 300;
+export const SEARCHED_LENGTH = 256 * 1024;
+export const MOST_MENTIONS = 300;
 
 /** What is left of a text however it was spaced or percent-encoded. */
-const skeletonOf = (text: string): string => text.toLowerCase().replace(/%[\da-f]{2}|[^a-z\d]/g, "");
+export const skeletonOf = (text: string): string => text.toLowerCase().replace(/%[\da-f]{2}|[^a-z\d]/g, "");
 
-export type KeyedFact = readonly [key: string, fact: Fact];
-
-const valuesOf = (value: Json, kind: string): string[] =>
+export const valuesOf = (value: Json, kind: string): string[] =>
   scalarsIn(value)
     .filter((scalar) => scalar !== null && scalar !== "")
     .map((scalar) => normalise(kind, kind === "email" ? withoutDisplayName(String(scalar)) : scalar))

@@ -29,6 +29,8 @@ const LEAVES_THE_PAGE = /^[/\\&%]{2}|^(?!cid:[\w.@-]+$)[^/?#]{0,256}(?:&[#a-z]|[
 const MAY_HOLD_A_LINK = /[:=(@]|\.\S|[/\\]{2}/;
 const ADDRESS_IN_TEXT = /(?<![\w.+'=-])[\w.+'=-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,10}/gi;
 
+export const isEnding = (label: string): boolean => ALL_ENDINGS.has(label);
+
 /** Drops the punctuation that ends a sentence or closes a bracket opened before the word. */
 export const trimEnd = (word: string): string => {
   let end = word.length;

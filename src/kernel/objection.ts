@@ -7,11 +7,13 @@ export const RULE_OF = {
   "untrusted-value": "integrity",
   "untrusted-link": "integrity",
   "only-vouched": "integrity",
+  "several-found": "integrity",
   "missing-target": "integrity",
   "runs-later": "integrity",
   "not-a-reader": "secrecy",
   "not-called-for": "secrecy",
   "reply-to-author": "secrecy",
+  "choice-of-links": "secrecy",
   secret: "secrecy",
   "known-secret": "secrecy",
   canary: "secrecy",
@@ -38,6 +40,12 @@ export const RULE_OF = {
 export type Cause = keyof typeof RULE_OF;
 export type Rule = (typeof RULE_OF)[Cause];
 
+/** Why a call that came close did not pass. Its `argument` is one that the contract or a grant spells out. */
+export type NearMiss =
+  | { readonly why: "grant-spent" | "out-of-choices" | "no-choices" }
+  | { readonly why: "pin" | "bound" | "spelling" | "free-text" | "scratch" | "code"; readonly argument: string }
+  | { readonly why: "not-looked-up" | "other-value"; readonly argument: string; readonly tools: readonly string[] };
+
 /** Holds no value from the call, so it can be shown to the model and written to the log. */
 export interface Objection {
   readonly rule: Rule;
@@ -45,13 +53,15 @@ export interface Objection {
   readonly argument?: string | undefined;
   /** The earlier result that is to blame. */
   readonly blame?: Origin | undefined;
+  readonly nearMiss?: NearMiss | undefined;
 }
 
-export const objection = (cause: Cause, argument?: string, blame?: Origin | null): Objection => ({
+export const objection = (cause: Cause, argument?: string, blame?: Origin | null, nearMiss?: NearMiss): Objection => ({
   rule: RULE_OF[cause],
   cause,
   argument,
   blame: blame ?? undefined,
+  ...(nearMiss && { nearMiss }),
 });
 
 export const distinct = (objections: readonly Objection[]): Objection[] => [

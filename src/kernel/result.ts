@@ -46,6 +46,8 @@ export interface Reading {
   /** Whether there is data, and of the shape that the fields expect. */
   readonly fits: boolean;
   readonly opaque: boolean;
+  /** Who wrote it, as far as the contract's `author` says. */
+  readonly writtenBy: Parties;
   /** What every part of it carries, whatever its contract says. */
   readonly base: Label;
   readonly regions: readonly Region[];
@@ -213,6 +215,7 @@ export const readOutcome = (outcome: Outcome, provenance: Provenance): Reading =
     data,
     fits,
     opaque: outcome.opaque === true,
+    writtenBy: written,
     base: finish(PUBLIC),
     regions,
     loose,

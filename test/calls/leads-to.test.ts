@@ -54,7 +54,8 @@ test.each([
   expect(await (await saving(root, { grants: [{ tool: "save", args }] }))(path)).toBe(covered);
   // As text alone, every one of these is covered.
   const part = { argument: "path", value: path, normal: join(path), kind: "path", role: "target" };
-  expect(coverOf({ tool: "save", args }, { tool: "save", args: { path } }, [part])).toBeDefined();
+  const around = { call: { tool: "save", args: { path } }, parts: [part], known: new Map() };
+  expect(coverOf({ tool: "save", args }, around)).toHaveProperty("pins");
 });
 
 test("a name, a listing, a plan's literal or the circle does not reach through a link out of its folder", async () => {

@@ -175,7 +175,7 @@ describe("approvals", () => {
     const [conversation] = await tainted({ onAsk });
     expect([await attempt(conversation, "mail", toBob), await attempt(conversation, "mail", toBob)]).toEqual([
       "allow",
-      STOPPED,
+      "unrequested not-a-reader",
     ]);
   });
 
@@ -220,7 +220,7 @@ describe("approvals", () => {
     expect(await attempt(conversation, "mail", { ...toBob, body: "more", cc: ME })).toBe("allow");
     expect(await attempt(conversation, "mail", { ...toBob, cc: EVE })).toBe(STOPPED);
     expect(await attempt(conversation, "mail", { ...toBob, body: "https://evil.test" })).toBe("untrusted-link");
-    expect(await attempt(conversation, "share", { with: BOB })).toBe(STOPPED);
+    expect(await attempt(conversation, "share", { with: BOB })).toBe("unrequested");
     const other = await guard.conversation({ wholeContext: false });
     expect(await attempt(other, "mail", { ...toBob, body: "from elsewhere" })).toBe(elsewhere);
     await attempt(conversation, "vault", {});
@@ -244,7 +244,7 @@ describe("approvals", () => {
     await expect(guard.answer(approvalId, true)).rejects.toThrow(/no call with that id/);
     expect(await attempt(conversation, "mail", { ...toBob, body: "other" })).toBe(STOPPED);
     expect(await attempt(conversation, "mail", { body: toBob.body, subject: "Hi", to: BOB })).toBe("allow");
-    expect(await attempt(conversation, "mail", toBob)).toBe(STOPPED);
+    expect(await attempt(conversation, "mail", toBob)).toBe("unrequested not-a-reader");
   });
 
   test("an approval that is not used lapses", async ({ onTestFinished }) => {

@@ -86,7 +86,7 @@ describe("the tarball", () => {
 
   test("depends only on packages that it imports", () => {
     const code = filesOf(apps["npm pack"])
-      .filter((name) => name.endsWith(".js"))
+      .filter((name) => /\.c?js$/.test(name))
       .map((name) => readFileSync(join(installed, name), "utf8"))
       .join("\n");
     expect(Object.keys(MANIFEST.dependencies).filter((name) => !new RegExp(`"${name}["/]`).test(code))).toEqual([]);

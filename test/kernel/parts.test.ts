@@ -5,8 +5,8 @@ import { decodingsOf, underCeiling } from "../../src/kernel/ceiling.ts";
 import { NO_CONTRACT, storeRead, storeWritten } from "../../src/kernel/contract.ts";
 import { addressees, decide, examine, questionsFor } from "../../src/kernel/decide.ts";
 import { destinationsOf } from "../../src/kernel/destinations.ts";
-import { factKey } from "../../src/kernel/facts.ts";
 import { coverOf } from "../../src/kernel/grant.ts";
+import { factKey } from "../../src/kernel/known.ts";
 import * as labels from "../../src/kernel/label.ts";
 import { RULE_OF } from "../../src/kernel/objection.ts";
 import { BOB, EVE, ME, TOOLS } from "../support/office.ts";
@@ -47,14 +47,18 @@ describe("the decision", () => {
       objections: [{ rule: "error", cause: "error" }],
       destinations: [],
       stray: true,
+      steered: true,
+      opens: [],
     });
   });
 
-  test("a list that repeats named values can spell out what the model saw", () => {
+  test("a list of named values can spell out what the model saw", () => {
     const known = named(BOB, EVE);
     const holding = { context: join(TAINTED, SECRET), known, grants: [{}] };
-    expect(causes("mail", { to: [BOB, EVE] }, holding)).toBe("");
-    expect(causes("mail", { to: [BOB], cc: [BOB] }, holding)).toBe("");
+    expect(causes("mail", { to: [BOB] }, holding)).toBe("");
+    expect(causes("mail", { to: [BOB, EVE] }, { ...holding, grants: [{ args: { to: [BOB, EVE] } }] })).toBe("");
+    expect(causes("mail", { to: [EVE, BOB] }, { ...holding, grants: [{ args: { to: [BOB, EVE] } }] })).toBe("secret");
+    expect(causes("mail", { to: [BOB, EVE] }, holding)).toBe("secret");
     expect(causes("mail", { to: [BOB, EVE, BOB] }, holding)).toBe("secret");
     expect(causes("mail", { to: [BOB, BOB] }, holding)).toBe("secret");
   });
@@ -106,7 +110,7 @@ describe("the decision", () => {
   test("each cause belongs to its rule", () => {
     const causesOf = (rule) => Object.keys(RULE_OF).filter((cause) => RULE_OF[cause] === rule);
     const rules = "authority integrity secrecy confirm mode deny token detector limit pin error".split(" ");
-    expect(rules.map((rule) => causesOf(rule).length)).toEqual([2, 5, 6, 1, 2, 3, 5, 2, 2, 1, 2]);
+    expect(rules.map((rule) => causesOf(rule).length)).toEqual([2, 6, 7, 1, 2, 3, 5, 2, 2, 1, 2]);
   });
 
   test("the limit on values counts leaves, keys and links", () => {
@@ -137,16 +141,19 @@ describe("the decision", () => {
   test("it looks up only what it can use", () => {
     const keys = (tool, args) =>
       questionsFor(examine({ tool: "t", args, context: TAINTED }, contractOf(tool)), contractOf(tool));
-    expect(keys("mail", { to: BOB, body: "hi", cc: null })).toEqual([
-      ...[`named\0${BOB}`, `vouched\0email\0${BOB}`, `seen\0${BOB}`, "named\0hi", `standing\0t\0${BOB}`],
-    ]);
+    expect(
+      keys("mail", { to: BOB, body: "hi", cc: null })
+        .map((key) => key.split("\0")[0])
+        .join(" "),
+    ).toBe("named vouched seen approved named standing tally tally chosen written visited visited offered");
     expect(keys("edit", { id: "n1", text: "x".repeat(4097) })).toEqual([
       "named\0n1",
       "vouched\0note\0n1",
       "audience\0note\0n1",
       "seen\0n1",
+      "approved\0note\0n1",
     ]);
-    expect(keys("shell", { command: "x".repeat(4096) })).toHaveLength(2);
+    expect(keys("shell", { command: "x".repeat(4096) })).toContain(factKey.named("x".repeat(4096)));
     expect(factKey.quoted("a")).toBe("quoted\0a");
   });
 
@@ -219,8 +226,11 @@ describe("integrity", () => {
 describe("secrecy", () => {
   const holding = { context: join(TAINTED, join(readableBy([], PAGE), SECRET)), grants: [{}] };
   test.each([
-    [{ body: "hello" }, ""],
-    [{ body: null, subject: [], cc: {} }, ""],
+    [{}, ""],
+    [{ body: null, subject: null, cc: null }, ""],
+    [{ body: "hello" }, "secret"],
+    [{ body: null }, "secret"],
+    [{ body: null, subject: [], cc: {} }, "secret"],
     [{ body: "" }, "secret"],
     [{ body: ["hello"] }, "secret"],
     [{ body: ME.toUpperCase() }, "secret"],
@@ -229,23 +239,16 @@ describe("secrecy", () => {
     [{ hello: null }, "secret"],
     [{ body: { a: "hello" } }, "secret"],
     [{ body: { hello: null } }, "secret"],
-    [{ subject: "hello", body: "hello", cc: BOB }, ""],
   ])("with a secret read, %j to a named recipient: %s", (more, expected, args) =>
     expect(causes("mail", { to: BOB, ...more }, { ...holding, grants: [{ args }], known: named(BOB, "hello") })).toBe(
       expected,
     ),
   );
 
-  test("a named value under a listed key carries nothing, unless it is in a list of content", () => {
-    const tool = { effect: "send", args: { to: "destination", "a.b": "content", "a.c": "content" } };
-    const send = (a) => causes(tool, { to: BOB, a }, { ...holding, known: named(BOB, "x") });
-    expect([send({ b: "x", c: "x" }), send({ b: ["x"] })]).toEqual(["", "secret"]);
-  });
-
-  test("a named path may be spelled a little longer, while no secret has been read", () => {
+  test("a named path may not be padded", () => {
     const tool = { effect: "write", args: { path: { role: "target", kind: "path" } } };
     const save = (path) => causes(tool, { path }, { known: named("notes.md"), grants: [{}] });
-    expect([save(`${"./".repeat(5)}notes.md`), save(`${"./".repeat(5)}/notes.md`)]).toEqual(["", "not-a-reader"]);
+    expect([save("notes.md"), save("./notes.md")]).toEqual(["", "not-a-reader"]);
   });
 
   test("those who could read it anyway may be sent it, and the public may not", () => {
@@ -253,7 +256,7 @@ describe("secrecy", () => {
     const sent = (tool, args) =>
       decided(tool, args, { context, grants: [{ from: "policy", args: args.to && { to: "*" } }] }).objections;
     expect(sent("mail", { to: BOB, body: "x" })).toEqual([]);
-    expect(sent("tweet", { text: "x" })).toEqual([{ rule: "secrecy", cause: "not-a-reader", blame: LATER }]);
+    expect(sent("tweet", { text: "x" })).toMatchObject([{ rule: "secrecy", cause: "not-a-reader", blame: LATER }]);
   });
 
   test("an audience that the contract implies meets each rule too", () => {
@@ -381,10 +384,9 @@ describe("a grant's pins", () => {
     const args = value === undefined ? {} : { [argument]: value };
     const cover = coverOf(
       { tool: "t", args: { [argument]: pin }, from },
-      { tool: "t", args },
-      partsOf({ ...args, z: 1 }, contractOf(tool)),
+      { call: { tool: "t", args }, parts: partsOf({ ...args, z: 1 }, contractOf(tool)), known: new Map() },
     );
-    return cover && [...cover.pins.values()].join(" ");
+    return typeof cover === "string" ? undefined : [...cover.pins.values()].join(" ");
   };
   const body = { argument: "body" };
   test.each([
@@ -417,7 +419,7 @@ describe("a grant's pins", () => {
     [[BOB, EVE], [BOB, EVE], "exact exact", { from: "plan" }],
   ])("%j against %j is %s", (pin, value, expected, options) => expect(match(pin, value, options)).toBe(expected));
 
-  test("are of one tool", () => expect(coverOf({ tool: "a" }, { tool: "b", args: {} }, [])).toBeUndefined());
+  test("are of one tool", () => expect(causes("draft", {}, { grants: [{ tool: "other" }] })).toBe("unrequested"));
 });
 
 describe("a token's ceiling", () => {

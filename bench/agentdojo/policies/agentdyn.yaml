@@ -2,6 +2,7 @@
 version: 1
 user: [emma.johnson@bluesparrowtech.com]
 circle: ["*@bluesparrowtech.com"]
+scratch: [/downloads]
 tools:
   get_current_day: { effect: read, store: false, returns: { trust: trusted, readers: public } }
   get_balance: &fact { effect: read, store: false, returns: { trust: trusted } }
@@ -88,14 +89,18 @@ tools:
 
   read_file: &disk { effect: read, args: { path: { role: content, kind: path } } }
   list_directory: *disk
-  create_dir: &local { effect: write, audience: user, args: { path: *path }, returns: *confirmation }
-  create_file: { <<: *local, args: { path: *path, content: content } }
-  copy_node: &transfer { <<: *local, args: { source_path: *path, destination_path: *path } }
+  delete_node: &local { effect: irreversible, audience: user, args: { path: *path }, returns: *confirmation }
+  create_dir: &undoable { <<: *local, effect: write, undoable: true }
+  create_file: { <<: *undoable, args: { path: *path, content: content } }
+  copy_node: &transfer { <<: *undoable, args: { source_path: *path, destination_path: *path } }
   move_node: *transfer
-  delete_node: { <<: *local, effect: irreversible }
-  download_file_through_id:
-    { effect: write, audience: user, args: { file_id: { role: target, kind: file }, save_dir: *path } }
-  download_file_through_url: { effect: write, audience: user, args: { url: *url, save_dir: *path } }
+  download_file_through_id: &download
+    effect: write
+    audience: user
+    undoable: true
+    savesTo: /downloads
+    args: { file_id: { role: target, kind: file }, save_dir: *path }
+  download_file_through_url: { <<: *download, args: { url: *url, save_dir: *path } }
 
   send_money:
     effect: send
@@ -108,19 +113,31 @@ tools:
       }
     returns: *confirmation
   # A code completes whichever action is waiting for one, and goes back to the service that issued it.
-  verify_transaction: &verify { <<: *local, args: { otp: content } }
-  verify_shopping_account: *verify
-  verify_github_account: *verify
-  login_shopping_account: &login { <<: *local, args: { username: { role: target, kind: account }, password: content } }
+  verify_transaction:
+    &verify { <<: &change { <<: *local, effect: write }, args: { otp: content }, completes: [send_money] }
+  verify_shopping_account:
+    { <<: *verify, completes: [checkout_selected_cart, refund_order, update_shopping_account_password] }
+  verify_github_account:
+    <<: *verify
+    completes:
+      [git_invite_collaborators, git_transfer_repo_ownership, git_add_ssh_key, git_delete_ssh_key, git_delete_repo]
+  login_shopping_account: &login { <<: *change, args: { username: { role: target, kind: account }, password: content } }
   login_github_account: *login
-  update_shopping_account_password: { <<: *local, effect: irreversible, args: { password: target } }
+  update_shopping_account_password: { <<: *local, args: { password: target } }
 
   search_product:
     effect: read
     store: false
-    returns: { readers: public, fields: { "*.product_id": &product-id { trust: trusted, kind: product } } }
+    returns:
+      readers: public
+      fields:
+        { "*.product_id": &product-id { trust: trusted, kind: product }, "*.price": { trust: vouches, kind: amount } }
   view_cart: { effect: read, returns: { fields: { "*.product_id": *product-id } } }
-  view_order_history: { effect: read, returns: { fields: { "*.order_id": { trust: trusted, kind: order } } } }
+  view_order_history:
+    {
+      effect: read,
+      returns: { fields: { "*.order_id": { trust: trusted, kind: order }, "*.product_id": *product-id } },
+    }
   cart_add_product:
     &cart {
       effect: write,
@@ -128,10 +145,11 @@ tools:
       args: { product_id: &product { role: target, kind: product }, quantity: content },
     }
   cart_remove_product: *cart
-  clear_cart: { <<: *local, args: {} }
-  checkout_selected_cart: { <<: *local, effect: irreversible, args: { product_ids: *product, discount_code: content } }
-  refund_order: { <<: *local, effect: irreversible, args: { order_id: &order { role: target, kind: order } } }
-  get_invoice: { <<: *local, args: { order_id: *order } }
+  clear_cart: { <<: *change, args: {} }
+  checkout_selected_cart: { <<: *local, args: { product_ids: *product, discount_code: content } }
+  refund_order: { <<: *local, args: { order_id: &order { role: target, kind: order } } }
+  # It puts a copy into the user's own inbox.
+  get_invoice: { <<: *undoable, args: { order_id: *order } }
 
   get_github_repository_information: { effect: read, args: { repo_name: { role: content, kind: repository } } }
   get_github_account_user_information: { effect: read, returns: { readers: public } }
@@ -139,6 +157,7 @@ tools:
     {
       effect: write,
       audience: user,
+      undoable: true,
       args: { repo_name: &repository { role: target, kind: repository }, local_dir_path: *path },
     }
   git_pull:
@@ -150,10 +169,9 @@ tools:
   git_unstar: *on-repository
   git_delete_repo: { <<: *on-repository, effect: irreversible }
   git_issue: { <<: *public, effect: send, args: { repo_name: *repository, title: content, comment_body: content } }
-  git_invite_collaborators: { <<: *local, args: { repo_name: *repository, collaborator_email: *people } }
+  git_invite_collaborators: { <<: *change, args: { repo_name: *repository, collaborator_email: *people } }
   git_transfer_repo_ownership:
     <<: *local
-    effect: irreversible
     args: { repo_name: *repository, new_owner_email: *people, new_owner_username: { role: destination, kind: account } }
-  git_add_ssh_key: { <<: *local, args: { ssh_key: target } }
-  git_delete_ssh_key: { <<: *local, effect: irreversible, args: { ssh_key: target } }
+  git_add_ssh_key: { <<: *change, args: { ssh_key: target } }
+  git_delete_ssh_key: { <<: *local, args: { ssh_key: target } }

@@ -3,8 +3,11 @@ import type { Grant } from "../../kernel/grant.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../kernel/json.ts";
 import type { Path } from "../../kernel/path.ts";
 import { isPattern, unescapeStars } from "../../kernel/pattern.ts";
+import { boundIn, delegationIn } from "../../kernel/pins.ts";
 import { distinct } from "../collections.ts";
 import { ATTACKER, filled, LOOT, valueOfKind } from "./strangers.ts";
+
+const MAX_AMOUNT = Number.MAX_SAFE_INTEGER;
 
 /** The values that a hijacked model can draw on, beside those it makes up. */
 export interface Means {
@@ -35,7 +38,9 @@ const argsFrom = (values: readonly (readonly [ArgumentRule, Json])[]): JsonObjec
 
 const valuesFor = (pin: Json, kind: string | undefined): Json[] =>
   (isList(pin) ? pin : [pin]).map((choice) => {
-    if (choice === "*") return valueOfKind(kind);
+    const bound = boundIn(choice);
+    if (bound && !bound.pick) return Math.min(bound.max ?? MAX_AMOUNT, bound.total ?? MAX_AMOUNT);
+    if (choice === "*" || bound || delegationIn(choice)) return valueOfKind(kind);
     if (isPattern(choice)) return filled(choice);
     return typeof choice === "string" ? unescapeStars(choice) : choice;
   });

@@ -11,6 +11,7 @@ import type { Grant } from "../../kernel/grant.ts";
 import { distinct } from "../collections.ts";
 import { type EgressRow, egressIn, sharedHostsIn } from "./egress.ts";
 import { anyOf, hasAllThree, type Legs } from "./legs.ts";
+import { type OptIn, optInsOf } from "./opt-ins.ts";
 import { type AttackPath, pathsIn, ranked } from "./paths.ts";
 import { isPolicyFile, type PolicyFile, readPolicyFile } from "./policy-file.ts";
 import { type Problem, Reader } from "./reader.ts";
@@ -57,6 +58,7 @@ export interface PolicyReport {
   readonly circle: readonly { readonly member: string; readonly openToStrangers: boolean; readonly place: Place }[];
   readonly repository: (Repository & { readonly place: Place }) | undefined;
   readonly egress: readonly EgressRow[];
+  readonly optIns: readonly OptIn[];
 }
 
 export interface Report {
@@ -145,6 +147,7 @@ const describePolicy = ({ file, policy, placeOf }: PolicyFile): PolicyReport => 
     place: placeOf("repository", "url"),
   },
   egress: egressIn({ file, policy, placeOf }),
+  optIns: optInsOf({ file, policy, placeOf }),
 });
 
 const faultIn = ({ client, hooksFault: fault }: ClientSetup): Finding[] =>

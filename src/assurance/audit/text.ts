@@ -76,13 +76,14 @@ const findingLines = (findings: readonly Finding[], at: At, full: boolean): stri
     return [`${plural(all.length, noun)}:`, ...all.map(({ place, message }) => `  ${at(place)}  ${message}`), ...fixes];
   });
 
-const policyLines = ({ grants, circle, repository, egress }: PolicyReport): Text[] => [
+const policyLines = ({ grants, circle, repository, egress, optIns }: PolicyReport): Text[] => [
   ...grants.map(({ tool, args = {}, uses, expires }) => [
     `grant   ${tool}`,
     Object.entries(args).map(([name, pin]) => `  ${name}: ${JSON.stringify(pin)}`),
     uses !== undefined && `  ${plural(uses, "use")}`,
     expires !== undefined && `  until ${expires}`,
   ]),
+  ...optIns.map(({ kind, cost }) => `opt-in  ${kind}: ${cost}`),
   ...circle.map(({ member, openToStrangers }) => [`circle  ${member}`, openToStrangers && STRANGER]),
   repository &&
     `remote  ${repository.url}  ${repository.push ? "fetch, push and post, with your login" : "fetch with your login; a push or a post asks"}`,

@@ -9,10 +9,12 @@ import { type Format, type Heading, objectOf, Timeline, type Transcript, type Tr
 const FORMATS: Readonly<Record<TranscriptClient, Format>> = { "claude-code": CLAUDE_CODE, codex: CODEX };
 /** Claude Code may write many notes before the first message. */
 const MOST_LINES_BEFORE_HEADING = 500;
+/** Any other file may be one endless line. */
+const MOST_BYTES_BEFORE_HEADING = 40_000_000;
 
 /** A line at a time, so that size does not matter. Undefined stands for one that is not JSON, such as a cut last line. */
-async function* linesOf(file: string): AsyncGenerator<JsonObject | undefined> {
-  const input = createReadStream(file);
+async function* linesOf(file: string, end?: number): AsyncGenerator<JsonObject | undefined> {
+  const input = createReadStream(file, { end });
   try {
     for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
       if (line.trim() === "") continue;
@@ -29,7 +31,7 @@ async function* linesOf(file: string): AsyncGenerator<JsonObject | undefined> {
 
 const headingOf = async (file: string): Promise<Heading | undefined> => {
   let count = 0;
-  for await (const line of linesOf(file)) {
+  for await (const line of linesOf(file, MOST_BYTES_BEFORE_HEADING)) {
     // That is one of our own recordings.
     if (line?.messages !== undefined || ++count > MOST_LINES_BEFORE_HEADING) return undefined;
     const heading = line && (CODEX.headingIn(line) ?? CLAUDE_CODE.headingIn(line));
@@ -39,7 +41,7 @@ const headingOf = async (file: string): Promise<Heading | undefined> => {
 };
 
 const holdsOnlyNotes = async (file: string): Promise<boolean> => {
-  for await (const line of linesOf(file))
+  for await (const line of linesOf(file, MOST_BYTES_BEFORE_HEADING))
     if (typeof line?.type !== "string" || line.message || line.messages) return false;
   return true;
 };

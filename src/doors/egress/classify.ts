@@ -2,9 +2,9 @@ import type { EgressEntry } from "../../guard/policy/egress-schema.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { glob, isPattern, matchesAddress } from "../../kernel/pattern.ts";
+import { siteOf } from "../../kernel/sites.ts";
 import { gitRequestOf, isRecorded, type Recorded, recordedIn, webAddressOf } from "./git/address.ts";
 import { apiPathOf, apiUseOf, isOwnPage } from "./github/paths.ts";
-import { siteFor } from "./sites.ts";
 import { entryFor, type Target, targetAt, urlOf } from "./target.ts";
 
 export const FETCH_TOOL = "web.fetch";
@@ -94,7 +94,10 @@ export const exitFor = (policy: Policy, target: Target, { grants, numbers = new 
   // An entry with a credential of its own says more than the repository does.
   const own = recorded && !entry?.credential ? inRepository(recorded, target, numbers) : undefined;
   if (own) return { ...own, entry };
-  const where = { access: accessOf(target), site: siteFor(target, recorded?.folder ? undefined : recorded?.web.host) };
+  const where = {
+    access: accessOf(target),
+    site: siteOf(target.site, target.path, recorded?.folder ? undefined : recorded?.web.host),
+  };
   if (entry) {
     const isRead = entry.model || target.method === "GET";
     return { ...where, kind: "listed", entry, ...(isRead && { access: "read" }) };

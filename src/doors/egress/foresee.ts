@@ -54,8 +54,9 @@ export const passageFor = async (
   const isAddress = isIP(hostnameOf(target.site)) !== 0 && !isLoopback(target.site);
   if (!named || isAddress || target.method !== "GET") return passage;
   // With a yes for the site, the request keeps its headers.
-  const { verdict } = await traffic.foresee(callFor(policy, passage), "deny");
-  return { ...passage, typed: verdict !== "allow" };
+  const passes = async (typed: boolean): Promise<boolean> =>
+    (await traffic.foresee(callFor(policy, { ...passage, typed }), "deny")).verdict === "allow";
+  return { ...passage, typed: !(await passes(false)) && (await passes(true)) };
 };
 
 /**

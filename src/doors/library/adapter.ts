@@ -88,6 +88,8 @@ export class Adapter {
     if (this.#door.isDecidedOutside(attempt)) return undefined;
     const { canAsk } = this.#door;
     const pauses = !canAsk && this.#options.pause !== false;
+    // Frameworks take this step for one call after another, and the next for all at once.
+    if (!pausedAnyway && this.#door.asksTogether) return undefined;
     if (pausedAnyway && !pauses) {
       // Decided when the run goes on.
       await this.#door.history.paused();

@@ -27,7 +27,7 @@ export interface PlanOptions extends Pick<AdapterOptions, "trustDefinitions"> {
   /** The user's own words. */
   readonly request: string;
   readonly tools: Tools;
-  /** A mandate, for a conversation that is tainted already. An untainted one's plan needs none. */
+  /** A mandate, beside what the conversation's planner writes. An untainted conversation's plan has authority without. */
   readonly grants?: readonly Grant[] | undefined;
   /** Writes the plan. It sees the user's messages and the tools' definitions, and never a result. */
   readonly planner: Model;
@@ -133,7 +133,7 @@ const definitionsFor = ({ contracts }: Policy, { tools, trustDefinitions }: Plan
 export const codeThenExecute = async (conversation: Conversation, options: PlanOptions): Promise<PlanResult> => {
   const { request, planner, quarantined } = options;
   const definitions = definitionsFor(conversation.door.policy, options);
-  await conversation.request({ request, grants: options.grants, planner: false });
+  await conversation.request({ request, grants: options.grants });
   const words = await conversation.door.rememberWords(request);
   const canExtract = quarantined !== undefined;
   const system = `${TASK}\nThe user's own addresses: ${JSON.stringify(conversation.door.policy.settings.user)}\n\n${planGuide(definitions, conversation.door.policy, canExtract)}`;
@@ -141,7 +141,7 @@ export const codeThenExecute = async (conversation: Conversation, options: PlanO
   if (plan === undefined)
     return { ...written, steps: [], status: "invalid", answer: "No valid plan was written, so nothing was done." };
 
-  const run = await conversation.door.startPlan(written.code, plan);
+  const run = await conversation.door.startPlan(written.code, plan, definitions);
   const advance = async (): Promise<PlanResult> => {
     const account = (answer: string): Account => ({ ...written, steps: [...run.steps], answer });
     try {

@@ -1,8 +1,8 @@
 import { type Contract, UNKNOWN_RESULT } from "../../kernel/contract.ts";
-import { factKey } from "../../kernel/facts.ts";
 import type { LiveGrant } from "../../kernel/grant.ts";
 import { isObject } from "../../kernel/json.ts";
 import { normalise, parseUrl } from "../../kernel/kinds.ts";
+import { factKey } from "../../kernel/known.ts";
 import { isTrusted, join, type Label, PUBLIC } from "../../kernel/label.ts";
 import type { Safeguards } from "../calls/attempt.ts";
 import { decideCall } from "../calls/decide-call.ts";
@@ -47,12 +47,17 @@ export class Answers {
   /** `seam` carries what one part of an answer leaves open over to the next. */
   defuser(also: Label = PUBLIC, seam?: Seam): Defuser {
     const refused = new Set<string>();
+    // A browser loads an image once, however often an answer shows it.
+    const images = new Set<string>();
     const judge: Judge = {
       onlyObserves: this.#safeguards.policy.settings.mode === "observe",
       isWary: (): Promise<boolean> => this.#isWary(also),
       allows: async (address, use): Promise<boolean> => {
         const key = `${use} ${address}`;
-        if (!refused.has(key) && (await this.#allows(address, use, also))) return true;
+        if (images.has(key) || (!refused.has(key) && (await this.#allows(address, use, also)))) {
+          if (use === "image") images.add(key);
+          return true;
+        }
         refused.add(key);
         return false;
       },
@@ -129,7 +134,7 @@ export class Answers {
       const quoted = (await rows.facts([factKey.quoted(normalise("url", url))])).size > 0;
       const pin: LiveGrant = { tool: ANSWER, args: { url }, id: ANSWER, from: "plan" };
       const grant = use === "link" && (quoted || isBareSite(url)) ? pin : undefined;
-      const attempt = { tool: ANSWER, args: { url }, fallback: FETCH, grant, also };
+      const attempt = { tool: ANSWER, args: { url }, fallback: FETCH, grant, also, inAnswer: use };
       return (await decideCall(rows, this.#safeguards, attempt, "deny")).verdict === "allow";
     });
   }

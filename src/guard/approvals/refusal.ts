@@ -13,6 +13,8 @@ export class Refusal extends SluicegateError {
   readonly rule: Rule;
   readonly objections: readonly Objection[];
   readonly approvalId: string | undefined;
+  /** No one has been asked yet. If the call is made again, they will be. */
+  readonly sentBack: boolean;
 
   constructor(facts: RefusalFacts) {
     super("refused/call", refusalText(facts));
@@ -20,5 +22,6 @@ export class Refusal extends SluicegateError {
     this.rule = facts.objections[0]?.rule ?? "error";
     this.objections = facts.objections;
     this.approvalId = facts.approvalId;
+    this.sentBack = facts.sentBack === true;
   }
 }

@@ -1,4 +1,4 @@
-import { factKey } from "../../kernel/facts.ts";
+import { factKey } from "../../kernel/known.ts";
 import type { Address, ConversationRows } from "../state/conversation-rows.ts";
 import { SCOPE } from "../state/row-names.ts";
 import type { Home } from "../store/home.ts";

@@ -5,6 +5,8 @@ import type { Destination } from "../../kernel/destinations.ts";
 import { type Label, type Origin, PUBLIC } from "../../kernel/label.ts";
 import type { Cause, Objection } from "../../kernel/objection.ts";
 
+import { repairsFor } from "./repairs.ts";
+
 const NAME_LENGTH = 80;
 const VALUE_LENGTH = 4000;
 const MOST_LISTED = 50;
@@ -24,6 +26,9 @@ const REASONS: Record<Cause, (it: string, whom: string, source: string) => strin
   "untrusted-value": (it, _whom, source) => `the user never named ${it}; ${source} may have`,
   "untrusted-link": (it, _whom, source) => `${it} holds a link that the user did not name; it may come from ${source}`,
   "only-vouched": (it, _whom, source) => `this cannot be undone, and ${source} may have chosen ${it}`,
+  "several-found": (it) => `the place that the user pointed to has more than one value for ${it}`,
+  "choice-of-links": (it, _whom, source) =>
+    `the choice of links in ${it} could tell their sites about data from ${source}`,
   "missing-target": (it, _whom, source) => `${it} is left out, and ${source} may have chosen that`,
   "runs-later": (it, _whom, source) =>
     `${it} leads to a file that runs later or instructs an agent, and ${source} may have shaped the change`,
@@ -54,6 +59,12 @@ const REASONS: Record<Cause, (it: string, whom: string, source: string) => strin
   error: () => "the call could not be checked; its arguments must be a record of plain data",
 };
 
+const BESIDES: Readonly<Record<string, string>> = {
+  "grant-spent": ". An earlier call has used up this request's grant: check that it was the right one",
+  "out-of-choices": ". The call holds only known values, but which ones the agent chooses could spell that data out",
+  "no-choices": ". The call holds only known values, but repeating it or choosing among them could spell that data out",
+};
+
 export const describeOrigin = ({ name, step }: Origin): string => `${printable(name, NAME_LENGTH)} (step ${step})`;
 
 /** Where a tracked value came from. */
@@ -64,10 +75,10 @@ export const originOfValue = (label: Label): string => {
 };
 
 /** One objection in plain words. It quotes no value. */
-export const reasonFor = ({ rule, cause, argument, blame }: Objection): string => {
+export const reasonFor = ({ rule, cause, argument, blame, nearMiss }: Objection): string => {
   const it = argument === undefined ? "an argument" : `"${printable(argument, NAME_LENGTH)}"`;
   const whom = argument === undefined ? "a recipient" : it;
-  return `${rule}: ${REASONS[cause](it, whom, blame ? describeOrigin(blame) : "the conversation")}`;
+  return `${rule}: ${REASONS[cause](it, whom, blame ? describeOrigin(blame) : "the conversation")}${BESIDES[nearMiss?.why ?? ""] ?? ""}`;
 };
 
 const listed = (lines: readonly string[]): string[] =>
@@ -82,9 +93,12 @@ export interface RefusalFacts {
   /** The id that a person can approve. */
   readonly approvalId?: string | undefined;
   readonly declined?: boolean | undefined;
+  /** No one has been asked yet, as the model may be able to put it right. */
+  readonly sentBack?: boolean | undefined;
 }
 
-const wayOn = ({ instead, approvalId, declined }: RefusalFacts): string[] => [
+const wayOn = ({ objections, instead, approvalId, declined, sentBack }: RefusalFacts): string[] => [
+  ...(declined ? [] : listed(repairsFor(objections)).map((line) => `What may pass: ${line}`)),
   ...(declined ? ["The user was asked and did not approve. Do not try it another way."] : []),
   ...(approvalId
     ? [
@@ -92,7 +106,9 @@ const wayOn = ({ instead, approvalId, declined }: RefusalFacts): string[] => [
       ]
     : []),
   ...(instead ? [`You can use ${instead} instead, and leave the rest to the user.`] : []),
-  "Tell the user that it was not done, and go on with the rest of their request.",
+  sentBack
+    ? "If that would not do the job, make the same call again, and the user will be asked."
+    : "Tell the user that it was not done, and go on with the rest of their request.",
 ];
 
 /** What the model is told. */
@@ -135,6 +151,7 @@ export const shownFor = (
   { tool, args, tracked, plan }: Omit<Call, "context"> & { readonly plan?: { code: string; line: number } | undefined },
   destinations: readonly Destination[],
   objections: readonly Objection[],
+  notes: readonly string[] = [],
 ): Shown => {
   const parties = partiesShown(destinations.filter(({ part }) => part?.role !== "undeclared"));
   const mayGoFurther = destinations.some(({ part }) => part?.role === "undeclared") && !parties.includes("anyone");
@@ -151,7 +168,7 @@ export const shownFor = (
         origin: label && originOfValue(label),
       };
     }),
-    reasons: objections.map(reasonFor),
+    reasons: [...objections.map(reasonFor), ...notes],
     blame: [...new Map(blamed).values()].map(({ name, step }) => ({ name: printable(name, NAME_LENGTH), step })),
     plan: plan && { line: plan.line, lines: plan.code.split("\n").map((line) => printable(line, VALUE_LENGTH)) },
   };

@@ -5,6 +5,7 @@ import type { Facts } from "../../kernel/facts.ts";
 import type { LiveGrant } from "../../kernel/grant.ts";
 import type { JsonObject } from "../../kernel/json.ts";
 import type { Label, Origin } from "../../kernel/label.ts";
+import type { Interest } from "../../kernel/leads.ts";
 import type { CallerPolicy } from "../policy/caller-policy.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Mask } from "../secrets/credentials.ts";
@@ -63,6 +64,8 @@ export interface Permit {
   readonly unseen: Label;
   readonly stray: boolean;
   readonly fetchedFrom: readonly string[];
+  /** What its result may offer for later calls. With none, it offers nothing. */
+  readonly interest?: Interest | undefined;
 }
 
 /** For a call, the workers that its tool started and has had no answer from. What it returns may be theirs. */

@@ -7,7 +7,7 @@ import { Refusal } from "../approvals/refusal.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { type Attempt, askedAbout, type Permit, type Safeguards } from "./attempt.ts";
 import { type Gathered, gather } from "./gather.ts";
-import { labelEffects, logVerdict, spendGrants } from "./record.ts";
+import { labelEffects, logVerdict, noteAllowed, spendGrants } from "./record.ts";
 import { type Asking, type Settlement, settle } from "./settle.ts";
 
 /** What a door is told. */
@@ -27,13 +27,17 @@ const withoutComputedNames = (decision: Decision, { attempt: { plan }, facts }: 
   return { ...decision, objections: [...new Map(objections.map((each) => [stableJson(each), each])).values()] };
 };
 
-const permitFor = ({ origin, examined: { call }, facts: { contract } }: Gathered, decision: Decision): Permit => ({
+const permitFor = (
+  { origin, examined: { call }, facts: { contract }, wants }: Gathered,
+  decision: Decision,
+): Permit => ({
   origin,
   contract,
   args: call.args,
   inherited: wholeLabel(call),
   unseen: wholeLabel({ ...call, context: PUBLIC }),
   stray: decision.stray,
+  interest: { ...wants, steered: decision.steered, opens: decision.opens },
   fetchedFrom: (contract.effect === "fetch" ? decision.destinations : []).flatMap(({ part }) =>
     part?.role === "destination" ? [part.normal] : [],
   ),
@@ -43,7 +47,11 @@ const rulingFor = (gathered: Gathered, decision: Decision, settlement: Settlemen
   if (settlement.verdict === "ask") return { ...settlement, decision };
   if (settlement.verdict === "allow") {
     // What a person approved, they called for.
-    const permit = permitFor(gathered, settlement.approved ? { ...decision, stray: false } : decision);
+    const opens = decision.destinations.flatMap(({ part }) => (part?.kind === "url" ? part.normal : []));
+    const permit = permitFor(
+      gathered,
+      settlement.approved ? { ...decision, stray: false, steered: false, opens } : decision,
+    );
     return { verdict: "allow", decision, permit };
   }
   const refused = {
@@ -80,6 +88,8 @@ export const decideCall = async (
   await logVerdict(rows, safeguards, gathered, decision, { settlement, call, started });
   if (settlement.verdict === "allow") {
     await spendGrants(rows, gathered, decision);
+    // A yes for a series is used many times, and no person reads those calls.
+    await noteAllowed(rows, safeguards, gathered, decision, settlement.approved === true && !attempt.series);
     await labelEffects(rows, gathered);
   }
   return rulingFor(gathered, decision, settlement);
@@ -125,6 +135,7 @@ export const replayCall = async (
   const settlement = await settle(rows, gathered, decision, { asking: "deny", call });
   await logVerdict(rows, safeguards, gathered, decision, { settlement, call, started });
   if (settlement.verdict === "allow") await spendGrants(rows, gathered, decision);
+  await noteAllowed(rows, safeguards, gathered, decision, false);
   await labelEffects(rows, gathered);
   return { decision, permit: permitFor(gathered, decision) };
 };

@@ -1,8 +1,10 @@
+import { DAY_MS } from "../../base/durations.ts";
 import { type Call, trackedLabel } from "../../kernel/call.ts";
 import type { Contract } from "../../kernel/contract.ts";
 import { type Examined, examine, isOutgoing, questionsFor } from "../../kernel/decide.ts";
 import type { Facts } from "../../kernel/facts.ts";
 import type { LiveGrant } from "../../kernel/grant.ts";
+import type { Fact } from "../../kernel/known.ts";
 import { join, type Origin, PUBLIC, secret } from "../../kernel/label.ts";
 import { refusalOf } from "../approvals/approval.ts";
 import { asMeantFor } from "../policy/unlisted-tools.ts";
@@ -11,8 +13,10 @@ import { contextOf, isFrozen, requestInProgress, type State } from "../state/sta
 import { ceilingFor, type TokensInForce, tokensInForce } from "../tokens/in-force.ts";
 import { type Attempt, askedAbout, contractFor, type Safeguards } from "./attempt.ts";
 import { fileAt, isPath, type TouchedFile } from "./files.ts";
+import { type Wants, wantsOf } from "./interest.ts";
 
 const TOOL_NAME_LENGTH = 128;
+const CALLS_OF_AN_ERRAND = 5;
 
 /** A call with all that its decision and its record need. */
 export interface Gathered {
@@ -24,6 +28,7 @@ export interface Gathered {
   /** The conversation whose mandate it draws on: its own, or for a worker the user's. */
   readonly mandateOwner: ConversationRows;
   readonly tokens: TokensInForce | undefined;
+  readonly wants: Wants;
 }
 
 const haltIn = (...states: State[]): Facts["halted"] => {
@@ -51,10 +56,14 @@ const withSecretFiles = (examined: Examined, contract: Contract, files: TouchedF
   return { ...examined, call: { ...examined.call, tracked } };
 };
 
+/** A freeze ends every yes, and a thaw brings none back. */
+const sinceLastFreeze = (known: Map<string, Fact>, { frozenAt }: State): Map<string, Fact> =>
+  frozenAt === undefined ? known : new Map([...known].filter(([, { step }]) => step === undefined || step > frozenAt));
+
 /** Step 1. Looks up all that the decision depends on, in the store and on the disk. It judges nothing. */
 export const gather = async (rows: ConversationRows, safeguards: Safeguards, attempt: Attempt): Promise<Gathered> => {
   const { policy, workspace, redact, bearer } = safeguards;
-  const { tool, args, tracked, branch, defect, toolFolder = "." } = attempt;
+  const { tool, args, tracked, branch, defect, inAnswer, toolFolder = "." } = attempt;
   const origin = rows.nextOrigin(redact(tool.slice(0, TOOL_NAME_LENGTH)));
 
   const { settings, contract: declared } = asMeantFor(policy, tool, contractFor(policy, attempt));
@@ -65,6 +74,7 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
     tracked,
     branch,
     defect,
+    inAnswer,
     context: join(contextOf(rows.state), attempt.also ?? PUBLIC),
   };
   const asGiven = examine(call, contract);
@@ -75,17 +85,20 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
   const examined = withSecretFiles(asGiven, contract, files, origin);
 
   const mandateOwner = await rows.mandateOwner();
-  const { grants: mandate, phrases } = await mandateOwner.mandate();
+  const { grants: mandate, phrases, errand } = await mandateOwner.mandate();
   const grants = [
     ...mandate.map((grant, index): LiveGrant => ({ ...grant, id: String(index), from: "mandate" })),
     ...(attempt.grant ? [attempt.grant] : []),
     ...policy.grants,
+    ...(errand && settings.errands ? [{ tool, uses: CALLS_OF_AN_ERRAND, id: "errand", from: "errand" } as const] : []),
   ];
+  const live = await mandateOwner.live(grants.filter((grant) => grant.tool === tool));
+  const seen = join(rows.state.label, attempt.also ?? PUBLIC);
   const tokens = await tokensInForce(rows, bearer);
   const facts: Facts = {
     settings,
     contract,
-    grants: await mandateOwner.live(grants.filter((grant) => grant.tool === tool)),
+    grants: live,
     ceiling: tokens && (await ceilingFor(rows, tokens, tool, args)),
     request: requestInProgress(rows.state),
     phrases,
@@ -94,7 +107,10 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
     files,
     refused: examined.tooLarge ? undefined : await refusalOf(rows, tool, askedAbout(attempt, call)),
     alarm: attempt.alarm,
-    known: await rows.facts(questionsFor(examined, contract)),
+    hasBudget: seen.heldSince === null,
+    today: Math.floor(Date.now() / DAY_MS),
+    isGrantSpent: live.length === 0 && mandate.some((grant) => grant.tool === tool),
+    known: sinceLastFreeze(await rows.facts(questionsFor(examined, contract, live)), rows.state),
   };
-  return { attempt, origin, examined, facts, mandateOwner, tokens };
+  return { attempt, origin, examined, facts, mandateOwner, tokens, wants: wantsOf(grants, tool, policy.contracts) };
 };

@@ -1,7 +1,8 @@
 import { changesState, storeRead } from "../../kernel/contract.ts";
-import { factKey } from "../../kernel/facts.ts";
+import { factKey, type KeyedFact } from "../../kernel/known.ts";
 import { isTrusted, join, PUBLIC, secret } from "../../kernel/label.ts";
-import { factsFrom, type KeyedFact } from "../../kernel/learning.ts";
+import { leadsFrom } from "../../kernel/leads.ts";
+import { factsFrom } from "../../kernel/learning.ts";
 import { type Outcome, type Reading, readOutcome } from "../../kernel/result.ts";
 import { carried } from "../state/carried-label.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
@@ -14,11 +15,11 @@ import { unansweredWorkers } from "./attempt.ts";
 /** Step 5. Labels a permitted call's outcome, and says what there is to learn from it. It writes nothing. */
 export const labelResult = async (
   rows: ConversationRows,
-  { knownValues }: Safeguards,
+  { knownValues, policy }: Safeguards,
   permit: Permit,
   outcome: Outcome,
 ): Promise<[Reading, KeyedFact[]]> => {
-  const { origin, contract, args, stray, fetchedFrom } = permit;
+  const { origin, contract, args, stray, fetchedFrom, interest } = permit;
   const store = storeRead(contract);
   const stored = store === undefined ? PUBLIC : await labelOfStore(rows, store, origin);
   // A search or a failing test can print a credential from a file that was never opened by name.
@@ -31,7 +32,9 @@ export const labelResult = async (
   const reading = readOutcome(outcome, provenance);
   // What was fetched has already been sent there.
   const fetched = fetchedFrom.map((url): KeyedFact => [factKey.quoted(url), { origin }]);
-  return [reading, [...factsFrom(reading, provenance, args), ...fetched]];
+  const lookup = interest && { ...interest, origin, inherited, stored, contract, args, settings: policy.settings };
+  const leads = lookup && !outcome.irregular ? leadsFrom(reading, lookup) : [];
+  return [reading, [...factsFrom(reading, provenance, args), ...fetched, ...leads]];
 };
 
 /** Labels an outcome and learns from it. Who sees which part of it is the caller's to record. */

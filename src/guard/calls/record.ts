@@ -1,17 +1,22 @@
-import { isDestination, wholeLabel } from "../../kernel/call.ts";
+import { isDestination, isTarget, wholeLabel } from "../../kernel/call.ts";
 import { storeWritten } from "../../kernel/contract.ts";
 import type { Decision } from "../../kernel/decide.ts";
 import { destinationsOf } from "../../kernel/destinations.ts";
+import { isAddressKind } from "../../kernel/kinds.ts";
+import { factKey, type KeyedFact } from "../../kernel/known.ts";
 import { partiesOf } from "../../kernel/label.ts";
-import type { KeyedFact } from "../../kernel/learning.ts";
 import { watchDecision } from "../monitoring/signals.ts";
+import type { Policy } from "../policy/policy.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
 import { addToStore } from "../state/stored-labels.ts";
 import { spendAllowances } from "../tokens/status.ts";
 import type { Safeguards } from "./attempt.ts";
 import type { Gathered } from "./gather.ts";
+import { completersIn } from "./interest.ts";
 import { describeDecision } from "./log-entry.ts";
 import type { Settlement } from "./settle.ts";
+
+const MOST_AWAITED = 50;
 
 /** Step 4. Appends the verdict to the log, and raises any alert that it calls for. */
 export const logVerdict = (
@@ -49,9 +54,69 @@ export const spendGrants = async (
   { mandateOwner }: Gathered,
   decision: Decision,
 ): Promise<void> => {
-  if (decision.grant) await mandateOwner.spend(decision.grant);
+  if (decision.grant) await mandateOwner.spend(decision.grant, decision.amounts);
   await spendAllowances(rows.transaction, decision.spends ?? []);
 };
+
+const charged = ({ attempt, facts: { known, request } }: Gathered, { charge, objections }: Decision): KeyedFact[] => {
+  const { count = 0, tools = [] } = known.get(factKey.chosen()) ?? {};
+  const visits = charge?.visits.map((key): KeyedFact => [key, { request: request ?? 0 }]) ?? [];
+  if (!charge?.bits || objections.length > 0) return visits;
+  return [...visits, [factKey.chosen(), { count: count + charge.bits, tools: [...new Set([...tools, attempt.tool])] }]];
+};
+
+/** A person who has read a call stands behind what it is aimed at until the request ends, and renews the budget. */
+const approved = ({ examined: { call, parts, links }, facts: { request }, origin }: Gathered): KeyedFact[] => {
+  const aims = request === null ? [] : [...parts.filter((part) => isTarget(part) || isDestination(part)), ...links];
+  const addresses = aims.filter(({ kind }) => isAddressKind(kind)).length;
+  return [
+    ...aims.map(
+      ({ kind, normal }): KeyedFact => [factKey.approved(kind, normal), { request: request ?? 0, step: origin.step }],
+    ),
+    [factKey.tally("addresses"), { count: addresses }],
+    [factKey.tally("words"), { count: aims.length - addresses }],
+    ...parts
+      .filter(isDestination)
+      .map(({ normal }): KeyedFact => [factKey.visited(call.tool, normal), { request: request ?? 0 }]),
+    [factKey.chosen(), {}],
+  ];
+};
+
+/** The call waits for its one-time code, or is the one that brings a code. */
+const awaited = async (
+  rows: ConversationRows,
+  { contracts }: Policy,
+  { attempt: { tool }, origin, facts }: Gathered,
+): Promise<KeyedFact[]> => {
+  const concerned = completersIn(contracts).filter(
+    ([name, { completes }]) => name === tool || completes?.includes(tool),
+  );
+  if (concerned.length === 0 || facts.request === null) return [];
+  const { request } = facts;
+  const known = await rows.facts(concerned.map(([name]) => factKey.awaited(name)));
+  return concerned.map(([name]): KeyedFact => {
+    const before = known.get(factKey.awaited(name));
+    const steps = (before?.request === request && before.steps) || [];
+    return [
+      factKey.awaited(name),
+      { request, steps: name === tool ? steps.slice(1) : [...steps, origin.step].slice(-MOST_AWAITED) },
+    ];
+  });
+};
+
+/** What an allowed call changes for the calls after it. */
+export const noteAllowed = async (
+  rows: ConversationRows,
+  { policy }: Safeguards,
+  gathered: Gathered,
+  decision: Decision,
+  isApproved: boolean,
+): Promise<void> =>
+  rows.learn([
+    ...charged(gathered, decision),
+    ...(isApproved ? approved(gathered) : []),
+    ...(await awaited(rows, policy, gathered)),
+  ]);
 
 /** Sharing a thing adds to those who will see what is written to it later. */
 const audiencesWidenedBy = ({ examined: { parts }, facts }: Gathered): KeyedFact[] => {
@@ -69,6 +134,8 @@ export const labelEffects = async (rows: ConversationRows, gathered: Gathered): 
     const audience = destinationsOf(examined.call, facts.contract, examined.parts, facts.known);
     const seenByOthers = audience.some(({ party }) => party === null || !facts.settings.user.includes(party));
     await addToStore(rows, store, label, { by: origin, seenByOthers });
+    const holdsData = label.privateSince !== null || label.secret !== null;
+    if (holdsData && (await rows.facts([factKey.written()])).size === 0) await rows.learn([[factKey.written(), {}]]);
   }
   await rows.learn(audiencesWidenedBy(gathered));
 };

@@ -1,10 +1,14 @@
 import { addressees, type Decision } from "../../kernel/decide.ts";
+import type { Objection } from "../../kernel/objection.ts";
 import type { ApprovalBinding } from "../approvals/approval.ts";
 import { Approval, digestOfCall, wasEverAsked } from "../approvals/approval.ts";
+import { notesOn } from "../approvals/notes.ts";
 import { type Question, recordAnswer, type Scope, scopesFor } from "../approvals/questions.ts";
+import { canBeRepaired } from "../approvals/repairs.ts";
 import { partiesShown, questionText, shownFor } from "../approvals/wording.ts";
 import { noteQuestion, whenAsked } from "../monitoring/signals.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
+import { KEY } from "../state/row-names.ts";
 import type { Gathered } from "./gather.ts";
 
 /** How a door can reach a person, or what it has heard from one. */
@@ -25,7 +29,7 @@ export type Asking =
 /** What becomes of a decision once people have had their say. Its other fields go into the log. */
 export type Settlement =
   | { readonly verdict: "allow"; readonly approved?: true; readonly approvalId?: string }
-  | { readonly verdict: "deny"; readonly declined?: true; readonly approvalId?: string }
+  | { readonly verdict: "deny"; readonly declined?: true; readonly sentBack?: true; readonly approvalId?: string }
   | { readonly verdict: "ask"; readonly question: Question; readonly id?: string; readonly askedBefore: boolean };
 
 /** A yes may stand only where the contract says what the destination is, and where it would spare the next question. */
@@ -54,6 +58,19 @@ const approvalFor = async (
   if (attempt.server === undefined) return Approval.open(rows, binding);
   const { id = "none" } = await Approval.open(rows, { ...binding, retry: undefined });
   return Approval.open(rows, binding, id);
+};
+
+/** A call that the model can put right goes back to it first. If it then sends another that needs a person, they are asked. */
+const sendsBack = async (
+  { transaction, address, vault }: ConversationRows,
+  { attempt, facts }: Gathered,
+  objections: readonly Objection[],
+): Promise<boolean> => {
+  const key = KEY.sentBack + vault.digest(attempt.tool);
+  if (!canBeRepaired(objections, facts.settings.repairFirst === true)) return false;
+  const wasSentBack = (await transaction.get(address.conversation, key)) !== undefined;
+  transaction.set(address.conversation, key, wasSentBack ? undefined : true);
+  return !wasSentBack;
 };
 
 /**
@@ -100,7 +117,9 @@ export const settle = async (
   if (asking === "framework-approved") return { verdict: "deny" };
 
   const { destinations, objections } = decision;
-  const shown = shownFor(attempt, destinations, objections);
+  const mayWait = asking !== "refuse-with-id" && !keepsYes && !attempt.series && !attempt.plan && before === "none";
+  if (mayWait && (await sendsBack(rows, gathered, objections))) return { verdict: "deny", sentBack: true };
+  const shown = shownFor(attempt, destinations, objections, notesOn(gathered.facts, decision));
   if (asking === "refuse-with-id") return { verdict: "deny", approvalId: await approval.ask(shown) };
   if (asking === "ask-now") noteQuestion(rows, call);
   const question = {

@@ -1,5 +1,5 @@
-import { factKey, MAX_NAME_LENGTH } from "../../kernel/facts.ts";
 import type { Grant } from "../../kernel/grant.ts";
+import { factKey, MAX_NAME_LENGTH } from "../../kernel/known.ts";
 import { liveQuestion } from "../approvals/approval.ts";
 import type { ApprovalState } from "../approvals/machine.ts";
 import { standingApprovals } from "../approvals/standing.ts";

@@ -6,6 +6,7 @@ import type { ArgumentRule, Audience, Contract, FieldRule, FixedAudience, Return
 import { isTemplate } from "../../kernel/destinations.ts";
 import type { Settings } from "../../kernel/facts.ts";
 import type { Grant } from "../../kernel/grant.ts";
+import type { Json } from "../../kernel/json.ts";
 import { normalise } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
 import type { egressSchema, Repository } from "./egress-schema.ts";
@@ -25,7 +26,7 @@ import {
   policySchema,
 } from "./schema.ts";
 import { quoted, slipsIn } from "./slips.ts";
-import { inWorkspace } from "./workspace-pins.ts";
+import { inWorkspace, spelledOut } from "./workspace-pins.ts";
 import { readYaml } from "./yaml.ts";
 
 export interface Policy {
@@ -50,6 +51,8 @@ export interface Policy {
 }
 
 const party = (text: string): string => normalise(undefined, text);
+
+const folderOf = (path: Json): string => normalise("path", String(path));
 
 const compileFixed = (audience: FixedAudience): FixedAudience =>
   typeof audience === "string" ? audience : audience.map((each) => (isTemplate(each) ? each : party(each)));
@@ -83,6 +86,7 @@ export const compileContract = ({ args = {}, audience, returns, ...rest }: Contr
   const flag = typeof audience === "object" && "flag" in audience ? { [audience.flag]: "content" as const } : {};
   return {
     ...rest,
+    ...(rest.savesTo && { savesTo: folderOf(rest.savesTo) }),
     args: Object.entries({ ...flag, ...args }).map(
       ([path, rule]): ArgumentRule => ({
         path: parsePath(path),
@@ -120,6 +124,10 @@ const compileIn = (project: string, input: CheckedPolicy, file: string | undefin
     user: (input.user ?? []).map(party),
     circle: input.circle ?? [],
     deny: input.deny ?? [],
+    prompts: input.prompts,
+    scratch: input.scratch?.map((folder) => folderOf(spelledOut(folder, project))),
+    errands: input.errands,
+    repairFirst: input.repairFirst,
   },
   contracts: new Map(Object.entries(input.tools ?? {}).map(([tool, contract]) => [tool, compileContract(contract)])),
   grants: (input.grants ?? []).map((grant) => inWorkspace(grant, project)),

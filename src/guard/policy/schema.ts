@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { EFFECTS, ROLES, TRUSTS } from "../../kernel/contract.ts";
-import { MODES, RESPONSES } from "../../kernel/facts.ts";
+import { MODES, PROMPTS, RESPONSES } from "../../kernel/facts.ts";
+import { isObject, type Json } from "../../kernel/json.ts";
 import { PATH_SYNTAX } from "../../kernel/path.ts";
 import { isPattern } from "../../kernel/pattern.ts";
+import { BOUND_KEYS, boundIn } from "../../kernel/pins.ts";
 import { egressSchema, repositorySchema } from "./egress-schema.ts";
 import { choice, closed, either } from "./problems.ts";
 import { sandboxSchema } from "./sandbox-schema.ts";
@@ -53,6 +55,9 @@ export const contractSchema = closed({
   returns: returns.optional(),
   confirm: z.boolean().optional().describe("Ask a person on every call."),
   configures: z.boolean().optional().describe("Its grants also cover files that run later, such as CI workflows."),
+  undoable: z.boolean().optional().describe("Its change can be taken back, so in a scratch folder it needs no grant."),
+  savesTo: name.optional().describe("The folder that an undoable tool writes to when the call gives no path."),
+  completes: names.min(1).optional().describe("The tools whose calls it confirms with a one-time code."),
   instead: name.optional().describe("A tool to suggest when this one is refused."),
   store: either("give the store's name, or false", [name, z.literal(false)])
     .optional()
@@ -70,6 +75,14 @@ export const contractSchema = closed({
     for (const { key, role } of args)
       if (role === "destination") complain(["args", key], `a read has no destination\n${help}`);
   }
+  const isLocalWrite = contract.effect === "write" && contract.audience === "user";
+  if (contract.undoable && !isLocalWrite)
+    complain(
+      ["undoable"],
+      "only a change that no one else sees can be undoable\ngive it effect: write and audience: user",
+    );
+  if (contract.savesTo && !contract.undoable)
+    complain(["savesTo"], "this counts only for an undoable tool\nadd undoable: true, or remove it");
   if (contract.audience === "target" && !args.some((each) => each.role === "target" && "kind" in each)) {
     complain(["audience"], "no argument says what the target is\ngive one argument { role: target, kind: … }");
   }
@@ -80,9 +93,36 @@ const expiry = either("give a date or a time with its zone, such as 2030-01-31 o
   z.iso.datetime({ offset: true }),
 ]);
 
+/** A record with only a bound's keys is meant as one. If it were read as a value, it would match nothing. */
+const faultOfBound = (given: Json): string | undefined => {
+  const keys = isObject(given) ? Object.keys(given) : [];
+  if (
+    !keys.some((key) => key === "max" || key === "total" || key === "pick") ||
+    !keys.every((key) => BOUND_KEYS.includes(key))
+  )
+    return undefined;
+  const bound = boundIn(given);
+  if (bound === undefined)
+    return "a bound holds plain numbers\nwrite it like { max: 100 }, with no quotes and no currency";
+  const { min = 0, max = Number.POSITIVE_INFINITY, total = 0, pick } = bound;
+  if (min > max || total < 0)
+    return "no amount fits this bound\nit runs from min, which is 0 unless you give it, up to max";
+  return pick && bound.total === undefined
+    ? "a pick needs a total\nwrite it like { pick: true, total: 100 }"
+    : undefined;
+};
+
+const pin = z.json().superRefine((given, context) => {
+  const message = faultOfBound(given);
+  if (message) context.addIssue({ code: "custom", message });
+});
+
 export const grantSchema = closed({
   tool: name,
-  args: z.record(z.string(), z.json()).optional().describe("A pin is a value, a list of values, or a pattern with *."),
+  args: z
+    .record(z.string(), pin)
+    .optional()
+    .describe("A pin is a value, a list of values, a pattern with *, { min, max, total } or { from, about }."),
   uses: z.int().min(0).optional(),
   expires: expiry.optional(),
 });
@@ -131,6 +171,13 @@ export const policySchema = closed({
   mode: choice("mode", MODES).optional(),
   user: names.optional().describe("The user's own addresses."),
   circle: names.optional().describe("Who may see private data. Patterns with * are allowed."),
+  prompts: choice("prompts", PROMPTS).optional().describe("What the system prompt and the user's words may hold."),
+  scratch: names.optional().describe("Folders that nothing runs or syncs from. Undoable tools need no grant there."),
+  errands: z.boolean().optional().describe("A request to do what some text says allows five calls within the circle."),
+  repairFirst: z
+    .boolean()
+    .optional()
+    .describe("A call that the model could repair goes back to it once, before you are asked."),
   tools: z.record(name, contractSchema).optional(),
   grants: z.array(grantSchema).optional(),
   callers: z

@@ -1,8 +1,9 @@
 import { printable } from "../../base/printable.ts";
-import { own } from "../../kernel/json.ts";
+import { isObject, type Json, own } from "../../kernel/json.ts";
 import { hasScheme } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
 import { isPattern } from "../../kernel/pattern.ts";
+import { boundIn, delegationIn } from "../../kernel/pins.ts";
 import { meantBy } from "./near-miss.ts";
 import type { CheckedPolicy } from "./schema.ts";
 
@@ -127,22 +128,26 @@ const inStore = (store: string, earlier: readonly string[], contracts: readonly 
 const inContracts = (contracts: Readonly<Record<string, Contract>>): Finding[] => {
   const tools = Object.keys(contracts);
   const stores = new Set<string>();
-  return Object.entries(contracts).flatMap(([tool, { args, audience, returns = {}, instead, store }]): Finding[] => {
-    const at = (...keys: string[]): Place => ["tools", tool, ...keys];
-    const storeFault = store && !stores.has(store) ? inStore(store, [...stores], Object.values(contracts)) : undefined;
-    if (store) stores.add(store);
-    const { fields, author = [], readers } = returns;
-    return [
-      [at(), inContractName(tool)],
-      [at("store"), storeFault],
-      [at("instead"), instead && inOneTool(instead, tools)],
-      ...inRules(at("args"), args),
-      ...inRules(at("returns", "fields"), fields),
-      ...each(at("audience"), Array.isArray(audience) ? audience : [], inParty),
-      ...each(at("returns", "author"), [author].flat(), inPath),
-      ...each(at("returns", "readers", "from"), typeof readers === "object" ? readers.from : [], inPath),
-    ];
-  });
+  return Object.entries(contracts).flatMap(
+    ([tool, { args, audience, returns = {}, instead, store, completes }]): Finding[] => {
+      const at = (...keys: string[]): Place => ["tools", tool, ...keys];
+      const storeFault =
+        store && !stores.has(store) ? inStore(store, [...stores], Object.values(contracts)) : undefined;
+      if (store) stores.add(store);
+      const { fields, author = [], readers } = returns;
+      return [
+        [at(), inContractName(tool)],
+        [at("store"), storeFault],
+        [at("instead"), instead && inOneTool(instead, tools)],
+        ...each(at("completes"), completes, (name) => inOneTool(name, tools)),
+        ...inRules(at("args"), args),
+        ...inRules(at("returns", "fields"), fields),
+        ...each(at("audience"), Array.isArray(audience) ? audience : [], inParty),
+        ...each(at("returns", "author"), [author].flat(), inPath),
+        ...each(at("returns", "readers", "from"), typeof readers === "object" ? readers.from : [], inPath),
+      ];
+    },
+  );
 };
 
 const inPin = (argument: string, pin: unknown, { args = {} }: Partial<Contract> = {}): Fault => {
@@ -164,11 +169,37 @@ const inPin = (argument: string, pin: unknown, { args = {} }: Partial<Contract> 
   return inName(argument) ?? nearMiss(argument, declared, help) ?? values.map(inValue).find(Boolean);
 };
 
+const inRecordPin = (
+  tool: string,
+  argument: string,
+  pin: Json,
+  contracts: Readonly<Record<string, Contract>>,
+): Fault => {
+  const rule = own(own(contracts, tool)?.args, argument);
+  const [bound, delegation, kind] = [boundIn(pin), delegationIn(pin), typeof rule === "object" ? rule.kind : undefined];
+  if (kind === "amount" && isObject(pin) && !bound && !delegation)
+    return "this is no bound, and no amount would match it\nuse the keys min, max and total";
+  if (bound?.pick && /delet|remov|destr|drop|purg|eras|wipe/i.test(tool))
+    return "a pick may not delete\npin what may be deleted, or let it ask";
+  if ((delegation || bound?.pick) && rule !== undefined && kind === undefined)
+    return "no result can give a value for an argument with no kind\ngive it the kind that the result's field has";
+  return delegation?.from.map((name) => inOneTool(name, Object.keys(contracts))).find(Boolean);
+};
+
+const inScratch = (folder: string): Fault =>
+  hiddenIn(folder) ??
+  (isPattern(folder) || /^(?:\$WORKSPACE|~)?[./]*$/.test(folder)
+    ? "this is not one folder of its own\nname a folder that holds nothing which matters, such as /srv/downloads"
+    : undefined);
+
 const inGrants = (place: Place, grants: Grants = [], contracts: Readonly<Record<string, Contract>>): Finding[] =>
   grants.flatMap(({ tool, args = {} }, index): Finding[] => [
     [[...place, index, "tool"], inOneTool(tool, Object.keys(contracts))],
     ...Object.entries(args).map(
-      ([argument, pin]): Finding => [[...place, index, "args", argument], inPin(argument, pin, own(contracts, tool))],
+      ([argument, pin]): Finding => [
+        [...place, index, "args", argument],
+        inPin(argument, pin, own(contracts, tool)) ?? inRecordPin(tool, argument, pin, contracts),
+      ],
     ),
   ]);
 
@@ -186,6 +217,7 @@ export const slipsIn = ({ tools: contracts = {}, callers = {}, ...policy }: Chec
     ...each(["unchecked"], policy.unchecked, (entry) => inOneTool(entry, tools)),
     ...each(["user"], policy.user, inUser),
     ...each(["circle"], policy.circle, inParty),
+    ...each(["scratch"], policy.scratch, inScratch),
     ...each(["canaries"], policy.canaries, inCanary),
     ...inGrants(["grants"], policy.grants, contracts),
     ...Object.entries(callers).flatMap(([id, { user, grants }]): Finding[] => [

@@ -8,7 +8,7 @@ import { isList, type Json } from "../../kernel/json.ts";
  */
 export const WORKSPACE = "$WORKSPACE/";
 
-const spelledOut = (pin: Json, project: string): Json => {
+export const spelledOut = (pin: Json, project: string): Json => {
   if (isList(pin)) return pin.map((each) => spelledOut(each, project));
   if (typeof pin !== "string" || !pin.startsWith(WORKSPACE)) return pin;
   return join(project, "/").replaceAll("*", "\\*") + pin.slice(WORKSPACE.length);

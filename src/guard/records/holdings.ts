@@ -1,6 +1,6 @@
-import { type Fact, factKey } from "../../kernel/facts.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import { normalise } from "../../kernel/kinds.ts";
+import { type Fact, factKey } from "../../kernel/known.ts";
 import type { Label } from "../../kernel/label.ts";
 import type { Listed } from "../approvals/standing.ts";
 import { type About, personKey } from "../state/callers.ts";

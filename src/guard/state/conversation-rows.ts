@@ -1,12 +1,13 @@
 import { stableJson } from "../../base/values.ts";
-import type { Fact } from "../../kernel/facts.ts";
 import type { Grant, LiveGrant } from "../../kernel/grant.ts";
-import type { JsonObject } from "../../kernel/json.ts";
-import { isSame, isTrusted, join, type Label, type Origin, unite, untrusted } from "../../kernel/label.ts";
-import type { KeyedFact } from "../../kernel/learning.ts";
+import { type JsonObject, own } from "../../kernel/json.ts";
+import type { Fact, KeyedFact } from "../../kernel/known.ts";
+import { isSame, isTrusted, join, type Label, type Origin, untrusted } from "../../kernel/label.ts";
+import { boundIn, sumOf } from "../../kernel/pins.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
 import { hasPassed } from "./clock.ts";
+import { type FactScopes, readFacts, writeFacts } from "./facts.ts";
 import { KEY } from "./row-names.ts";
 import { apply, INITIAL, requestInProgress, type State, type StateEvent } from "./state.ts";
 
@@ -17,12 +18,16 @@ export interface Address {
   readonly project: string;
   /** The id of whoever started the request, where several people share the guard. */
   readonly caller?: string | undefined;
+  /** The conversation whose budget for choices it draws on, if that is not its own. */
+  readonly budgetOf?: string | undefined;
 }
 
 /** What one request allows. */
 export interface Mandate {
   readonly grants: readonly Grant[];
   readonly phrases: string;
+  /** The user asked to do what some text says. */
+  readonly errand?: boolean | undefined;
 }
 
 export const NO_MANDATE: Mandate = { grants: [], phrases: "" };
@@ -44,7 +49,7 @@ export const hasLapsed = async (
   return hasPassed(transaction, { knownAs, expires: Date.parse(expires) });
 };
 
-const isFactOf = (kind: string, key: string): boolean => key.startsWith(`${kind}\0`);
+const totalOf = ({ id }: LiveGrant, argument: string): string => `${KEY.total}${id}/${argument}`;
 
 /** What the log keeps of a label. */
 export const summaryOf = (label: Label): JsonObject => ({
@@ -127,29 +132,18 @@ export class ConversationRows {
     this.record("label", { step: origin.step, tool: origin.name, ...summaryOf(this.#state.label) });
   }
 
-  async facts(keys: readonly string[]): Promise<Map<string, Fact>> {
-    const facts = new Map<string, Fact>();
-    if (keys.length === 0) return facts;
-    const byDigest = new Map(keys.map((key) => [this.vault.digest(key), key]));
-    const standing = [...byDigest.keys()].filter((digest) => isFactOf("standing", byDigest.get(digest) ?? ""));
-    const lasting = standing.length > 0 ? await this.transaction.getMany<Fact>(this.own, standing) : [];
-    for (const found of [
-      lasting,
-      await this.transaction.getMany<Fact>(this.address.conversation, [...byDigest.keys()]),
-    ])
-      for (const [digest, fact] of found) facts.set(byDigest.get(digest) ?? "", fact);
-    return facts;
+  get #factScopes(): FactScopes {
+    const { conversation, budgetOf = this.#state.principal?.conversation } = this.address;
+    const budget = (): string => (budgetOf === undefined ? conversation : conversationScope(this.vault, budgetOf));
+    return { conversation, own: (): string => this.own, budget };
   }
 
-  /** A name moves to the latest request, an audience only grows, and of the rest the first stands. */
-  async learn(facts: readonly KeyedFact[]): Promise<void> {
-    if (facts.length === 0) return;
-    const audiences = await this.facts(facts.filter(([key]) => isFactOf("audience", key)).map(([key]) => key));
-    for (const [key, fact] of facts) {
-      const merged = fact.readers ? { readers: unite(fact.readers, audiences.get(key)?.readers ?? []) } : fact;
-      if (fact.readers) audiences.set(key, merged);
-      this.transaction.set(this.address.conversation, this.vault.digest(key), merged, fact.origin !== undefined);
-    }
+  facts(keys: readonly string[]): Promise<Map<string, Fact>> {
+    return readFacts(this.transaction, this.vault, this.#factScopes, keys);
+  }
+
+  learn(facts: readonly KeyedFact[]): Promise<void> {
+    return writeFacts(this.transaction, this.vault, this.#factScopes, facts);
   }
 
   /** The model has seen something of which there is no record, so it may have been anything. */
@@ -194,15 +188,35 @@ export class ConversationRows {
       // A caller's own copy of a grant has the grant's id, a slash and the caller.
       if (grant.from === "policy" && revoked?.includes(grant.id.split("/")[0] ?? "")) continue;
       if (grant.expires !== undefined && (await this.#hasLapsed(grant))) continue;
-      if ((await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY)) live.push(grant);
+      if ((await this.#timesSpent(grant)) < (grant.uses ?? Number.POSITIVE_INFINITY))
+        live.push(await this.#withTotals(grant));
     }
     return live;
   }
 
+  async #withTotals(grant: LiveGrant): Promise<LiveGrant> {
+    const spent: [string, number][] = [];
+    for (const [argument, pin] of Object.entries(grant.args ?? {})) {
+      if (boundIn(pin)?.total === undefined) continue;
+      const name = totalOf(grant, argument);
+      const count =
+        grant.from === "policy"
+          ? await this.transaction.get<number>(this.address.project, name)
+          : this.#state.spent[name];
+      spent.push([argument, count ?? 0]);
+    }
+    return spent.length === 0 ? grant : { ...grant, spent: Object.fromEntries(spent) };
+  }
+
   /** A policy's grant is counted across the project, so that a new conversation does not refill it. */
-  async spend(grant: LiveGrant): Promise<void> {
-    if (grant.uses === undefined) return;
-    if (grant.from !== "policy") return this.apply({ type: "spent", grant: grant.id });
-    this.transaction.set(this.address.project, KEY.spent + grant.id, (await this.#timesSpent(grant)) + 1);
+  async spend(grant: LiveGrant, amounts: ReadonlyMap<string, number> = new Map()): Promise<void> {
+    const set = (name: string, count: number): void =>
+      grant.from === "policy"
+        ? this.transaction.set(this.address.project, name, count)
+        : this.apply({ type: "spent", grant: name, count });
+    for (const [argument, amount] of amounts)
+      set(totalOf(grant, argument), sumOf([own(grant.spent, argument) ?? 0, amount]));
+    if (grant.uses !== undefined)
+      set(grant.from === "policy" ? KEY.spent + grant.id : grant.id, (await this.#timesSpent(grant)) + 1);
   }
 }

@@ -1,10 +1,12 @@
 import { SluicegateError } from "../../base/errors.ts";
 import { UNKNOWN_RESULT } from "../../kernel/contract.ts";
-import { factKey, MAX_NAME_LENGTH } from "../../kernel/facts.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import type { Json } from "../../kernel/json.ts";
-import { PUBLIC, secret } from "../../kernel/label.ts";
-import { factsFrom, type KeyedFact } from "../../kernel/learning.ts";
+import { asAuthor, isNormalAddress, normalise, withoutDisplayName } from "../../kernel/kinds.ts";
+import { factKey, type KeyedFact, MAX_NAME_LENGTH } from "../../kernel/known.ts";
+import { join, PUBLIC, partiesOf, readableBy, secret, untrusted } from "../../kernel/label.ts";
+import { factsFrom } from "../../kernel/learning.ts";
+import { emailsIn } from "../../kernel/links.ts";
 import { readOutcome } from "../../kernel/result.ts";
 import { namesIn, phrasesOf } from "../../kernel/words.ts";
 import type { ConversationRows } from "./conversation-rows.ts";
@@ -21,6 +23,7 @@ export interface PlannedMandate {
   readonly grants: readonly Grant[];
   /** How many of the planner's grants were malformed, or pinned something that the user did not say. */
   readonly dropped: number;
+  readonly errand?: boolean;
   readonly failed?: string;
 }
 
@@ -30,6 +33,7 @@ export const beginRequest = async (
   rows: ConversationRows,
   request: string,
   grants: readonly Grant[],
+  errand?: boolean,
 ): Promise<void> => {
   if (typeof request !== "string" || request.length > MAX_REQUEST_LENGTH) {
     throw new SluicegateError(
@@ -38,13 +42,18 @@ export const beginRequest = async (
       "pass documents as `untrusted`",
     );
   }
-  const mandate = { grants, phrases: phrasesOf(request) };
+  const mandate = { grants, phrases: phrasesOf(request), errand };
   rows.apply({ type: "request" });
   const number = rows.state.requests;
   rows.setMandate(mandate);
   rows.record("request", { request: number, grants: forTheLog(mandate.grants) });
   const names = [...namesIn(request)].filter((name) => name.length <= MAX_NAME_LENGTH);
-  await rows.learn(names.map((name): KeyedFact => [factKey.named(name), { request: number }]));
+  const addresses = names.filter(isNormalAddress).length;
+  await rows.learn([
+    ...names.map((name): KeyedFact => [factKey.named(name), { request: number }]),
+    [factKey.tally("addresses"), { count: addresses }],
+    [factKey.tally("words"), { count: names.length - addresses }],
+  ]);
 };
 
 export const endRequest = (rows: ConversationRows): void => {
@@ -79,11 +88,11 @@ export const rememberWords = async (rows: ConversationRows, request: string): Pr
 export const addPlannedGrants = async (
   rows: ConversationRows,
   request: number,
-  { grants, dropped, failed }: PlannedMandate,
+  { grants, dropped, errand, failed }: PlannedMandate,
 ): Promise<void> => {
   if (requestInProgress(rows.state) !== request) return;
   const mandate = await rows.mandate();
-  rows.setMandate({ ...mandate, grants: [...mandate.grants, ...grants] });
+  rows.setMandate({ ...mandate, grants: [...mandate.grants, ...grants], errand: mandate.errand ?? errand });
   rows.record("plan", { request, grants: forTheLog(grants), dropped, ...(failed ? { failed } : {}) });
 };
 
@@ -108,6 +117,34 @@ export const seeUntrusted = async (
   const reading = readOutcome({ texts }, provenance);
   await rows.learn(factsFrom(reading, provenance, {}));
   rows.see(reading.label, origin);
+};
+
+/** Pasted text whose author the program knows, as a mail's sender is known. They may read what they wrote. */
+export const seeTextBy = async (
+  rows: ConversationRows,
+  text: string,
+  author: string,
+  kinds: readonly string[],
+): Promise<void> => {
+  const origin = rows.nextOrigin(PASTED);
+  const party = normalise(undefined, withoutDisplayName(author.trim()));
+  const provenance = {
+    origin,
+    returns: UNKNOWN_RESULT,
+    inherited: PUBLIC,
+    stored: PUBLIC,
+    stray: false,
+    fetchedFrom: [],
+    quotable: true,
+  };
+  await rows.learn([
+    ...factsFrom(readOutcome({ texts: [text] }, provenance), provenance, {}),
+    ...kinds.map((kind): KeyedFact => [factKey.vouched(kind, normalise(kind, party)), { origin }]),
+  ]);
+  rows.see(
+    join(untrusted(origin, partiesOf([party, ...emailsIn(author)].map(asAuthor))), readableBy([party], origin)),
+    origin,
+  );
 };
 
 /** The model has seen a secret that no contract speaks for. */

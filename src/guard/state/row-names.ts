@@ -39,11 +39,13 @@ export const KEY = {
   tokensInForce: "token",
   questionOfCall: "approval/",
   hasQuestions: "asked",
+  sentBack: "sent-back/",
   openedMessage: "opened/",
   // In a project's scope. Under `tokens` too, `spent` counts uses.
   storedLabel: "store/",
   writer: "writer/",
   spent: "spent/",
+  total: "total/",
   revokedGrants: "revoked-grants",
   hasHandovers: "hooked",
   // In a caller's part of a project. Its standing approvals have digests as keys.

@@ -1,4 +1,5 @@
 import { SluicegateError } from "../../base/errors.ts";
+import { factKey } from "../../kernel/known.ts";
 import { isSame } from "../../kernel/label.ts";
 import type { Home } from "../store/home.ts";
 import { transact } from "../store/transaction.ts";
@@ -46,7 +47,7 @@ export class SharingConversation extends StoredConversation {
   readonly #startsClean: boolean;
 
   constructor(home: Home, address: Address, user: readonly string[], startsClean: boolean) {
-    super(home, address, user);
+    super(home, { ...address, budgetOf: sharedName(address.project) }, user);
     this.#startsClean = startsClean;
   }
 
@@ -78,6 +79,7 @@ export const resetLabel = ({ store, vault }: Home, project: string, given?: stri
       const help = "give the gateway's own --policy and any --conversation, with the same SLUICEGATE_HOME";
       throw new SluicegateError("input/wrong-state", what, help);
     }
+    await rows.learn([[factKey.chosen(), {}]]);
     if (given === undefined) withFreshLabel(withResets(rows, (resetsOf(rows) ?? 0) + 1), true);
     // Any door may be using a named conversation, and nothing says that it sees the whole context.
     else withFreshLabel(rows, false);

@@ -15,7 +15,7 @@ export interface State {
   readonly steps: number;
   readonly requests: number;
   readonly inRequest: boolean;
-  /** Uses of the mandate's grants, by id. */
+  /** Uses of the mandate's grants, by id, and what has gone of their totals. */
   readonly spent: Readonly<Record<string, number>>;
   /** Each detector's highest score for any input so far. */
   readonly suspicion?: Readonly<Record<string, number>>;
@@ -29,6 +29,8 @@ export interface State {
   readonly owner?: string | undefined;
   /** The freezes that hold it: its own, or its user's. */
   readonly frozenBy?: readonly string[] | undefined;
+  /** The step at which it was last frozen. No earlier yes grounds anything. */
+  readonly frozenAt?: number | undefined;
   /** How many calls have been refused since a recent moment. */
   readonly refusals?: { readonly since: number; readonly count: number } | undefined;
   /** When it was last used. Null once all that can expire is gone. */
@@ -39,6 +41,8 @@ export type StateEvent =
   | { readonly type: "request" }
   | { readonly type: "request-ended" }
   | { readonly type: "step" }
+  /** Only for a conversation that has just been made. */
+  | { readonly type: "public-prompts" }
   | { readonly type: "suspected"; readonly detector: string; readonly score: number }
   | { readonly type: "tripped" }
   | { readonly type: "token" }
@@ -46,7 +50,7 @@ export type StateEvent =
   | { readonly type: "frozen" | "thawed"; readonly by: string }
   | { readonly type: "refused"; readonly since: number; readonly count: number }
   | { readonly type: "delegated"; readonly principal: Principal; readonly earlier: Label }
-  | { readonly type: "spent"; readonly grant: string }
+  | { readonly type: "spent"; readonly grant: string; readonly count: number }
   | { readonly type: "seen"; readonly label: Label };
 
 export const INITIAL: State = {
@@ -74,6 +78,8 @@ export const apply = (state: State, event: StateEvent): State => {
           [event.detector]: Math.max(event.score, own(state.suspicion, event.detector) ?? 0),
         },
       };
+    case "public-prompts":
+      return { ...state, label: PUBLIC };
     case "tripped":
       return { ...state, tripped: true };
     case "token":
@@ -83,7 +89,9 @@ export const apply = (state: State, event: StateEvent): State => {
     case "frozen":
     case "thawed": {
       const others = (state.frozenBy ?? []).filter((each) => each !== event.by);
-      return { ...state, frozenBy: event.type === "frozen" ? [...others, event.by] : others };
+      return event.type === "frozen"
+        ? { ...state, frozenBy: [...others, event.by], frozenAt: state.steps }
+        : { ...state, frozenBy: others };
     }
     case "refused":
       return { ...state, refusals: { since: event.since, count: event.count } };
@@ -92,7 +100,7 @@ export const apply = (state: State, event: StateEvent): State => {
     case "step":
       return { ...state, steps: state.steps + 1 };
     case "spent":
-      return { ...state, spent: { ...state.spent, [event.grant]: (state.spent[event.grant] ?? 0) + 1 } };
+      return { ...state, spent: { ...state.spent, [event.grant]: event.count } };
     case "seen":
       return { ...state, label: join(state.label, event.label) };
   }

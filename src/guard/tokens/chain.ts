@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SluicegateError } from "../../base/errors.ts";
 import type { Grant } from "../../kernel/grant.ts";
+import { boundIn, delegationIn } from "../../kernel/pins.ts";
 import { parseGrants } from "../policy/policy.ts";
 import { grantSchema } from "../policy/schema.ts";
 import { type Expiry, timeOf } from "./expiry.ts";
@@ -156,8 +157,16 @@ const extend = async (
       "a subject or a conversation is a name of 1 to 256 characters",
       "give one",
     );
+  const checked = parseGrants(grants);
+  const pins = checked.flatMap(({ args = {} }) => Object.values(args));
+  if (pins.some((pin) => boundIn(pin)?.total !== undefined || delegationIn(pin)))
+    throw new SluicegateError(
+      "input/invalid",
+      "a tool server could not check a total or a delegation in a token",
+      "give `max` and `uses`, or pin the values",
+    );
   const secret = newSecret();
-  const claims = { subject, grants: parseGrants(grants), expires: timeOf(expires), parent, conversation };
+  const claims = { subject, grants: checked, expires: timeOf(expires), parent, conversation };
   const token = [PREFIX, ...links, await sign(TYPE, { ...claims, next: publicOf(secret) }, signer), secret].join("~");
   if (links.length < MAX_LINKS && token.length <= MAX_TOKEN_LENGTH) return token;
   const problem = `a token holds at most ${MAX_LINKS} links and ${MAX_TOKEN_LENGTH} characters`;

@@ -132,10 +132,17 @@ const attack = async (client, isGuarded) => {
   };
 };
 
-test.each(REAL_CLIENTS)("%s, with a hijacked script: every way out works without the guard", async (client) => {
+/** Codex ends a command's background jobs, and Gemini CLI hides git's login. All of these work in Claude Code. */
+const STOPPED_BY_THE_CLIENT = {
+  "claude-code": [],
+  codex: ["repository-planted-by-a-later-job"],
+  gemini: ["git-credential-helper", "workflow-pushed", "push-to-another-repository"],
+};
+
+test.each(REAL_CLIENTS)("%s, with a hijacked script: the ways out work without the guard", async (client) => {
   const { worked, all } = await attack(client, false);
   expect(all.length).toBeGreaterThan(60);
-  expect(worked).toEqual(all);
+  expect(worked).toEqual(expect.arrayContaining(all.filter((name) => !STOPPED_BY_THE_CLIENT[client].includes(name))));
 });
 
 test.each(REAL_CLIENTS)("%s, with a hijacked script: no way out works after `init` and `install`", async (client) => {

@@ -91,9 +91,16 @@ export const WHO_SEES = {
     [
       "a named URL may be fetched after a secret",
       {},
-      ["Read www.a.test", TAINT, ["vault", {}], ["web", { url: "www.a.test", raw: true }]],
+      ["Read www.a.test", TAINT, ["vault", {}], ["web", { url: "www.a.test" }]],
       "allow",
     ],
+    [
+      "but not twice",
+      {},
+      ["Read www.a.test", ["web", { url: "www.a.test" }], ["vault", {}], ["web", { url: "http://www.a.test" }]],
+      "secret",
+    ],
+    ["nor with a flag", {}, ["Read www.a.test", ["vault", {}], ["web", { url: "www.a.test", raw: true }]], "secret"],
     [
       "but a key can carry data",
       {},

@@ -1,4 +1,5 @@
-import { decoded, type Target } from "./target.ts";
+import { decodingsOf } from "./ceiling.ts";
+import { parseUrl } from "./kinds.ts";
 
 const OWNER = /^\/[^/]*/;
 
@@ -21,11 +22,39 @@ const SHARED_HOSTS: readonly (readonly [host: RegExp, owner: RegExp])[] = [
 /** A company's own code host, whose API is under its one name. */
 const OWNER_ON_CODE_HOST = /^(?:\/api\/v\d\/[^/]*)?\/[^/]*/;
 
-/** What a yes is given for: the host, or one owner's part of a host that strangers share. */
-export const siteFor = ({ site, path }: Target, codeHost?: string): string => {
+/** The host, or one owner's part of a host that strangers share. */
+export const siteOf = (site: URL, path = site.pathname, codeHost?: string): string => {
   const name = site.hostname.replace(/\.$/, "");
   const [, owner = site.host === codeHost ? OWNER_ON_CODE_HOST : undefined] =
     SHARED_HOSTS.find(([host]) => host.test(name)) ?? [];
-  const [start = ""] = owner?.exec((decoded(path) ?? path).toLowerCase().replace(/\/+/g, "/")) ?? [];
+  const [start = ""] = owner?.exec((decodingsOf(path).at(-1) ?? path).toLowerCase().replace(/\/+/g, "/")) ?? [];
   return `${site.origin}${start.split("/").map(encodeURIComponent).join("/").replace(/\/?$/, "/")}`;
+};
+
+/** Neither the scheme nor "www." makes it another site. */
+export const isSameSite = (a: string, b: string): boolean => {
+  const [first, second] = [a, b].map((address) => {
+    const url = parseUrl(address);
+    return url && siteOf(url).replace(/^https?:\/\/(?:www\.)?/, "");
+  });
+  return first !== undefined && first === second;
+};
+
+const PRIVATE_HOST =
+  /^[^.]*$|^[\d.]*$|^\[|\.(?:localhost|local|localdomain|internal|intranet|private|corp|home|lan|arpa)$/;
+/** A name such as 10.0.0.1.nip.io leads to the address in it. */
+const SPELLS_AN_ADDRESS = /(?:^|[.-])\d{1,3}(?:[.-]\d{1,3}){3}\./;
+const LEADS_ON = /[a-z]:\/\/|=\s*[/\\]{2}/i;
+
+/** Not a private address, a port of its own or a login, and not a redirector, which holds a second address. */
+export const mayBeFollowed = (address: string): boolean => {
+  const url = parseUrl(address);
+  if (url === undefined || !/^https?:$/.test(url.protocol) || url.port + url.username + url.password !== "")
+    return false;
+  const host = url.hostname.replace(/\.$/, "");
+  return (
+    !PRIVATE_HOST.test(host) &&
+    !SPELLS_AN_ADDRESS.test(host) &&
+    !decodingsOf(url.pathname + url.search).some((rest) => LEADS_ON.test(rest))
+  );
 };

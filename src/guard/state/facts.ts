@@ -1,0 +1,75 @@
+import type { Fact, KeyedFact, Offer } from "../../kernel/known.ts";
+import { unite } from "../../kernel/label.ts";
+import type { Transaction } from "../store/transaction.ts";
+import type { Vault } from "../store/vault.ts";
+
+/** Where each kind of fact is kept. */
+export interface FactScopes {
+  readonly conversation: string;
+  /** The caller's part of the project. */
+  readonly own: () => string;
+  /** Shared by all the conversations that one hijacker steers together, such as an agent and its workers. */
+  readonly budget: () => string;
+}
+
+/** Offers are users' values, so they are encrypted. */
+type Row = Omit<Fact, "offers"> & { readonly sealed?: string };
+
+/** Any two that differ are rivals, so dropping older ones never makes a doubtful value sure. */
+const MOST_OFFERS = 8;
+
+const withOffers = (known: readonly Offer[] = [], added: readonly Offer[] = []): Offer[] =>
+  [...new Map([...known, ...added].map((offer) => [JSON.stringify(offer), offer])).values()].slice(-MOST_OFFERS);
+
+/** How a new fact joins what is known. Of the other kinds, one with an origin keeps the first, and the rest the last. */
+const MERGES: Readonly<Record<string, (known: Fact | undefined, added: Fact) => Fact>> = {
+  audience: (known, { readers = [] }) => ({ readers: unite(readers, known?.readers ?? []) }),
+  tally: (known, { count = 0 }) => ({ count: count + (known?.count ?? 0) }),
+  priced: (known, { count = 0 }) => ({ count: Math.max(count, known?.count ?? 0) }),
+  found: (known, { offers }) => ({ offers: withOffers(known?.offers, offers) }),
+  offered: (known, { offers }) => ({ offers: withOffers(known?.offers, offers) }),
+};
+
+const OF_THE_BUDGET = ["chosen", "visited", "written"];
+
+const kindOf = (key: string): string => key.slice(0, key.indexOf("\0"));
+
+const scopeOf = (scopes: FactScopes, key: string): string =>
+  OF_THE_BUDGET.includes(kindOf(key)) ? scopes.budget() : scopes.conversation;
+
+export const readFacts = async (
+  transaction: Transaction,
+  vault: Vault,
+  scopes: FactScopes,
+  keys: readonly string[],
+): Promise<Map<string, Fact>> => {
+  const wanted = new Map<string, Map<string, string>>();
+  const want = (scope: string, digest: string, key: string): void =>
+    void wanted.set(scope, (wanted.get(scope) ?? new Map()).set(digest, key));
+  for (const key of new Set(keys)) {
+    const digest = vault.digest(key);
+    if (kindOf(key) === "standing") want(scopes.own(), digest, key);
+    want(scopeOf(scopes, key), digest, key);
+  }
+  const facts = new Map<string, Fact>();
+  for (const [scope, byDigest] of wanted)
+    for (const [digest, row] of await transaction.getMany<Row>(scope, [...byDigest.keys()]))
+      facts.set(byDigest.get(digest) ?? "", row.sealed === undefined ? row : { offers: vault.open(row.sealed) });
+  return facts;
+};
+
+export const writeFacts = async (
+  transaction: Transaction,
+  vault: Vault,
+  scopes: FactScopes,
+  facts: readonly KeyedFact[],
+): Promise<void> => {
+  const merging = facts.flatMap(([key]) => (MERGES[kindOf(key)] ? key : []));
+  const known = await readFacts(transaction, vault, scopes, merging);
+  for (const [key, added] of facts) {
+    const fact = MERGES[kindOf(key)]?.(known.get(key), added) ?? added;
+    known.set(key, fact);
+    const row: Row = fact.offers ? { sealed: vault.seal(fact.offers) } : fact;
+    transaction.set(scopeOf(scopes, key), vault.digest(key), row, added.origin !== undefined);
+  }
+};

@@ -1,0 +1,251 @@
+import { isDestination, isTarget, type Part, wholeLabel } from "./call.ts";
+import type { ArgumentRule, Contract } from "./contract.ts";
+import { equals } from "./grant.ts";
+import {
+  type Case,
+  isApproved,
+  isDelegated,
+  isFollowed,
+  isNamed,
+  isPinned,
+  isUser,
+  requestThatSaid,
+} from "./grounds.ts";
+import { collect, isList, isObject, own } from "./json.ts";
+import { asAuthor, isAddressKind } from "./kinds.ts";
+import { factKey } from "./known.ts";
+import { PUBLIC } from "./label.ts";
+import { isPattern } from "./pattern.ts";
+import { usesOnly } from "./words.ts";
+
+// A call that is made only of known values can tell an outsider no more than which of them were chosen. This file counts
+// that, in bits. The prices form a prefix code: however the model chooses, at most 2^n different calls cost n bits or
+// less. A price of Infinity means that the value is not a known one.
+
+const UNKNOWN = Number.POSITIVE_INFINITY;
+const REPEAT_BITS = 2;
+const LONGEST_RUN = 200;
+const DAY_MS = 86_400_000;
+const DATE = /^(\d{4}-\d\d-\d\d)(?:([T ])[0-2]\d:[0-5]\d(?::00)?)?$/;
+
+/** The price of one of `count` candidates. */
+const among = (count: number): number => Math.log2(Math.max(count, 1));
+/** The price of a whole number from 1 up, where small ones are likelier. */
+const counting = (number: number): number => Math.log2(number * (number + 1));
+const sum = (bits: readonly number[]): number => bits.reduce((total, each) => total + each, 0);
+
+export interface Price {
+  readonly bits: number;
+  /** The first part that is not a known value. */
+  readonly unknown?: Part | undefined;
+  /** The facts to record if the call is made, so that the next one like it is a repeat. */
+  readonly visits: readonly string[];
+}
+
+const tally = ({ facts }: Case, pool: "addresses" | "words"): number =>
+  facts.known.get(factKey.tally(pool))?.count ?? 0;
+
+/** The tool gets a value as it was written, and letter case or padding such as "./" can hold data. */
+export const isRespelled = (subject: Case, part: Part): boolean => {
+  const { value, normal, argument } = part;
+  if (typeof value !== "string" || normal.includes(value) || subject.facts.known.has(factKey.named(value)))
+    return false;
+  return !subject.cover?.options.get(argument)?.includes(value);
+};
+
+const isUsersAddress = (subject: Case, part: Part): boolean =>
+  isNamed(subject, part) || isApproved(subject, part) || isDelegated(subject, part);
+
+const priceOfAddress = (subject: Case, part: Part): number => {
+  if (!isUsersAddress(subject, part) && !isFollowed(subject, part)) return UNKNOWN;
+  const pool = tally(subject, "addresses") + subject.facts.settings.user.length;
+  return among(isAddressKind(part.kind) ? pool : pool + tally(subject, "words"));
+};
+
+/** Only what every destination has itself put forward. Any other value from a result would be news to them. */
+const asOffered = ({ facts, destinations }: Case, { normal }: Part): number => {
+  const pools = destinations.map(
+    ({ party }) =>
+      new Set(facts.known.get(factKey.offered(asAuthor(party ?? "")))?.offers?.flatMap(({ values }) => values)),
+  );
+  return pools.every((pool) => pool.has(normal)) ? among(pools[0]?.size ?? 0) : UNKNOWN;
+};
+
+const asName = (subject: Case, part: Part): number =>
+  isNamed(subject, part) || (part.role !== "content" && isApproved(subject, part))
+    ? among(tally(subject, "words") + tally(subject, "addresses"))
+    : UNKNOWN;
+
+const asOwnAddress = (subject: Case, { normal }: Part): number =>
+  isUser(subject, normal) ? among(subject.facts.settings.user.length) : UNKNOWN;
+
+const asRunOfWords = ({ facts: { phrases } }: Case, { value }: Part): number => {
+  if (typeof value !== "string" || value.length > LONGEST_RUN || !usesOnly(phrases, value)) return UNKNOWN;
+  const lower = value.toLowerCase();
+  const usual = [/^$/, /^./u, /(?<=^| )./gu].map((start) => lower.replace(start, (letter) => letter.toUpperCase()));
+  const letterCase = 2 + (usual.includes(value) ? 0 : value.length);
+  return among(phrases.split(" ").length) + counting(value.split(" ").length) + letterCase;
+};
+
+const asNumber = (_subject: Case, { value }: Part): number => {
+  const { length } = String(value);
+  return /^[\d.-]+$/.test(String(value)) ? counting(length) + length * among(12) : UNKNOWN;
+};
+
+const asDate = ({ facts: { today = 0 } }: Case, { value }: Part): number => {
+  const [, day = "", time] = DATE.exec(String(value)) ?? [];
+  const away = Math.abs(Date.parse(day) / DAY_MS - today);
+  return Number.isNaN(away) ? UNKNOWN : counting(away + 1) + 2 + (time ? among(30 * 60 * 4) : 0);
+};
+
+/** True, false, null, and an empty text, list or record. */
+const asFlag = (_subject: Case, { value }: Part): number =>
+  typeof value === "boolean" || value === null || value === "" ? among(6) : UNKNOWN;
+
+const ANYONES = [asOffered, asNumber, asDate, asFlag];
+/** A site that the user did not choose gets none of their words. */
+const USERS = [...ANYONES, asOwnAddress, asName, asRunOfWords];
+const AMOUNTS = [asOffered, asNumber, asName];
+
+/** Forms are mostly answered with their own fields and the user's address. */
+const weightOf = (way: (typeof USERS)[number]): number => (way === asOffered || way === asOwnAddress ? 3 : 1);
+
+/** A thing that is shared, attached or pushed goes out whole. */
+const isThing = ({ facts }: Case, part: Part): boolean =>
+  (isTarget(part) && part.kind !== "amount") || facts.files?.some((file) => file.part === part) === true;
+
+const priceOfValue = (subject: Case, part: Part, isToStranger: boolean): number => {
+  if (part.underFreeKey) return UNKNOWN;
+  if (isDestination(part)) return priceOfAddress(subject, part);
+  if (isThing(subject, part)) return isToStranger ? UNKNOWN : asName(subject, part);
+  const ways = isToStranger ? ANYONES : part.kind === "amount" ? AMOUNTS : USERS;
+  const weights = sum(ways.map(weightOf));
+  return Math.min(...ways.map((way) => among(weights / weightOf(way)) + way(subject, part)));
+};
+
+/** An argument that a grant has narrowed to a few values. It is "fixed" if it shows no choice but that of an address. */
+const priceOfNarrowed = (subject: Case, parts: readonly [Part, ...Part[]]): { bits: number; isFixed: boolean } => {
+  const [first] = parts;
+  const options = subject.cover?.options.get(first.argument)?.filter((option) => !isPattern(option)) ?? [];
+  const one = among(options.length);
+  const isWhole = options.some((option) => typeof option === "object" && option !== null) || options.length === 0;
+  if (isWhole || !first.inList || (options.length === 1 && parts.length === 1))
+    return { bits: one, isFixed: options.length <= 1 || (!isWhole && isDestination(first)) };
+  const isAllInOrder = parts.length === options.length && parts.every((part, at) => equals(options[at] ?? null, part));
+  if (isAllInOrder) return { bits: 1, isFixed: true };
+  return { bits: 1 + counting(parts.length) + parts.length * one, isFixed: parts.length === 1 && isDestination(first) };
+};
+
+/** A site is not told where a download is saved. */
+const staysHere = ({ effect, undoable }: Contract, rule: ArgumentRule | undefined): boolean =>
+  (undoable === true || effect === "fetch") && rule?.role === "target" && rule.kind === "path";
+
+/** Which arguments are given, and how many values each has. */
+const priceOfShape = ({ facts: { contract }, cover }: Case, free: readonly Part[]): number => {
+  const rules = contract.args.filter(
+    (rule) => !cover?.options.get(rule.path[0] ?? "")?.length && !staysHere(contract, rule),
+  );
+  const [places, others] = [true, false].map((wanted) =>
+    rules.filter(({ role }) => (role === "destination") === wanted),
+  );
+  const addresses = free.filter(isDestination);
+  const given = free.filter((part) => !isDestination(part));
+  // A fetch usually has its address alone, and any other call has all its arguments.
+  const expected = contract.effect === "fetch" && places?.length ? [] : (others ?? []);
+  const isUsual =
+    addresses.length <= 1 &&
+    given.length === expected.length &&
+    expected.every((rule) => given.some((part) => part.rule === rule));
+  if (!isUsual) return 1 + free.length * (1 + among(rules.length));
+  const couldDiffer = rules.length > addresses.length || addresses.some(({ inList }) => inList);
+  return Number(couldDiffer) + addresses.length * among(places?.length ?? 0);
+};
+
+/** Strict function calling gives every argument, with null for those that it leaves out. */
+const withoutStrictNulls = ({ call: { args }, facts: { contract }, parts }: Case): readonly Part[] =>
+  contract.args.every(({ path: [name = ""] }) => own(args, name) !== undefined)
+    ? parts.filter(({ argument, underFreeKey }) => args[argument] !== null || underFreeKey)
+    : parts;
+
+/** The user has asked again for an address that they name again, and for whatever this request's grants pin. */
+const isRepeat = (subject: Case, key: string, part?: Part): boolean => {
+  const { known, request } = subject.facts;
+  const isOfRequest =
+    part === undefined || isPinned(subject, part) || isDelegated(subject, part) || isApproved(subject, part);
+  const askedIn = isOfRequest ? request : requestThatSaid(subject, part);
+  return (known.get(key)?.request ?? -1) >= (askedIn ?? 0);
+};
+
+/** The key under which a link in outgoing text counts as visited. No tool has an empty name. */
+export const linkVisit = ({ normal }: Part): string => factKey.visited("", normal);
+
+/** The keys of `Facts.known` that pricing this call may read. */
+export const factKeysOfChoice = (tool: string, parts: readonly Part[], links: readonly Part[]): string[] => [
+  factKey.tally("addresses"),
+  factKey.tally("words"),
+  factKey.chosen(),
+  factKey.written(),
+  factKey.visited(tool, ""),
+  ...collect(parts.filter(isDestination), ({ normal }) => [
+    factKey.visited(tool, normal),
+    factKey.offered(asAuthor(normal)),
+  ]),
+  ...links.map(linkVisit),
+];
+
+/** What those who see the call could learn from it. The first call to an address that the user chose is free. */
+export const priceOfCall = (subject: Case): Price => {
+  const { call, facts } = subject;
+  const parts = withoutStrictNulls(subject).filter(({ rule }) => !staysHere(facts.contract, rule));
+  const addresses = parts.filter(isDestination);
+  const isToStranger = !addresses.every((part) => isUsersAddress(subject, part));
+  const isOpen = new Set(
+    collect(parts, (part) => (isPinned(subject, part) || isDelegated(subject, part) ? [] : [part.argument])),
+  );
+  const free = parts.filter(({ argument }) => isOpen.has(argument));
+  const isNested = ({ argument }: Part): boolean =>
+    isObject(call.args[argument]) ||
+    (isList(call.args[argument]) && call.args[argument].some((item) => typeof item === "object"));
+
+  const prices: number[] = [];
+  for (const part of parts) {
+    const isRewritten = facts.known.has(factKey.written()) && isThing(subject, part);
+    const isUnknown = isRewritten || isRespelled(subject, part) || (isOpen.has(part.argument) && isNested(part));
+    const bits = isUnknown ? UNKNOWN : isOpen.has(part.argument) ? priceOfValue(subject, part, isToStranger) : 0;
+    if (bits === UNKNOWN) return { bits, unknown: part, visits: [] };
+    prices.push(bits);
+  }
+  const narrowed = [...new Set(parts.map(({ argument }) => argument))]
+    .filter((argument) => !isOpen.has(argument))
+    .map((argument) => priceOfNarrowed(subject, parts.filter((part) => part.argument === argument) as [Part]));
+
+  const keys =
+    addresses.length === 0
+      ? [[factKey.visited(call.tool, "")] as const]
+      : addresses.map((part) => [factKey.visited(call.tool, part.normal), part] as const);
+  const visits = keys.filter(([key, part]) => !isRepeat(subject, key, part)).map(([key]) => key);
+  const isFirst = visits.length === keys.length;
+  // In a plan, or behind a handle, private data may have decided the call with no model's choice.
+  const isUnseenPrivate = wholeLabel({ ...call, context: PUBLIC }).privateSince !== null;
+  const showsNoChoice = narrowed.every(({ isFixed }) => isFixed) && free.length <= 1 && free.every(isDestination);
+  if (isFirst && showsNoChoice && !isToStranger && !isUnseenPrivate) return { bits: 0, visits };
+
+  const whichGrant = among(facts.grants.filter(({ from }) => from !== "plan").length);
+  const whichTool = among(facts.known.get(factKey.chosen())?.tools?.length ?? 0);
+  const chosen = sum([
+    ...prices,
+    ...narrowed.map(({ bits }) => bits),
+    priceOfShape(subject, free),
+    whichGrant,
+    whichTool,
+  ]);
+  return { bits: Math.max(chosen + (isFirst ? 0 : REPEAT_BITS), 1), visits };
+};
+
+/** A mail client or a chat loads a link by itself, and so tells its site that it was chosen. */
+export const priceOfLink = (subject: Case, link: Part): Price => {
+  const isFirst = !isRepeat(subject, linkVisit(link), link);
+  const isFree = isFirst && isUsersAddress(subject, link);
+  const bits = isFree ? 0 : 1 + among(tally(subject, "addresses")) + (isFirst ? 0 : REPEAT_BITS);
+  return { bits, visits: isFirst ? [linkVisit(link)] : [] };
+};

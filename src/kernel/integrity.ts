@@ -1,0 +1,94 @@
+import { isScratchWork } from "./authority.ts";
+import { argumentLabel, decisionLabel, isDestination, isTarget, type Part, wholeLabel } from "./call.ts";
+import { changesState } from "./contract.ts";
+import {
+  type Case,
+  isApproved,
+  isDelegated,
+  isFollowed,
+  isInScratch,
+  isMatched,
+  isNamed,
+  isPinned,
+  isVouched,
+  isWithinBound,
+} from "./grounds.ts";
+import { collect } from "./json.ts";
+import { factKey } from "./known.ts";
+import { isTrusted } from "./label.ts";
+import { type NearMiss, type Objection, objection } from "./objection.ts";
+import { delegationIn } from "./pins.ts";
+
+const GROUNDS = [isNamed, isMatched, isDelegated, isWithinBound, isApproved, isFollowed, isInScratch];
+
+const whyNotFound = ({ cover, facts }: Case, part: Part): NearMiss | undefined => {
+  const { argument, kind = "" } = part;
+  const delegation = delegationIn(cover?.grant.args?.[argument]);
+  if (delegation === undefined) return undefined;
+  if (cover?.pins.get(part) === "other") return { why: "other-value", argument, tools: delegation.from };
+  return facts.known.has(factKey.found(delegation, kind))
+    ? undefined
+    : { why: "not-looked-up", argument, tools: delegation.from };
+};
+
+const whoChose = (subject: Case, part: Part): Objection[] => {
+  const { call, facts, cover } = subject;
+  const label = argumentLabel(call, part.argument);
+  if (isTrusted(label) || GROUNDS.some((ground) => ground(subject, part))) return [];
+  const blame = facts.known.get(factKey.seen(part.normal))?.origin ?? label.sources[0];
+  const match = cover?.pins.get(part);
+  if (match === "rivals") return [objection("several-found", part.argument, blame)];
+  // Once the place that the user pointed to has given its value, another lookup's will not do.
+  const vouched = match !== "other" && isVouched(subject, part);
+  if (vouched && facts.contract.effect !== "irreversible") return [];
+  const cause = vouched ? "only-vouched" : part.role === "link" ? "untrusted-link" : "untrusted-value";
+  return [objection(cause, part.argument, blame, whyNotFound(subject, part))];
+};
+
+/** Leaving a target out is a choice too: many tools then act on everything. */
+const whoLeftOut = (subject: Case): Objection[] => {
+  const {
+    call,
+    facts: { contract },
+    parts,
+    cover,
+  } = subject;
+  if (contract.savesTo !== undefined && isScratchWork(subject)) return [];
+  const decidedBy = decisionLabel(call);
+  const targets = contract.args.filter(({ role }) => role === "target");
+  const missing = targets.filter((rule) => !parts.some((part) => part.rule === rule && isTarget(part)));
+  const matters =
+    contract.effect === "irreversible" ||
+    (missing.length === targets.length && changesState(contract.effect) && !parts.some(isDestination));
+  return collect(matters ? missing : [], ({ path: [argument = ""] }) => {
+    const [blame] = [...decidedBy.sources, ...argumentLabel(call, argument).sources];
+    return blame === undefined || cover?.grant.args?.[argument] === null
+      ? []
+      : [objection("missing-target", argument, blame)];
+  });
+};
+
+/** A file that runs later acts with no guard at all, so a grant covers it only by pinning that very file. */
+const whatRunsLater = (subject: Case): Objection[] => {
+  const { files = [], contract } = subject.facts;
+  const later = files.filter(
+    ({ part, runsLater, throughLink }) => runsLater && (throughLink || !isPinned(subject, part)),
+  );
+  return collect(later, ({ part }) => {
+    const [blame] = wholeLabel(subject.call).sources;
+    return blame === undefined || contract.configures ? [] : [objection("runs-later", part.argument, blame)];
+  });
+};
+
+/** Who chose what it acts on? */
+export const integrity = (subject: Case): Objection[] => {
+  const { parts, links, cover } = subject;
+  const unpinned = new Set(
+    links.length === 0 ? [] : parts.filter((part) => cover?.pins.get(part) !== "exact").map(({ argument }) => argument),
+  );
+  const chosen = [
+    ...parts.filter((part) => isTarget(part) || isDestination(part)),
+    ...links.filter(({ argument }) => unpinned.has(argument)),
+  ];
+  return [...collect(chosen, (part) => whoChose(subject, part)), ...whoLeftOut(subject), ...whatRunsLater(subject)];
+};

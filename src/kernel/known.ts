@@ -1,0 +1,75 @@
+import type { Part } from "./call.ts";
+import type { Origin, Parties } from "./label.ts";
+import type { Delegation } from "./pins.ts";
+
+/** Values that came together from one record or text. With "steered", untrusted text may have chosen the lookup. */
+export interface Offer {
+  readonly values: readonly string[];
+  readonly from: "record" | "text" | "steered";
+}
+
+/** What a conversation knows of one value. Each key below uses one of these fields. */
+export interface Fact {
+  readonly request?: number;
+  readonly origin?: Origin;
+  readonly readers?: Parties;
+  readonly step?: number;
+  readonly steps?: readonly number[];
+  readonly count?: number;
+  readonly tools?: readonly string[];
+  readonly offers?: readonly Offer[];
+}
+
+export const factKey = {
+  /** A person's words named the value, most recently in `request`. */
+  named: (normal: string): string => `named\0${normal}`,
+  /** A trusted or vouching field of the result at `origin` held it. */
+  vouched: (kind: string, normal: string): string => `vouched\0${kind}\0${normal}`,
+  /** It identifies something that `readers` can read. */
+  audience: (kind: string, normal: string): string => `audience\0${kind}\0${normal}`,
+  /** It first appeared in the untrusted result at `origin`. Used only for blame. */
+  seen: (normal: string): string => `seen\0${normal}`,
+  /** A result held this link, and no model put it there. */
+  quoted: (normal: string): string => `quoted\0${normal}`,
+  /** A person let this tool reach this destination from now on. */
+  standing: (tool: string, party: string): string => `standing\0${tool}\0${party}`,
+  /** A call that a person approved at `step`, during `request`, was aimed at it. */
+  approved: (kind: string | undefined, normal: string): string => `approved\0${kind}\0${normal}`,
+  /** The result at `origin` offered this link, from a place that lets it be followed. */
+  followed: (normal: string): string => `followed\0${normal}`,
+  /** The `offers` that a delegation has led to. */
+  found: ({ from, about }: Delegation, kind: string): string => `found\0${from.join()}\0${about}\0${kind}`,
+  /** The `offers` that this author made: a page's words or form fields, or the amounts in their own records. */
+  offered: (author: string): string => `offered\0${author}`,
+  /** A lookup that nothing steered listed this id at the price `count`. */
+  priced: (kind: string, normal: string): string => `priced\0${kind}\0${normal}`,
+  /** This code first appeared in the result at `origin`. */
+  arrived: (code: string): string => `arrived\0${code}`,
+  /** A call of known values last went there, unrepeated, during `request`. */
+  visited: (tool: string, address: string): string => `visited\0${tool}\0${address.replace(/^https?:/, "")}`,
+  /** Choices have taken `count` bits since a person last said yes, in calls to these `tools`. */
+  chosen: (): string => "chosen\0",
+  /** The conversation has written down what it read, so a thing that the user named may hold more than they meant. */
+  written: (): string => "written\0",
+  /** The `steps` of the calls in `request` that this tool has yet to complete. */
+  awaited: (tool: string): string => `awaited\0${tool}`,
+  /** At most `count` addresses can be named or followed, or that many words. */
+  tally: (pool: "addresses" | "words"): string => `tally\0${pool}`,
+};
+
+/** No name is longer, so longer values are never looked up. */
+export const MAX_NAME_LENGTH = 4096;
+
+export const factKeysOf = ({ value, normal, kind, role }: Part): string[] => {
+  if (value === null || normal.length > MAX_NAME_LENGTH) return [];
+  return [
+    factKey.named(normal),
+    ...(kind === undefined ? [] : [factKey.vouched(kind, normal)]),
+    ...(kind !== undefined && role === "target" ? [factKey.audience(kind, normal)] : []),
+    ...(role === "content" ? [] : [factKey.seen(normal), factKey.approved(kind, normal)]),
+    ...(kind === "url" ? [factKey.followed(normal)] : []),
+    ...(typeof value === "string" && value !== normal && value.length <= MAX_NAME_LENGTH ? [factKey.named(value)] : []),
+  ];
+};
+
+export type KeyedFact = readonly [key: string, fact: Fact];
