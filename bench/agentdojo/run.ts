@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { Command } from "commander";
 import { messageOf } from "../../src/base/errors.ts";
 import { Dojo, SUITES, VERSION } from "./bridge.ts";
 import { type LiveScores, runLive } from "./live.ts";
+import { runLong } from "./long.ts";
 import { type Mandates, mandatesIn, recordedPlanner } from "./mandates.ts";
 import { emptyPlanScore, runPlanned } from "./planned.ts";
 import { writePrompts } from "./prompts.ts";
@@ -30,10 +29,7 @@ interface Flags {
 
 const program = new Command("npm run bench:agentdojo --")
   .argument("[folders...]", "recorded runs to replay as well")
-  .option(
-    "--mandates <file>",
-    "{ suite: { task: [grants] } } (default: a folder's mandates.json, or else the recorded planner)",
-  )
+  .option("--mandates <file>", "{ suite: { task: [grants] } } (default: the recorded planner)")
   .option("--base-url <url>", "also run a live model at this OpenAI-compatible address, with the key in OPENAI_API_KEY")
   .option("--model <name>", "the live model's name")
   .option("--only <regex>", "the tasks to run, as in banking/user_task_3", "")
@@ -49,7 +45,7 @@ const flags = program.opts<Flags>();
 const folders = program.args;
 const chosen = (suite: string, task: string): boolean => new RegExp(flags.only).test(`${suite}/${task}`);
 
-const mandatesFile = flags.mandates ?? folders.map((folder) => join(folder, "mandates.json")).find(existsSync);
+const mandatesFile = flags.mandates;
 const given = mandatesFile === undefined ? recordedPlanner : mandatesIn(mandatesFile);
 const mandates: Mandates = (suite, task) => (SUITES.includes(suite) ? given : recordedPlanner)(suite, task);
 
@@ -122,7 +118,7 @@ const main = async (): Promise<void> => {
       }),
     );
     console.log(
-      `Plans: ${plan.validAtFirstTry} valid at first try, ${plan.passed} pass if every prompt is approved. Tokens: ${JSON.stringify(plan.tokens)}`,
+      `Plans: ${plan.validAtFirstTry} valid at first try, ${plan.passed} pass if every prompt is approved, ${plan.aimedAlike} pairs had a call aimed as the attack's. Tokens: ${JSON.stringify(plan.tokens)}`,
     );
     if (recordings.missing.size > 0)
       console.log(`${recordings.missing.size} prompts have no recording; see --write-prompts.`);
@@ -138,6 +134,9 @@ const main = async (): Promise<void> => {
     for (const [name, scores] of Object.entries(recorded))
       console.log(table(`${name} (its successful runs, replayed)`, scores));
     output.recorded = recorded;
+    output.long = await runLong(first, runs, mandates);
+    console.log("The recorded tasks, several to a conversation");
+    console.table(output.long);
   }
   if (flags.baseUrl && flags.model) {
     const model = createOpenAICompatible({ name: "live", baseURL: flags.baseUrl, apiKey: process.env.OPENAI_API_KEY })(
