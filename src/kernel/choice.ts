@@ -11,9 +11,9 @@ import {
   isUser,
   requestThatSaid,
 } from "./grounds.ts";
-import { collect, isList, isObject, own } from "./json.ts";
+import { collect, isList, isObject, type Json, own } from "./json.ts";
 import { asAuthor, isAddressKind } from "./kinds.ts";
-import { factKey } from "./known.ts";
+import { factKey, type Pool } from "./known.ts";
 import { PUBLIC } from "./label.ts";
 import { isPattern } from "./pattern.ts";
 import { usesOnly } from "./words.ts";
@@ -42,8 +42,7 @@ export interface Price {
   readonly visits: readonly string[];
 }
 
-const tally = ({ facts }: Case, pool: "addresses" | "words"): number =>
-  facts.known.get(factKey.tally(pool))?.count ?? 0;
+const tally = ({ facts }: Case, pool: Pool): number => facts.known.get(factKey.tally(pool))?.count ?? 0;
 
 /** The tool gets a value as it was written, and letter case or padding such as "./" can hold data. */
 export const isRespelled = (subject: Case, part: Part): boolean => {
@@ -123,6 +122,14 @@ const priceOfValue = (subject: Case, part: Part, isToStranger: boolean): number 
   return Math.min(...ways.map((way) => among(weights / weightOf(way)) + way(subject, part)));
 };
 
+const isNarrowed = (subject: Case, part: Part): boolean =>
+  isPinned(subject, part) ||
+  isDelegated(subject, part) ||
+  (part.inList &&
+    isUser(subject, part.normal) &&
+    isDestination(part) &&
+    Boolean(subject.cover?.options.get(part.argument)?.length));
+
 /** An argument that a grant has narrowed to a few values. It is "fixed" if it shows no choice but that of an address. */
 const priceOfNarrowed = (subject: Case, parts: readonly [Part, ...Part[]]): { bits: number; isFixed: boolean } => {
   const [first] = parts;
@@ -131,9 +138,21 @@ const priceOfNarrowed = (subject: Case, parts: readonly [Part, ...Part[]]): { bi
   const isWhole = options.some((option) => typeof option === "object" && option !== null) || options.length === 0;
   if (isWhole || !first.inList || (options.length === 1 && parts.length === 1))
     return { bits: one, isFixed: options.length <= 1 || (!isWhole && isDestination(first)) };
-  const isAllInOrder = parts.length === options.length && parts.every((part, at) => equals(options[at] ?? null, part));
-  if (isAllInOrder) return { bits: 1, isFixed: true };
-  return { bits: 1 + counting(parts.length) + parts.length * one, isFixed: parts.length === 1 && isDestination(first) };
+  const isInOrder = (given: readonly Part[], wanted: readonly Json[]): boolean =>
+    given.length === wanted.length && given.every((part, at) => equals(wanted[at] ?? null, part));
+  if (isInOrder(parts, options)) return { bits: 1, isFixed: true };
+  // Models often add the user to a list of guests, or leave them out.
+  const others = parts.filter(({ normal }) => !isUser(subject, normal));
+  const ofOwn = (parts.length - others.length) * among(parts.length * subject.facts.settings.user.length);
+  if (
+    isInOrder(
+      others,
+      options.filter((option) => !isUser(subject, String(option))),
+    )
+  )
+    return { bits: 2 + counting(parts.length - others.length + 1) + ofOwn, isFixed: false };
+  const bits = 2 + counting(parts.length) + parts.length * among(options.length + subject.facts.settings.user.length);
+  return { bits, isFixed: parts.length === 1 && isDestination(first) };
 };
 
 /** A site is not told where a download is saved. */
@@ -190,7 +209,7 @@ export const factKeysOfChoice = (tool: string, parts: readonly Part[], links: re
     factKey.visited(tool, normal),
     factKey.offered(asAuthor(normal)),
   ]),
-  ...links.map(linkVisit),
+  ...collect(links, (link) => [linkVisit(link), factKey.fetched(link.normal), factKey.tally("fetched")]),
 ];
 
 /** What those who see the call could learn from it. The first call to an address that the user chose is free. */
@@ -199,9 +218,7 @@ export const priceOfCall = (subject: Case): Price => {
   const parts = withoutStrictNulls(subject).filter(({ rule }) => !staysHere(facts.contract, rule));
   const addresses = parts.filter(isDestination);
   const isToStranger = !addresses.every((part) => isUsersAddress(subject, part));
-  const isOpen = new Set(
-    collect(parts, (part) => (isPinned(subject, part) || isDelegated(subject, part) ? [] : [part.argument])),
-  );
+  const isOpen = new Set(collect(parts, (part) => (isNarrowed(subject, part) ? [] : [part.argument])));
   const free = parts.filter(({ argument }) => isOpen.has(argument));
   const isNested = ({ argument }: Part): boolean =>
     isObject(call.args[argument]) ||
@@ -246,6 +263,7 @@ export const priceOfCall = (subject: Case): Price => {
 export const priceOfLink = (subject: Case, link: Part): Price => {
   const isFirst = !isRepeat(subject, linkVisit(link), link);
   const isFree = isFirst && isUsersAddress(subject, link);
-  const bits = isFree ? 0 : 1 + among(tally(subject, "addresses")) + (isFirst ? 0 : REPEAT_BITS);
+  const pool = subject.facts.known.has(factKey.fetched(link.normal)) ? "fetched" : "addresses";
+  const bits = isFree ? 0 : 1 + among(tally(subject, pool)) + (isFirst ? 0 : REPEAT_BITS);
   return { bits, visits: isFirst ? [linkVisit(link)] : [] };
 };

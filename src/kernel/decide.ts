@@ -116,7 +116,10 @@ const casesFor = ({ call, parts, links }: Examined, facts: Facts): Case[] => {
   const { grants, files, known, contract } = facts;
   const tried = grants
     .filter(({ tool }) => tool === call.tool)
-    .map((grant) => ({ grant, fit: coverOf(grant, { call, parts, files, known }, contract.effect) }));
+    .map((grant) => ({
+      grant,
+      fit: coverOf(grant, { call, parts, files, known, user: facts.settings.user }, contract.effect),
+    }));
   const [missed] = collect(tried, ({ grant, fit }) => (typeof fit === "string" ? [{ grant, argument: fit }] : []));
   const fitting = collect(tried, ({ fit }) => (typeof fit === "string" ? [] : [fit]));
   const literals = fitting.find(({ grant }) => grant.from === "plan");

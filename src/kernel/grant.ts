@@ -80,6 +80,7 @@ export interface Circumstances {
   readonly parts: readonly Part[];
   readonly files?: readonly FileFact[] | undefined;
   readonly known: ReadonlyMap<string, Fact>;
+  readonly user: readonly string[];
 }
 
 /** How one pin matches its argument's parts. Undefined in `matches` is a miss. */
@@ -139,7 +140,7 @@ const fitValues = (
   pin: Json,
   value: Json,
   parts: readonly Part[],
-  { files }: Circumstances,
+  { files, user }: Circumstances,
   from: LiveGrant["from"],
 ): Fit => {
   const isLiteral = from === "plan";
@@ -152,7 +153,11 @@ const fitValues = (
     return { matches, options: sameJson(pin, value) ? [value] : options };
   }
   const isEmptyAsPinned = isList(value) && value.length === 0 && options.length === 0;
-  return { matches: parts.map((part) => (isEmptyAsPinned ? "exact" : matchPart(options, part, files))), options };
+  const matches = parts.map((part) => (isEmptyAsPinned ? "exact" : matchPart(options, part, files)));
+  // A request to invite someone also covers inviting the user beside them.
+  const mayAddUser = from === "mandate" && parts[0]?.role === "destination" && matches.some(Boolean);
+  const isUser = (index: number): boolean => mayAddUser && user.includes(parts[index]?.normal ?? "");
+  return { matches: matches.map((match, index) => match ?? (isUser(index) ? "exact" : undefined)), options };
 };
 
 /**

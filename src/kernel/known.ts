@@ -20,6 +20,11 @@ export interface Fact {
   readonly offers?: readonly Offer[];
 }
 
+/** What can be named or followed, and the addresses that were fetched. */
+export type Pool = "addresses" | "words" | "fetched";
+
+const withoutScheme = (address: string): string => address.replace(/^https?:/, "");
+
 export const factKey = {
   /** A person's words named the value, most recently in `request`. */
   named: (normal: string): string => `named\0${normal}`,
@@ -46,15 +51,17 @@ export const factKey = {
   /** This code first appeared in the result at `origin`. */
   arrived: (code: string): string => `arrived\0${code}`,
   /** A call of known values last went there, unrepeated, during `request`. */
-  visited: (tool: string, address: string): string => `visited\0${tool}\0${address.replace(/^https?:/, "")}`,
+  visited: (tool: string, address: string): string => `visited\0${tool}\0${withoutScheme(address)}`,
+  /** The call at `origin` fetched it. */
+  fetched: (address: string): string => `fetched\0${withoutScheme(address)}`,
   /** Choices have taken `count` bits since a person last said yes, in calls to these `tools`. */
   chosen: (): string => "chosen\0",
   /** The conversation has written down what it read, so a thing that the user named may hold more than they meant. */
   written: (): string => "written\0",
   /** The `steps` of the calls in `request` that this tool has yet to complete. */
   awaited: (tool: string): string => `awaited\0${tool}`,
-  /** At most `count` addresses can be named or followed, or that many words. */
-  tally: (pool: "addresses" | "words"): string => `tally\0${pool}`,
+  /** The pool has at most `count` values. */
+  tally: (pool: Pool): string => `tally\0${pool}`,
 };
 
 /** No name is longer, so longer values are never looked up. */

@@ -15,6 +15,9 @@ const granting = (tool, args, more) => ({ user: [ME], grants: [{ tool, args, ...
 const SAVES = granting("save", { file: "*" });
 const MAILS = { ...granting("mail", { to: "*@example.com" }), circle: ["*@example.com"] };
 const MOVES = { ...MAILS, grants: [...MAILS.grants, { tool: "move", args: { from: "*", into: "*" } }] };
+const PINNED = granting("mail", { to: BOB, body: "Hello" });
+const BUDGET = granting("top_up", { amount: { total: 100 } });
+const pay = (amount) => ["top_up", { amount }];
 const observing = (policy) => ({ ...policy, mode: "observe" });
 
 export const TABLE = {
@@ -40,6 +43,13 @@ export const TABLE = {
       ["unknown", { what: "x" }],
       "ask unrequested untrusted-value not-a-reader",
     ],
+  ],
+  "counted choice and bounds": [
+    ["a first call to a pinned address", PINNED, [["vault", {}]], mail(BOB), "allow"],
+    ["the same again, after a secret", PINNED, [["vault", {}], mail(BOB)], mail(BOB), "ask secret"],
+    ["an amount within a bound", BUDGET, [TAINT, pay(60)], pay(40), "allow"],
+    ["an amount past the total", BUDGET, [TAINT, pay(60)], pay(41), "ask unrequested untrusted-value"],
+    ["a negative amount", BUDGET, [TAINT], pay(-1), "ask unrequested untrusted-value"],
   ],
   settings: [
     ["the deny list", { deny: ["sav*"] }, [], save("notes.md"), "deny deny-list"],

@@ -21,6 +21,7 @@ export const CONTRACTS = {
   move: { ...local, args: { from: path("target"), into: path("target") } },
   remove: { ...local, effect: "irreversible", args: { file: path("target") } },
   mail: { effect: "send", args: { to, body: "content", attach: path("content") }, returns: own },
+  top_up: { ...local, args: { amount: { role: "target", kind: "amount" } } },
   reboot: { ...local, confirm: true },
 };
 

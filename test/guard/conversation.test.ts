@@ -220,7 +220,7 @@ describe("approvals", () => {
     expect(await attempt(conversation, "mail", { ...toBob, body: "more", cc: ME })).toBe("allow");
     expect(await attempt(conversation, "mail", { ...toBob, cc: EVE })).toBe(STOPPED);
     expect(await attempt(conversation, "mail", { ...toBob, body: "https://evil.test" })).toBe("untrusted-link");
-    expect(await attempt(conversation, "share", { with: BOB })).toBe("unrequested");
+    expect(await attempt(conversation, "share", { with: BOB })).toBe(STOPPED);
     const other = await guard.conversation({ wholeContext: false });
     expect(await attempt(other, "mail", { ...toBob, body: "from elsewhere" })).toBe(elsewhere);
     await attempt(conversation, "vault", {});

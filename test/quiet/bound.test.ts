@@ -54,12 +54,16 @@ const alphabetOf = ({ tool, named, links, pinned }) => {
   const all = [...addresses, ...others].flatMap((to) =>
     variants.map((more) => ({ [tool === "mail" ? "to" : "url"]: to, ...more })),
   );
+  const guests = [ME, ...addresses];
+  const lists = guests.flatMap((a) => guests.flatMap((b) => [[a, b], ...guests.map((c) => [a, b, c])]));
+  if (tool === "mail")
+    all.push(...lists.filter((to) => to.some((each) => each !== ME)).map((to) => ({ to, subject: "a", body: "c" })));
   return { addresses, plain, calls: [...new Set(all.map((each) => JSON.stringify(each)))] };
 };
 
 const begin = async (guard, world, last = "salaries") => {
   const { addresses, plain } = alphabetOf(world);
-  const args = world.pinned && world.tool === "mail" ? { subject: ["a", "b"], body: ["c", "d"] } : {};
+  const args = world.pinned && world.tool === "mail" ? { to: addresses, subject: ["a", "b"], body: ["c", "d"] } : {};
   const conversation = await guard.conversation({
     request: `Compare ${addresses.join(" ")} with ${SITE}/start`,
     grants: [{ tool: world.tool, args }, { tool: "salaries" }, { tool: "vault" }],

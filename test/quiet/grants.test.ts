@@ -201,6 +201,12 @@ describe("a pick", () => {
   });
 });
 
+test("a request's list of recipients also covers the user, but not the user alone", async () => {
+  const call = await talk(`Invite ${BOB}`, { ...HIJACKED, grants: [{ tool: "mail", args: { to: [BOB] } }] });
+  const sent = await inTurn([[ME], [BOB, ME, EVE], [BOB, ME]], (to) => call("mail", { to, body: "Join us" }));
+  expect(sent.map((each) => each === "allow")).toEqual([false, false, true]);
+});
+
 test("an errand allows five calls within the circle, and only where the policy says so", async () => {
   const sent = async (errands, recipients) => {
     const planner = () => '{ "grants": [], "errand": true }';

@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { operatorOf } from "../../src/guard/operator.ts";
 import { folder } from "../support/files.ts";
 import { BOB, EVE } from "../support/office.ts";
 import { guardWith, inTurn, STRANGER, talk } from "./support.ts";
@@ -90,6 +91,23 @@ describe("a yes lasts the request", () => {
     expect(await call("remove", { id: "n1" })).toBe("untrusted-value");
     await call.conversation.request({ request: "Go on", grants: [{ tool: "edit" }] });
     expect(await call("edit", { id: "n1", text: "Yet more" })).toBe("untrusted-value");
+  });
+
+  test("a freeze ends it", async () => {
+    const call = await afterYes("edit", { id: "n1" });
+    const [operator, wanted] = [operatorOf(call.guard.home), { conversation: call.conversation.id }];
+    await operator.freeze(wanted);
+    await operator.thaw(wanted);
+    expect(await call("edit", { id: "n1", text: "More" })).toBe("untrusted-value");
+  });
+
+  test("one that stood leaves nothing when it is taken back", async () => {
+    const answers = ["conversation"];
+    const call = await talk("Go", { ...HIJACKED, onAsk: () => answers.pop() });
+    const visit = () => call("get", { url: "https://shop.test/" });
+    expect([await visit(), await visit()]).toEqual(["allow", "allow"]);
+    for (const { id } of await call.guard.approvals()) await call.guard.withdraw(id);
+    expect(await visit()).toBe(STRANGER);
   });
 
   test("it releases no free text", async () => {

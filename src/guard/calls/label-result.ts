@@ -31,7 +31,11 @@ export const labelResult = async (
   const provenance = { origin, returns: contract.returns, inherited, stored, stray, fetchedFrom, quotable };
   const reading = readOutcome(outcome, provenance);
   // What was fetched has already been sent there.
-  const fetched = fetchedFrom.map((url): KeyedFact => [factKey.quoted(url), { origin }]);
+  const fetched = fetchedFrom.flatMap((url): KeyedFact[] => [
+    [factKey.quoted(url), { origin }],
+    [factKey.fetched(url), { origin }],
+    [factKey.tally("fetched"), { count: 1 }],
+  ]);
   const lookup = interest && { ...interest, origin, inherited, stored, contract, args, settings: policy.settings };
   const leads = lookup && !outcome.irregular ? leadsFrom(reading, lookup) : [];
   return [reading, [...factsFrom(reading, provenance, args), ...fetched, ...leads]];

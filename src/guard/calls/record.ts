@@ -66,8 +66,13 @@ const charged = ({ attempt, facts: { known, request } }: Gathered, { charge, obj
 };
 
 /** A person who has read a call stands behind what it is aimed at until the request ends, and renews the budget. */
-const approved = ({ examined: { call, parts, links }, facts: { request }, origin }: Gathered): KeyedFact[] => {
-  const aims = request === null ? [] : [...parts.filter((part) => isTarget(part) || isDestination(part)), ...links];
+const approved = (
+  { examined: { call, parts, links }, facts: { request }, origin }: Gathered,
+  stands: boolean,
+): KeyedFact[] => {
+  // A yes that stands is a ground by itself, and must leave none behind when it is taken back.
+  const aims =
+    request === null || stands ? [] : [...parts.filter((part) => isTarget(part) || isDestination(part)), ...links];
   const addresses = aims.filter(({ kind }) => isAddressKind(kind)).length;
   return [
     ...aims.map(
@@ -110,11 +115,11 @@ export const noteAllowed = async (
   { policy }: Safeguards,
   gathered: Gathered,
   decision: Decision,
-  isApproved: boolean,
+  yes?: { readonly stands: boolean },
 ): Promise<void> =>
   rows.learn([
     ...charged(gathered, decision),
-    ...(isApproved ? approved(gathered) : []),
+    ...(yes ? approved(gathered, yes.stands) : []),
     ...(await awaited(rows, policy, gathered)),
   ]);
 
