@@ -1,7 +1,17 @@
 import { defineConfig } from "vitest/config";
 
 /** These start many processes or try many cases. They run with the integration tests, to keep `npm test` short. */
-export const SLOW = ["test/dossier/dossier.test.ts", "test/gateway/asking.test.ts", "test/guard/properties.test.ts"];
+export const SLOW = [
+  "test/dossier/dossier.test.ts",
+  "test/gateway/asking.test.ts",
+  "test/guard/properties.test.ts",
+  "test/gateway/labels.test.ts",
+  "test/gateway/wire.test.ts",
+  "test/cli/commands.test.ts",
+  "test/hooks/gateway.test.ts",
+  "test/sandbox/conversation.test.ts",
+  "test/sandbox/process.test.ts",
+];
 
 export default defineConfig({
   test: {
