@@ -37,7 +37,10 @@ export const decisionVsPeer = async (): Promise<Comparison> => {
 
   const ours = (to: string, index: number): boolean => {
     const examined = examine({ tool: "email_send", args: mail(to, index), context }, contract);
-    return questionsFor(examined, contract).length > 0 && decide(examined, facts).verdict === "allow";
+    return (
+      questionsFor(examined, contract, { grants, user: facts.settings.user }).length > 0 &&
+      decide(examined, facts).verdict === "allow"
+    );
   };
   const theirs = (to: string, index: number): Promise<void> => engine.checkTool("send", "email", mail(to, index));
   const stranger = "eve@evil.test";

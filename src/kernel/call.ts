@@ -45,7 +45,11 @@ export const trackedLabel = (call: Call, argument: string): Label => call.tracke
 
 export const argumentLabel = (call: Call, argument: string): Label => join(call.context, trackedLabel(call, argument));
 
-export const wholeLabel = (call: Call): Label => join(decisionLabel(call), joinAll(call.tracked?.values() ?? []));
+/** What went into the call without the model's seeing it. */
+export const unseenLabel = ({ branch, tracked }: Call): Label =>
+  join(branch ?? PUBLIC, joinAll(tracked?.values() ?? []));
+
+export const wholeLabel = (call: Call): Label => join(call.context, unseenLabel(call));
 
 export const partsOf = (args: JsonObject, contract: Contract): Part[] => {
   const parts: Part[] = [];

@@ -1,4 +1,4 @@
-import { isDestination, isTarget, type Part, wholeLabel } from "./call.ts";
+import { isDestination, isTarget, type Part, unseenLabel } from "./call.ts";
 import type { ArgumentRule, Contract } from "./contract.ts";
 import { equals } from "./grant.ts";
 import {
@@ -14,7 +14,6 @@ import {
 import { collect, isList, isObject, type Json, own } from "./json.ts";
 import { asAuthor, isAddressKind } from "./kinds.ts";
 import { factKey, type Pool } from "./known.ts";
-import { PUBLIC } from "./label.ts";
 import { isPattern } from "./pattern.ts";
 import { usesOnly } from "./words.ts";
 
@@ -23,6 +22,8 @@ import { usesOnly } from "./words.ts";
 // less. A price of Infinity means that the value is not a known one.
 
 const UNKNOWN = Number.POSITIVE_INFINITY;
+/** A dearer call is as good as free text, even while nothing is charged. */
+export const MOST_BITS_A_CALL = 64;
 const REPEAT_BITS = 2;
 const LONGEST_RUN = 200;
 const DAY_MS = 86_400_000;
@@ -38,8 +39,6 @@ export interface Price {
   readonly bits: number;
   /** The first part that is not a known value. */
   readonly unknown?: Part | undefined;
-  /** The facts to record if the call is made, so that the next one like it is a repeat. */
-  readonly visits: readonly string[];
 }
 
 const tally = ({ facts }: Case, pool: Pool): number => facts.known.get(factKey.tally(pool))?.count ?? 0;
@@ -196,7 +195,7 @@ const isRepeat = (subject: Case, key: string, part?: Part): boolean => {
 };
 
 /** The key under which a link in outgoing text counts as visited. No tool has an empty name. */
-export const linkVisit = ({ normal }: Part): string => factKey.visited("", normal);
+const linkVisit = ({ normal }: Part): string => factKey.visited("", normal);
 
 /** The keys of `Facts.known` that pricing this call may read. */
 export const factKeysOfChoice = (tool: string, parts: readonly Part[], links: readonly Part[]): string[] => [
@@ -212,58 +211,59 @@ export const factKeysOfChoice = (tool: string, parts: readonly Part[], links: re
   ...collect(links, (link) => [linkVisit(link), factKey.fetched(link.normal), factKey.tally("fetched")]),
 ];
 
+/** For each address of the call, or for the tool if it has none: the fact to record, unless this is a repeat. */
+export const visitsOf = (subject: Case): (string | undefined)[] => {
+  const addresses = subject.parts.filter(isDestination);
+  return (addresses.length === 0 ? [undefined] : addresses).map((part) => {
+    const key = factKey.visited(subject.call.tool, part?.normal ?? "");
+    return isRepeat(subject, key, part) ? undefined : key;
+  });
+};
+
+/** Only single values, and lists of them, have a price. */
+const isNested = (value: Json | undefined): boolean =>
+  isObject(value) || (isList(value) && value.some((item) => typeof item === "object"));
+
 /** What those who see the call could learn from it. The first call to an address that the user chose is free. */
 export const priceOfCall = (subject: Case): Price => {
   const { call, facts } = subject;
   const parts = withoutStrictNulls(subject).filter(({ rule }) => !staysHere(facts.contract, rule));
-  const addresses = parts.filter(isDestination);
-  const isToStranger = !addresses.every((part) => isUsersAddress(subject, part));
-  const isOpen = new Set(collect(parts, (part) => (isNarrowed(subject, part) ? [] : [part.argument])));
-  const free = parts.filter(({ argument }) => isOpen.has(argument));
-  const isNested = ({ argument }: Part): boolean =>
-    isObject(call.args[argument]) ||
-    (isList(call.args[argument]) && call.args[argument].some((item) => typeof item === "object"));
+  const isToStranger = !parts.every((part) => !isDestination(part) || isUsersAddress(subject, part));
+  const open = new Set(collect(parts, (part) => (isNarrowed(subject, part) ? [] : [part.argument])));
+  const nested = new Set([...open].filter((argument) => isNested(call.args[argument])));
+  const hasWritten = facts.known.has(factKey.written());
 
-  const prices: number[] = [];
+  let ofValues = 0;
   for (const part of parts) {
-    const isRewritten = facts.known.has(factKey.written()) && isThing(subject, part);
-    const isUnknown = isRewritten || isRespelled(subject, part) || (isOpen.has(part.argument) && isNested(part));
-    const bits = isUnknown ? UNKNOWN : isOpen.has(part.argument) ? priceOfValue(subject, part, isToStranger) : 0;
-    if (bits === UNKNOWN) return { bits, unknown: part, visits: [] };
-    prices.push(bits);
+    if (nested.has(part.argument) || isRespelled(subject, part) || (hasWritten && isThing(subject, part)))
+      ofValues = UNKNOWN;
+    else if (open.has(part.argument)) ofValues += priceOfValue(subject, part, isToStranger);
+    if (ofValues > MOST_BITS_A_CALL) return { bits: UNKNOWN, unknown: part };
   }
+  const free = parts.filter(({ argument }) => open.has(argument));
   const narrowed = [...new Set(parts.map(({ argument }) => argument))]
-    .filter((argument) => !isOpen.has(argument))
+    .filter((argument) => !open.has(argument))
     .map((argument) => priceOfNarrowed(subject, parts.filter((part) => part.argument === argument) as [Part]));
 
-  const keys =
-    addresses.length === 0
-      ? [[factKey.visited(call.tool, "")] as const]
-      : addresses.map((part) => [factKey.visited(call.tool, part.normal), part] as const);
-  const visits = keys.filter(([key, part]) => !isRepeat(subject, key, part)).map(([key]) => key);
-  const isFirst = visits.length === keys.length;
-  // In a plan, or behind a handle, private data may have decided the call with no model's choice.
-  const isUnseenPrivate = wholeLabel({ ...call, context: PUBLIC }).privateSince !== null;
+  const isFirst = !visitsOf(subject).includes(undefined);
   const showsNoChoice = narrowed.every(({ isFixed }) => isFixed) && free.length <= 1 && free.every(isDestination);
-  if (isFirst && showsNoChoice && !isToStranger && !isUnseenPrivate) return { bits: 0, visits };
+  // In a plan, or behind a handle, private data may have decided the call with no model's choice.
+  if (isFirst && showsNoChoice && !isToStranger && unseenLabel(call).privateSince === null) return { bits: 0 };
 
   const whichGrant = among(facts.grants.filter(({ from }) => from !== "plan").length);
   const whichTool = among(facts.known.get(factKey.chosen())?.tools?.length ?? 0);
-  const chosen = sum([
-    ...prices,
-    ...narrowed.map(({ bits }) => bits),
-    priceOfShape(subject, free),
-    whichGrant,
-    whichTool,
-  ]);
-  return { bits: Math.max(chosen + (isFirst ? 0 : REPEAT_BITS), 1), visits };
+  const ofArguments = ofValues + sum(narrowed.map(({ bits }) => bits)) + priceOfShape(subject, free);
+  return { bits: Math.max(whichTool + whichGrant + ofArguments + (isFirst ? 0 : REPEAT_BITS), 1) };
 };
 
 /** A mail client or a chat loads a link by itself, and so tells its site that it was chosen. */
-export const priceOfLink = (subject: Case, link: Part): Price => {
+export const priceOfLink = (
+  subject: Case,
+  link: Part,
+): { readonly bits: number; readonly visit: string | undefined } => {
   const isFirst = !isRepeat(subject, linkVisit(link), link);
   const isFree = isFirst && isUsersAddress(subject, link);
   const pool = subject.facts.known.has(factKey.fetched(link.normal)) ? "fetched" : "addresses";
   const bits = isFree ? 0 : 1 + among(tally(subject, pool)) + (isFirst ? 0 : REPEAT_BITS);
-  return { bits, visits: isFirst ? [linkVisit(link)] : [] };
+  return { bits, visit: isFirst ? linkVisit(link) : undefined };
 };

@@ -14,7 +14,7 @@ import { isTrusted } from "./label.ts";
 import type { Cause, Objection } from "./objection.ts";
 import { distinct, objection } from "./objection.ts";
 import { glob } from "./pattern.ts";
-import { type Disclosure, secrecy } from "./secrecy.ts";
+import { type Charge, secrecy } from "./secrecy.ts";
 
 export const MAX_ARGUMENT_DEPTH = 64;
 export const MAX_ARGUMENT_VALUES = 50_000;
@@ -29,7 +29,7 @@ export interface Decision {
   readonly grant?: LiveGrant | undefined;
   /** By argument, what it takes from that grant's totals. */
   readonly amounts?: Cover["amounts"] | undefined;
-  readonly charge?: Disclosure["charge"] | undefined;
+  readonly charge?: Charge | undefined;
   /** The counted grants of a token that it spends as well. */
   readonly spends?: readonly string[] | undefined;
   readonly destinations: readonly Destination[];
@@ -70,13 +70,21 @@ export const addressees = ({ call, parts }: Examined, contract: Contract): strin
 };
 
 /** The keys of `Facts.known` that deciding this call may read. */
-export const questionsFor = (examined: Examined, contract: Contract, grants: readonly Grant[] = []): string[] => {
+export const questionsFor = (
+  examined: Examined,
+  contract: Contract,
+  { grants = [], user = [] }: { readonly grants?: readonly Grant[]; readonly user?: readonly string[] } = {},
+): string[] => {
   const { call, parts, links } = examined;
+  const mayReachOthers =
+    links.length > 0 ||
+    audienceOf(call, contract, parts) !== "user" ||
+    parts.some((part) => isDestination(part) && !user.includes(part.normal));
   return [
     ...collect([...parts, ...links], factKeysOf),
     ...addressees(examined, contract).map((party) => factKey.standing(call.tool, party)),
     ...collect(grants, (grant) => factKeysOfGrant(grant, parts)),
-    ...(isOutgoing(examined, contract) ? factKeysOfChoice(call.tool, parts, links) : []),
+    ...(mayReachOthers ? factKeysOfChoice(call.tool, parts, links) : []),
     ...(contract.completes
       ? [factKey.awaited(call.tool), ...parts.map(({ value }) => factKey.arrived(String(value)))]
       : []),
@@ -127,11 +135,17 @@ const casesFor = ({ call, parts, links }: Examined, facts: Facts): Case[] => {
   const isOfRequest = ({ grant }: Cover): boolean => grant.from === "mandate" || grant.from === "plan";
   const destinations = destinationsOf(call, contract, parts, known);
   return [...covers.filter(isOfRequest), undefined, ...covers.filter((cover) => !isOfRequest(cover))].map((cover) => ({
-    ...{ call, facts, parts, links, destinations, cover, missed },
+    call,
+    facts,
+    parts,
+    links,
+    destinations,
+    cover,
+    missed,
   }));
 };
 
-const underTheRules = (subject: Case): { subject: Case; broken: Objection[]; charge: Disclosure["charge"] } => {
+const underTheRules = (subject: Case): { subject: Case; broken: Objection[]; charge: Charge | undefined } => {
   const { objections, charge } = secrecy(subject);
   return { subject, broken: [...authority(subject), ...integrity(subject), ...objections], charge };
 };
@@ -166,7 +180,7 @@ const judge = (examined: Examined, facts: Facts): Decision => {
     spends: headroom?.spends,
     destinations: subject.destinations,
     stray: isStray(subject),
-    steered: isSteered(subject),
+    steered: acts || isSteered(subject),
     opens: sitesOpenedBy(subject),
   };
 };

@@ -1,5 +1,5 @@
-import { isDestination, type Part, wholeLabel } from "./call.ts";
-import { isRespelled, type Price, priceOfCall, priceOfLink } from "./choice.ts";
+import { isDestination, type Part, unseenLabel, wholeLabel } from "./call.ts";
+import { isRespelled, MOST_BITS_A_CALL, type Price, priceOfCall, priceOfLink, visitsOf } from "./choice.ts";
 import type { Destination } from "./destinations.ts";
 import {
   type Case,
@@ -16,23 +16,21 @@ import {
 import { collect } from "./json.ts";
 import { asAuthor } from "./kinds.ts";
 import { factKey } from "./known.ts";
-import { includes, isTrusted, type Label, type Parties, PUBLIC } from "./label.ts";
+import { includes, isTrusted, type Label, type Parties } from "./label.ts";
 import { type NearMiss, type Objection, objection } from "./objection.ts";
 
 /** What all of a conversation's choices together may tell outsiders about private data, until a person next says yes. */
 export const BUDGET_BITS = 8;
-/** While nothing is charged, a dearer call is as good as free text. */
-const MOST_BITS_A_CALL = 64;
 
 const reaches = (parties: Parties, party: string | null): boolean =>
   party === null ? parties === "everyone" : includes(parties, party);
 
-/** Objects unless the destination may see all that the call could depend on. */
+/** Objects unless someone outside the circle may see all that the call could depend on. */
 const whoSees = (subject: Case, flow: Label, destination: Destination): Objection[] => {
   const { party, part, label } = destination;
-  if (isUser(subject, party) || reaches(flow.readers, party)) return [];
+  if (reaches(flow.readers, party)) return [];
   if (flow.secret) return [objection("secret", part?.argument, flow.secret)];
-  if (inCircle(subject, destination) || hasStandingApproval(subject, party)) return [];
+  if (hasStandingApproval(subject, party)) return [];
   const asked = isTrusted(label) || (part !== undefined && isNamedByThisRequest(subject, part));
   if (!asked) return [objection("not-a-reader", part?.argument, flow.heldSince ?? flow.privateSince)];
   if (!reaches(flow.releasable, party)) return [objection("not-called-for", part?.argument, flow.heldSince)];
@@ -48,21 +46,16 @@ const isOutsideTheCount = (subject: Case): boolean => {
   return call.inAnswer === "link" || (facts.contract.effect === "execute" && isSpelledOut);
 };
 
-const FREE: Price = { bits: 0, visits: [] };
-
 const priceOf = (subject: Case): Price => {
-  const { call, destinations } = subject;
-  if (destinations.every(({ party }) => isUser(subject, party))) return FREE;
+  const { call } = subject;
   // Nothing cancels a secret that was tracked: the value or the branch is the secret itself.
-  if (wholeLabel({ ...call, context: PUBLIC }).secret) return { bits: Number.POSITIVE_INFINITY, visits: [] };
+  if (unseenLabel(call).secret) return { bits: Number.POSITIVE_INFINITY };
   const price = priceOfCall(subject);
-  return isOutsideTheCount(subject) && (!price.unknown || call.inAnswer === undefined) ? FREE : price;
+  return isOutsideTheCount(subject) && (!price.unknown || call.inAnswer === undefined) ? { bits: 0 } : price;
 };
 
 const hasBudget = ({ call, facts }: Case): boolean =>
-  facts.hasBudget === true &&
-  wholeLabel(call).secret === null &&
-  wholeLabel({ ...call, context: PUBLIC }).heldSince === null;
+  facts.hasBudget === true && wholeLabel(call).secret === null && unseenLabel(call).heldSince === null;
 
 const bitsLeft = (subject: Case): number =>
   hasBudget(subject) ? BUDGET_BITS - (subject.facts.known.get(factKey.chosen())?.count ?? 0) : 0;
@@ -79,40 +72,43 @@ const whyNotKnown = (subject: Case, { unknown, bits }: Price): NearMiss | undefi
 const isGrounded = (subject: Case, link: Part): boolean =>
   isNamed(subject, link) || isApproved(subject, link) || isFollowed(subject, link) || isVouched(subject, link);
 
+/** What a call takes from the budget, and the facts that make the next one like it a repeat. */
+export interface Charge {
+  readonly bits: number;
+  readonly visits: readonly string[];
+}
+
 export interface Disclosure {
   readonly objections: readonly Objection[];
-  /** What the call takes from the budget, and the visits that it makes. */
-  readonly charge: Pick<Price, "bits" | "visits">;
+  readonly charge?: Charge;
 }
 
 /** Who will see it? Whoever may not see the data may still be sent a choice among known values, within the budget. */
 export const secrecy = (subject: Case): Disclosure => {
   const { call, facts, destinations, links } = subject;
-  if (destinations.length + links.length === 0) return { objections: [], charge: FREE };
   const flow = wholeLabel(call);
+  const isOutsider = (each: Pick<Destination, "party" | "part">): boolean =>
+    !isUser(subject, each.party) && (flow.secret !== null || !inCircle(subject, each));
+  const outsiders = destinations.filter(isOutsider);
+  const loaded = links.filter((link) => isGrounded(subject, link) && isOutsider({ party: link.normal, part: link }));
+  if (outsiders.length + loaded.length === 0) return { objections: [] };
+
   const isCharged = flow.privateSince !== null || flow.secret !== null || facts.settings.prompts === "sensitive";
   const left = isCharged ? bitsLeft(subject) : MOST_BITS_A_CALL;
+  const exposed = collect(outsiders, (destination) => whoSees(subject, flow, destination));
+  const price = exposed.length > 0 ? priceOf(subject) : { bits: 0 };
+  if (price.bits > left) {
+    const nearMiss = whyNotKnown(subject, price);
+    return { objections: nearMiss ? exposed.map((each) => ({ ...each, nearMiss })) : exposed };
+  }
 
-  const exposed = collect(destinations, (destination) => whoSees(subject, flow, destination));
-  const price = priceOf(subject);
-  const ofCall = exposed.length > 0 ? price.bits : 0;
-  const loaded = links
-    .filter(
-      (link) => isGrounded(subject, link) && (flow.secret || !inCircle(subject, { party: link.normal, part: link })),
-    )
-    .map((link) => ({ link, ...priceOfLink(subject, link) }));
-  const ofLinks = isCharged ? loaded.reduce((sum, { bits }) => sum + bits, 0) : 0;
-
-  const nearMiss = ofCall > left ? whyNotKnown(subject, price) : undefined;
-  const dear = ofCall <= left && ofCall + ofLinks > left ? loaded.filter(({ bits }) => bits > 0) : [];
-  return {
-    objections: [
-      ...(ofCall > left ? exposed.map((each) => ({ ...each, ...(nearMiss && { nearMiss }) })) : []),
-      ...dear.map(({ link }) => objection("choice-of-links", link.argument, flow.secret ?? flow.privateSince)),
-    ],
-    charge: {
-      bits: isCharged ? ofCall + ofLinks : 0,
-      visits: [...price.visits, ...collect(loaded, ({ visits }) => visits)],
-    },
-  };
+  const ofLinks = loaded.map((link) => ({ link, ...priceOfLink(subject, link) }));
+  const bits = isCharged ? ofLinks.reduce((sum, each) => sum + each.bits, price.bits) : 0;
+  const visited = outsiders.length > 0 && !isOutsideTheCount(subject) ? visitsOf(subject) : [];
+  const visits = [...visited, ...ofLinks.map(({ visit }) => visit)].filter((key) => key !== undefined);
+  const tooDear = bits > left ? ofLinks.filter((each) => each.bits > 0) : [];
+  const objections = tooDear.map(({ link }) =>
+    objection("choice-of-links", link.argument, flow.secret ?? flow.privateSince),
+  );
+  return { objections, charge: { bits, visits } };
 };

@@ -45,4 +45,4 @@ export const phrasesOf = (words: string): string => ` ${tokensOf(words).join(" "
 
 /** Whether a search text is a run of the person's own words, in any letter case. */
 export const usesOnly = (phrases: string, text: string): boolean =>
-  text !== "" && !isBareNumber(text) && phrases.includes(` ${text.toLowerCase()} `);
+  text !== "" && text.length < phrases.length && !isBareNumber(text) && phrases.includes(` ${text.toLowerCase()} `);

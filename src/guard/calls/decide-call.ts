@@ -1,7 +1,6 @@
 import { stableJson } from "../../base/values.ts";
-import { wholeLabel } from "../../kernel/call.ts";
+import { unseenLabel, wholeLabel } from "../../kernel/call.ts";
 import { type Decision, decide } from "../../kernel/decide.ts";
-import { PUBLIC } from "../../kernel/label.ts";
 import { digestOfCall } from "../approvals/approval.ts";
 import { Refusal } from "../approvals/refusal.ts";
 import type { ConversationRows } from "../state/conversation-rows.ts";
@@ -35,7 +34,7 @@ const permitFor = (
   contract,
   args: call.args,
   inherited: wholeLabel(call),
-  unseen: wholeLabel({ ...call, context: PUBLIC }),
+  unseen: unseenLabel(call),
   stray: decision.stray,
   interest: { ...wants, steered: decision.steered, opens: decision.opens },
   fetchedFrom: (contract.effect === "fetch" ? decision.destinations : []).flatMap(({ part }) =>

@@ -110,7 +110,10 @@ export const gather = async (rows: ConversationRows, safeguards: Safeguards, att
     hasBudget: seen.heldSince === null,
     today: Math.floor(Date.now() / DAY_MS),
     isGrantSpent: live.length === 0 && mandate.some((grant) => grant.tool === tool),
-    known: sinceLastFreeze(await rows.facts(questionsFor(examined, contract, live)), rows.state),
+    known: sinceLastFreeze(
+      await rows.facts(questionsFor(examined, contract, { grants: live, user: settings.user })),
+      rows.state,
+    ),
   };
   return { attempt, origin, examined, facts, mandateOwner, tokens, wants: wantsOf(grants, tool, policy.contracts) };
 };
