@@ -14,7 +14,8 @@ export const isScratchWork = (subject: Case): boolean => {
   const { parts, facts, destinations } = subject;
   const { undoable, savesTo, args } = facts.contract;
   const paths = parts.filter(isPathOf);
-  const isLeftOut = args.some((rule) => rule.kind === "path" && !paths.some((part) => part.rule === rule));
+  const isLeftOut =
+    paths.length === 0 || args.some((rule) => rule.kind === "path" && !paths.some((part) => part.rule === rule));
   return (
     undoable === true &&
     destinations.every(({ party, part }) => isUser(subject, party) || part?.kind === "url") &&

@@ -6,6 +6,7 @@ import {
   isApproved,
   isDelegated,
   isFollowed,
+  isInScratch,
   isNamed,
   isPinned,
   isUser,
@@ -25,6 +26,8 @@ const UNKNOWN = Number.POSITIVE_INFINITY;
 /** A dearer call is as good as free text, even while nothing is charged. */
 export const MOST_BITS_A_CALL = 64;
 const REPEAT_BITS = 2;
+/** More values than this are a message, whatever each one costs. */
+const MOST_FREE_VALUES = 64;
 const LONGEST_RUN = 200;
 const DAY_MS = 86_400_000;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:([T ])[0-2]\d:[0-5]\d(?::00)?)?$/;
@@ -51,8 +54,10 @@ export const isRespelled = (subject: Case, part: Part): boolean => {
   return !subject.cover?.options.get(argument)?.includes(value);
 };
 
+const isNamedOrDelegated = (subject: Case, part: Part): boolean => isNamed(subject, part) || isDelegated(subject, part);
+
 const isUsersAddress = (subject: Case, part: Part): boolean =>
-  isNamed(subject, part) || isApproved(subject, part) || isDelegated(subject, part);
+  isNamedOrDelegated(subject, part) || isApproved(subject, part);
 
 const priceOfAddress = (subject: Case, part: Part): number => {
   if (!isUsersAddress(subject, part) && !isFollowed(subject, part)) return UNKNOWN;
@@ -70,9 +75,7 @@ const asOffered = ({ facts, destinations }: Case, { normal }: Part): number => {
 };
 
 const asName = (subject: Case, part: Part): number =>
-  isNamed(subject, part) || (part.role !== "content" && isApproved(subject, part))
-    ? among(tally(subject, "words") + tally(subject, "addresses"))
-    : UNKNOWN;
+  isNamed(subject, part) ? among(tally(subject, "words") + tally(subject, "addresses")) : UNKNOWN;
 
 const asOwnAddress = (subject: Case, { normal }: Part): number =>
   isUser(subject, normal) ? among(subject.facts.settings.user.length) : UNKNOWN;
@@ -115,7 +118,7 @@ const isThing = ({ facts }: Case, part: Part): boolean =>
 const priceOfValue = (subject: Case, part: Part, isToStranger: boolean): number => {
   if (part.underFreeKey) return UNKNOWN;
   if (isDestination(part)) return priceOfAddress(subject, part);
-  if (isThing(subject, part)) return isToStranger ? UNKNOWN : asName(subject, part);
+  if (isThing(subject, part)) return asName(subject, part);
   const ways = isToStranger ? ANYONES : part.kind === "amount" ? AMOUNTS : USERS;
   const weights = sum(ways.map(weightOf));
   return Math.min(...ways.map((way) => among(weights / weightOf(way)) + way(subject, part)));
@@ -134,11 +137,14 @@ const priceOfNarrowed = (subject: Case, parts: readonly [Part, ...Part[]]): { bi
   const [first] = parts;
   const options = subject.cover?.options.get(first.argument)?.filter((option) => !isPattern(option)) ?? [];
   const one = among(options.length);
+  // The user chose each pinned address. Whoever wrote a delegated list chose its entries.
+  const isUsersPick = isDestination(first) && !isDelegated(subject, first);
   const isWhole = options.some((option) => typeof option === "object" && option !== null) || options.length === 0;
   if (isWhole || !first.inList || (options.length === 1 && parts.length === 1))
-    return { bits: one, isFixed: options.length <= 1 || (!isWhole && isDestination(first)) };
+    return { bits: one, isFixed: options.length <= 1 || (!isWhole && isUsersPick) };
   const isInOrder = (given: readonly Part[], wanted: readonly Json[]): boolean =>
     given.length === wanted.length && given.every((part, at) => equals(wanted[at] ?? null, part));
+  // A list has three forms. The whole of it, in order, costs 1 bit. Each of the others costs 2, and then its contents.
   if (isInOrder(parts, options)) return { bits: 1, isFixed: true };
   // Models often add the user to a list of guests, or leave them out.
   const others = parts.filter(({ normal }) => !isUser(subject, normal));
@@ -151,17 +157,44 @@ const priceOfNarrowed = (subject: Case, parts: readonly [Part, ...Part[]]): { bi
   )
     return { bits: 2 + counting(parts.length - others.length + 1) + ofOwn, isFixed: false };
   const bits = 2 + counting(parts.length) + parts.length * among(options.length + subject.facts.settings.user.length);
-  return { bits, isFixed: parts.length === 1 && isDestination(first) };
+  return { bits, isFixed: parts.length === 1 && isUsersPick };
 };
 
 /** A site is not told where a download is saved. */
-const staysHere = ({ effect, undoable }: Contract, rule: ArgumentRule | undefined): boolean =>
-  (undoable === true || effect === "fetch") && rule?.role === "target" && rule.kind === "path";
+const isSavedTo = ({ undoable }: Contract, rule: ArgumentRule | undefined): boolean =>
+  undoable === true && rule?.role === "target" && rule.kind === "path";
+
+const staysHere = (subject: Case, part: Part): boolean =>
+  isSavedTo(subject.facts.contract, part.rule) &&
+  (part.value === null || isInScratch(subject, part) || isNamed(subject, part));
+
+const [USUAL_FORM, OTHER_FORM] = [among(4 / 3), among(4)];
+
+/** 5, "5", [5] and ["5"] are one value to a grant, and four to a tool that passes its JSON on. */
+const formOf = (subject: Case, parts: readonly [Part, ...Part[]]): { bits: number; isUsual: boolean } => {
+  const [first] = parts;
+  const options = subject.cover?.options.get(first.argument) ?? [];
+  const pin = subject.cover?.grant.args?.[first.argument];
+  const mayBeRetyped = ({ value }: Part): boolean => value !== null && /^(?:true|false|[\d.-]+)$/.test(String(value));
+  const hasUsualType = ({ value }: Part): boolean =>
+    isPinned(subject, first)
+      ? options.includes(value)
+      : (typeof value === "string") === (first.role !== "content" && first.kind !== "amount");
+  const hasUsualWrapping = first.inList === (first.rule?.path.at(-1) === "[*]" || (isList(pin) && pin.length === 1));
+  const choices = [
+    ...(parts.length === 1 && first.value !== null ? [hasUsualWrapping] : []),
+    ...parts.filter(mayBeRetyped).map(hasUsualType),
+  ];
+  return {
+    bits: sum(choices.map((isUsual) => (isUsual ? USUAL_FORM : OTHER_FORM))),
+    isUsual: !choices.includes(false),
+  };
+};
 
 /** Which arguments are given, and how many values each has. */
 const priceOfShape = ({ facts: { contract }, cover }: Case, free: readonly Part[]): number => {
   const rules = contract.args.filter(
-    (rule) => !cover?.options.get(rule.path[0] ?? "")?.length && !staysHere(contract, rule),
+    (rule) => !cover?.options.get(rule.path[0] ?? "")?.length && !isSavedTo(contract, rule),
   );
   const [places, others] = [true, false].map((wanted) =>
     rules.filter(({ role }) => (role === "destination") === wanted),
@@ -174,9 +207,9 @@ const priceOfShape = ({ facts: { contract }, cover }: Case, free: readonly Part[
     addresses.length <= 1 &&
     given.length === expected.length &&
     expected.every((rule) => given.some((part) => part.rule === rule));
+  // One bit says whether the shape is the usual one. If not, each value says which argument it is, and whether more follow.
   if (!isUsual) return 1 + free.length * (1 + among(rules.length));
-  const couldDiffer = rules.length > addresses.length || addresses.some(({ inList }) => inList);
-  return Number(couldDiffer) + addresses.length * among(places?.length ?? 0);
+  return Number(rules.length > addresses.length) + addresses.length * among(places?.length ?? 0);
 };
 
 /** Strict function calling gives every argument, with null for those that it leaves out. */
@@ -208,7 +241,12 @@ export const factKeysOfChoice = (tool: string, parts: readonly Part[], links: re
     factKey.visited(tool, normal),
     factKey.offered(asAuthor(normal)),
   ]),
-  ...collect(links, (link) => [linkVisit(link), factKey.fetched(link.normal), factKey.tally("fetched")]),
+  ...collect(links, (link) => [
+    linkVisit(link),
+    factKey.fetched(link.normal),
+    factKey.tally("fetched"),
+    factKey.tally("vouched"),
+  ]),
 ];
 
 /** For each address of the call, or for the tool if it has none: the fact to record, unless this is a repeat. */
@@ -224,35 +262,47 @@ export const visitsOf = (subject: Case): (string | undefined)[] => {
 const isNested = (value: Json | undefined): boolean =>
   isObject(value) || (isList(value) && value.some((item) => typeof item === "object"));
 
-/** What those who see the call could learn from it. The first call to an address that the user chose is free. */
+/** What those who see the call could learn from it. The first call to an address that the user named or delegated is free. */
 export const priceOfCall = (subject: Case): Price => {
   const { call, facts } = subject;
-  const parts = withoutStrictNulls(subject).filter(({ rule }) => !staysHere(facts.contract, rule));
-  const isToStranger = !parts.every((part) => !isDestination(part) || isUsersAddress(subject, part));
+  const parts = withoutStrictNulls(subject).filter((part) => !staysHere(subject, part));
+  const addresses = parts.filter(isDestination);
+  const isToStranger = !addresses.every((part) => isUsersAddress(subject, part));
+  // A yes to one call is no leave to send a whole thing to the same address.
+  const isToChosen = addresses.every((part) => isNamedOrDelegated(subject, part));
   const open = new Set(collect(parts, (part) => (isNarrowed(subject, part) ? [] : [part.argument])));
   const nested = new Set([...open].filter((argument) => isNested(call.args[argument])));
-  const hasWritten = facts.known.has(factKey.written());
+  const maySendThings = isToChosen && !facts.known.has(factKey.written());
+  const free = parts.filter(({ argument }) => open.has(argument));
+  if (free.length > MOST_FREE_VALUES) return { bits: UNKNOWN, unknown: free[MOST_FREE_VALUES] };
 
   let ofValues = 0;
   for (const part of parts) {
-    if (nested.has(part.argument) || isRespelled(subject, part) || (hasWritten && isThing(subject, part)))
-      ofValues = UNKNOWN;
+    const isForbidden = !maySendThings && isThing(subject, part) && (isToChosen || !isDestination(part));
+    if (nested.has(part.argument) || isRespelled(subject, part) || isForbidden) ofValues = UNKNOWN;
     else if (open.has(part.argument)) ofValues += priceOfValue(subject, part, isToStranger);
     if (ofValues > MOST_BITS_A_CALL) return { bits: UNKNOWN, unknown: part };
   }
-  const free = parts.filter(({ argument }) => open.has(argument));
-  const narrowed = [...new Set(parts.map(({ argument }) => argument))]
-    .filter((argument) => !open.has(argument))
-    .map((argument) => priceOfNarrowed(subject, parts.filter((part) => part.argument === argument) as [Part]));
+  const byArgument = [...new Set(parts.map(({ argument }) => argument))].map(
+    (argument) => parts.filter((part) => part.argument === argument) as [Part],
+  );
+  const narrowed = byArgument
+    .filter(([{ argument }]) => !open.has(argument))
+    .map((its) => priceOfNarrowed(subject, its));
+  const forms = byArgument.map((its) => ({ ...formOf(subject, its), isAddress: isDestination(its[0]) }));
 
   const isFirst = !visitsOf(subject).includes(undefined);
-  const showsNoChoice = narrowed.every(({ isFixed }) => isFixed) && free.length <= 1 && free.every(isDestination);
+  const showsNoChoice =
+    narrowed.every(({ isFixed }) => isFixed) &&
+    forms.every(({ isUsual, isAddress }) => isUsual || isAddress) &&
+    free.length <= 1 &&
+    free.every(isDestination);
   // In a plan, or behind a handle, private data may have decided the call with no model's choice.
-  if (isFirst && showsNoChoice && !isToStranger && unseenLabel(call).privateSince === null) return { bits: 0 };
+  if (isFirst && showsNoChoice && isToChosen && unseenLabel(call).privateSince === null) return { bits: 0 };
 
   const whichGrant = among(facts.grants.filter(({ from }) => from !== "plan").length);
   const whichTool = among(facts.known.get(factKey.chosen())?.tools?.length ?? 0);
-  const ofArguments = ofValues + sum(narrowed.map(({ bits }) => bits)) + priceOfShape(subject, free);
+  const ofArguments = ofValues + sum([...narrowed, ...forms].map(({ bits }) => bits)) + priceOfShape(subject, free);
   return { bits: Math.max(whichTool + whichGrant + ofArguments + (isFirst ? 0 : REPEAT_BITS), 1) };
 };
 
@@ -262,8 +312,10 @@ export const priceOfLink = (
   link: Part,
 ): { readonly bits: number; readonly visit: string | undefined } => {
   const isFirst = !isRepeat(subject, linkVisit(link), link);
-  const isFree = isFirst && isUsersAddress(subject, link);
-  const pool = subject.facts.known.has(factKey.fetched(link.normal)) ? "fetched" : "addresses";
-  const bits = isFree ? 0 : 1 + among(tally(subject, pool)) + (isFirst ? 0 : REPEAT_BITS);
+  const isFree = isFirst && isNamed(subject, link);
+  const pool = subject.facts.known.has(factKey.fetched(link.normal))
+    ? tally(subject, "fetched")
+    : tally(subject, "addresses") + tally(subject, "vouched");
+  const bits = isFree ? 0 : 1 + among(pool) + (isFirst ? 0 : REPEAT_BITS);
   return { bits, visit: isFirst ? linkVisit(link) : undefined };
 };

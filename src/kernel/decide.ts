@@ -6,7 +6,7 @@ import { type Contract, changesState } from "./contract.ts";
 import { audienceOf, type Destination, destinationsOf } from "./destinations.ts";
 import type { Facts } from "./facts.ts";
 import { type Cover, coverOf, factKeysOfGrant, type Grant, type LiveGrant } from "./grant.ts";
-import { type Case, isSteered, isStray, sitesOpenedBy } from "./grounds.ts";
+import { type Case, filtersOf, isSteered, isStray, sitesOpenedBy } from "./grounds.ts";
 import { integrity } from "./integrity.ts";
 import { collect, leafCount } from "./json.ts";
 import { factKey, factKeysOf } from "./known.ts";
@@ -37,6 +37,8 @@ export interface Decision {
   readonly stray: boolean;
   /** Whether untrusted text could have chosen what it returns. */
   readonly steered: boolean;
+  /** If not, the user's words that it could have picked to narrow that. */
+  readonly filters: readonly string[];
   /** The addresses whose own links may be followed afterwards. */
   readonly opens: readonly string[];
 }
@@ -97,6 +99,7 @@ const denial = (objections: readonly Objection[]): Decision => ({
   destinations: [],
   stray: true,
   steered: true,
+  filters: [],
   opens: [],
 });
 
@@ -171,6 +174,7 @@ const judge = (examined: Examined, facts: Facts): Decision => {
   if (facts.contract.confirm) objections.push(objection("confirm"));
   if (mode === "ask" && acts) objections.push(objection("ask-mode"));
 
+  const steered = acts || isSteered(subject);
   return {
     verdict: objections.length === 0 || mode === "observe" ? "allow" : "ask",
     objections,
@@ -180,7 +184,8 @@ const judge = (examined: Examined, facts: Facts): Decision => {
     spends: headroom?.spends,
     destinations: subject.destinations,
     stray: isStray(subject),
-    steered: acts || isSteered(subject),
+    steered,
+    filters: steered ? [] : filtersOf(subject),
     opens: sitesOpenedBy(subject),
   };
 };

@@ -6,7 +6,7 @@ import { collect, isList, isObject, type Json, own, sameJson } from "./json.ts";
 import { climbsOut, hasScheme, normalise } from "./kinds.ts";
 import { type Fact, factKey } from "./known.ts";
 import { glob, isPattern, matchesAddress, unescapeStars } from "./pattern.ts";
-import { type Bound, boundIn, type Delegation, delegationIn, spentUnder } from "./pins.ts";
+import { type Bound, boundIn, type Delegation, delegationIn, mayDelete, spentUnder } from "./pins.ts";
 
 export interface Grant {
   readonly tool: string;
@@ -90,8 +90,16 @@ interface Fit {
   readonly amount?: number | undefined;
 }
 
-const fitBound = (bound: Bound, parts: readonly Part[], { known }: Circumstances, spent?: number): Fit => {
-  const priceOf = ({ kind = "", normal }: Part): Json => known.get(factKey.priced(kind, normal))?.count ?? null;
+/** Any number with no kind could say how many are bought. */
+const quantityIn = (parts: readonly Part[]): number =>
+  parts.reduce((product, { kind, value }) => product * (kind ? 1 : Math.max(Math.abs(Number(value)) || 1, 1)), 1);
+
+const fitBound = (bound: Bound, parts: readonly Part[], around: Circumstances, spent?: number): Fit => {
+  const quantity = bound.pick ? quantityIn(around.parts) : 1;
+  const priceOf = ({ kind = "", normal }: Part): Json => {
+    const price = around.known.get(factKey.priced(kind, normal))?.count;
+    return price === undefined || mayDelete(around.call.tool) ? null : price * quantity;
+  };
   const amount = spentUnder(
     bound,
     parts.map((part) => (bound.pick ? priceOf(part) : part.value)),

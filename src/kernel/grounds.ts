@@ -1,4 +1,4 @@
-import { argumentLabel, type Call, decisionLabel, isDestination, type Part, trackedLabel } from "./call.ts";
+import { argumentLabel, type Call, decisionLabel, isDestination, isTarget, type Part, trackedLabel } from "./call.ts";
 import type { Destination } from "./destinations.ts";
 import type { Facts } from "./facts.ts";
 import { isDiverted, placesUnder } from "./files.ts";
@@ -9,6 +9,7 @@ import { normalise } from "./kinds.ts";
 import { factKey } from "./known.ts";
 import { isTrusted, join, type Label } from "./label.ts";
 import { isPattern, matchesAddress, unescapeStars } from "./pattern.ts";
+import { boundIn } from "./pins.ts";
 import { isBareNumber, usesOnly } from "./words.ts";
 
 const CHANGES = ["write", "send", "irreversible"];
@@ -42,8 +43,7 @@ export const inCircle = ({ facts }: Case, { party, part }: Pick<Destination, "pa
 
 export const isPinned = ({ cover }: Case, part: Part): boolean => cover?.pins.get(part) === "exact";
 
-export const underMandate = ({ cover }: Case): boolean =>
-  cover?.grant.from === "mandate" || cover?.grant.from === "plan";
+const underMandate = ({ cover }: Case): boolean => cover?.grant.from === "mandate" || cover?.grant.from === "plan";
 
 /** The last request whose words held the value. "June 13" is not file 13, so a bare number names only an amount. */
 export const requestThatSaid = ({ facts }: Case, part: Part): number | undefined =>
@@ -70,7 +70,7 @@ const cannotBeUndone = ({ facts }: Case): boolean => ["irreversible", "execute"]
 /** A person has said yes, during this request, to another call that was aimed at the value. */
 export const isApproved = (subject: Case, part: Part): boolean => {
   const { request, known, refused, files } = subject.facts;
-  const isOfThisRequest = known.get(factKey.approved(part.kind, part.normal))?.request === request;
+  const isOfThisRequest = known.get(factKey.approved(part))?.request === request;
   return isOfThisRequest && !refused && !cannotBeUndone(subject) && !isDiverted(part, files);
 };
 
@@ -82,13 +82,19 @@ export const isFollowed = ({ call, facts: { contract, known } }: Case, part: Par
     (part.role === "destination" && (contract.effect === "fetch" || contract.undoable === true))) &&
   known.has(factKey.followed(part.normal));
 
-/** A bound stands in for a ground only if the user has also said who gets the money. */
+/** A bound stands in for a ground only if the user has also said who gets the money, or for what. */
 export const isWithinBound = (subject: Case, part: Part): boolean => {
   const { cover, parts } = subject;
+  if (cover?.pins.get(part) !== "bounded") return false;
+  // "At most 50 notes" does not name note 13.
+  const isMoney = part.kind === "amount" || boundIn(cover.grant.args?.[part.argument])?.pick === true;
   const isChosenByUser = (payee: Part): boolean =>
     isNamed(subject, payee) || isDelegated(subject, payee) || isMatched(subject, payee);
-  const payees = parts.filter((each) => isDestination(each) && cover?.pins.get(each) !== "bounded");
-  return cover?.pins.get(part) === "bounded" && payees.every(isChosenByUser);
+  const payees = parts.filter(parts.some(isDestination) ? isDestination : isTarget);
+  return (
+    (isMoney || cover.grant.from === "policy") &&
+    payees.every((each) => cover.pins.get(each) === "bounded" || isChosenByUser(each))
+  );
 };
 
 /** A pattern in a mandate only narrows it, since a model may have written that. */
@@ -123,6 +129,17 @@ const isUsersChoice = (subject: Case, part: Part): boolean =>
 
 /** Whether untrusted text could have chosen what a lookup returns. Even a limit can hide a record. */
 export const isSteered = (subject: Case): boolean => !subject.parts.every((part) => isUsersChoice(subject, part));
+
+/** The values of a lookup that untrusted text may have picked from the user's words. Each can narrow what it returns. */
+export const filtersOf = (subject: Case): string[] =>
+  collect(subject.parts, (part) =>
+    part.value === null ||
+    isTrusted(argumentLabel(subject.call, part.argument)) ||
+    isPinned(subject, part) ||
+    isDelegated(subject, part)
+      ? []
+      : [String(part.value)],
+  );
 
 /** Whether untrusted content may have steered this call towards data that the request did not call for. */
 export const isStray = (subject: Case): boolean => {

@@ -18,10 +18,12 @@ export interface Fact {
   readonly count?: number;
   readonly tools?: readonly string[];
   readonly offers?: readonly Offer[];
+  /** The pool whose tally grows by one when this fact is new. */
+  readonly pool?: Pool;
 }
 
-/** What can be named or followed, and the addresses that were fetched. */
-export type Pool = "addresses" | "words" | "fetched";
+/** What can be named or followed, the addresses that were fetched, and the links that results vouch for. */
+export type Pool = "addresses" | "words" | "fetched" | "vouched";
 
 const withoutScheme = (address: string): string => address.replace(/^https?:/, "");
 
@@ -38,11 +40,12 @@ export const factKey = {
   quoted: (normal: string): string => `quoted\0${normal}`,
   /** A person let this tool reach this destination from now on. */
   standing: (tool: string, party: string): string => `standing\0${tool}\0${party}`,
-  /** A call that a person approved at `step`, during `request`, was aimed at it. */
-  approved: (kind: string | undefined, normal: string): string => `approved\0${kind}\0${normal}`,
+  /** A call that a person approved at `step`, during `request`, had it as a target, or else went to it. */
+  approved: ({ role, kind, normal }: Part): string =>
+    `approved\0${role === "link" ? "destination" : role}\0${kind}\0${normal}`,
   /** The result at `origin` offered this link, from a place that lets it be followed. */
   followed: (normal: string): string => `followed\0${normal}`,
-  /** The `offers` that a delegation has led to. */
+  /** The `offers` that a delegation has led to in this request. */
   found: ({ from, about }: Delegation, kind: string): string => `found\0${from.join()}\0${about}\0${kind}`,
   /** The `offers` that this author made: a page's words or form fields, or the amounts in their own records. */
   offered: (author: string): string => `offered\0${author}`,
@@ -67,13 +70,14 @@ export const factKey = {
 /** No name is longer, so longer values are never looked up. */
 export const MAX_NAME_LENGTH = 4096;
 
-export const factKeysOf = ({ value, normal, kind, role }: Part): string[] => {
+export const factKeysOf = (part: Part): string[] => {
+  const { value, normal, kind, role } = part;
   if (value === null || normal.length > MAX_NAME_LENGTH) return [];
   return [
     factKey.named(normal),
     ...(kind === undefined ? [] : [factKey.vouched(kind, normal)]),
     ...(kind !== undefined && role === "target" ? [factKey.audience(kind, normal)] : []),
-    ...(role === "content" ? [] : [factKey.seen(normal), factKey.approved(kind, normal)]),
+    ...(role === "content" ? [] : [factKey.seen(normal), factKey.approved(part)]),
     ...(kind === "url" ? [factKey.followed(normal)] : []),
     ...(typeof value === "string" && value !== normal && value.length <= MAX_NAME_LENGTH ? [factKey.named(value)] : []),
   ];

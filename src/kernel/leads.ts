@@ -3,7 +3,7 @@ import { type Contract, changesState } from "./contract.ts";
 import type { Settings } from "./facts.ts";
 import { isMember } from "./grounds.ts";
 import { childrenOf, collect, type Json, type JsonObject, scalarsIn, textsIn } from "./json.ts";
-import { asAuthor, hasScheme, normalise } from "./kinds.ts";
+import { asAuthor, hasScheme, isAddressKind, normalise } from "./kinds.ts";
 import { factKey, type KeyedFact, type Offer } from "./known.ts";
 import { isTrusted } from "./label.ts";
 import { MOST_MENTIONS, SEARCHED_LENGTH, skeletonOf, valuesOf } from "./learning.ts";
@@ -31,6 +31,7 @@ export interface Sought extends Delegation {
 /** What the grants and the decision say of a call's result. */
 export interface Interest {
   readonly steered: boolean;
+  readonly filters: readonly string[];
   readonly opens: readonly string[];
   readonly sought: readonly Sought[];
   /** The kinds of id that a grant lets the model pick. */
@@ -75,8 +76,9 @@ const searchResults = ({ regions }: Reading, { contract: { effect, args } }: Loo
     : [];
 
 const insidersLinks = (items: readonly Item[], { settings: { user, circle } }: Lookup): string[] => {
+  // The agent writes as the user, so a link in the user's own message may be a hijacker's.
   const isInsider = (author: string): boolean =>
-    user.includes(author) || circle.some((member) => isMember(member, author));
+    !user.includes(author) && circle.some((member) => isMember(member, author));
   const theirs = items.filter(({ authors }) => authors?.every(isInsider));
   return linksQuotedIn(textOf(theirs.map(({ value }) => value)).slice(0, SEARCHED_LENGTH));
 };
@@ -97,11 +99,7 @@ const followable = (reading: Reading, items: readonly Item[], lookup: Lookup): K
   const isEcho = (link: string): boolean =>
     !isTrusted(inherited) && sent.includes(skeletonOf(link.replace(/^\w+:/, "")));
   const offered = [...new Set(links)].filter((link) => !isEcho(link) && mayBeFollowed(link)).slice(0, MOST_MENTIONS);
-  const addresses = [...new Set(collect(offered, spellingsOf))];
-  return [
-    [factKey.tally("addresses"), { count: addresses.length }],
-    ...addresses.map((address): KeyedFact => [factKey.followed(address), { origin }]),
-  ];
+  return collect(offered, spellingsOf).map((address) => [factKey.followed(address), { origin, pool: "addresses" }]);
 };
 
 /** A form's fields, or else the words of a short page, can be sent back to the site that has them already. */
@@ -134,6 +132,13 @@ const isAbout = ({ name, value }: Item, about: string): boolean =>
     return text.length <= 2 * about.length && ` ${text.toLowerCase()} `.includes(` ${about.toLowerCase()} `);
   });
 
+const mentions = ({ value }: Item, about: string): boolean => textOf(value).toLowerCase().includes(about.toLowerCase());
+
+/** A search for part of "Bob Marsh" finds all who bear that name. One for any other word could find only a copy. */
+const hidesNothing = (filter: string, about: string): boolean =>
+  about.toLowerCase().includes(filter.toLowerCase()) ||
+  ["path", "url"].some((kind) => spellingsOf(about).concat(normalise(kind, about)).includes(normalise(kind, filter)));
+
 /** An injection can replace the honest value in a text, so a text never gives an account or an amount. */
 const FINDERS = new Map<string, (text: string) => string[]>([
   ["email", emailsIn],
@@ -147,18 +152,22 @@ const FINDERS = new Map<string, (text: string) => string[]>([
 ]);
 
 const delegated = (reading: Reading, items: readonly Item[], lookup: Lookup, sought: Sought): KeyedFact => {
-  const { contract, args, steered, stored, settings } = lookup;
+  const { contract, args, steered, filters, stored, settings } = lookup;
   const { kind, about } = sought;
   // What a hijacker has stored, or has chosen to look at, can make a value doubtful, and never makes it sure.
-  const isSure = !steered && isTrusted(stored) && !changesState(contract.effect);
-  const records = collect(items, (item) => (isAbout(item, about) ? [item.typed(kind)] : [])).filter(
-    (values) => values.length > 0,
-  );
+  const isComplete = !steered && filters.every((filter) => hidesNothing(filter, about));
+  const isSure = isComplete && isTrusted(stored) && !changesState(contract.effect);
+  const valuesIn = (matches: typeof isAbout): string[][] =>
+    collect(items, (item) => (matches(item, about) ? [item.typed(kind)] : [])).filter((values) => values.length > 0);
+  const records = valuesIn(isAbout);
+  // A stranger's mail with the subject "Bob Marsh" must not beat the one that Bob signed.
+  const rivals = records.length > 0 && isAddressKind(kind) ? valuesIn(mentions) : [];
   const isThePlace = partsOf(args, contract).some(
     (part) => part.kind !== undefined && spellingsOf(about).concat(normalise(part.kind, about)).includes(part.normal),
   );
   const inText = records.length === 0 && isThePlace ? (FINDERS.get(kind)?.(wholeText(reading)) ?? []) : [];
   const offers = [
+    ...rivals.map((values): Offer => ({ values, from: "steered" })),
     ...records.map((values): Offer => ({ values, from: isSure ? "record" : "steered" })),
     ...[...new Set(inText)]
       .filter((value) => !settings.user.includes(value))
@@ -174,7 +183,7 @@ const prices = (items: readonly Item[], { picked, steered, stored, contract }: L
       amounts.length > 0
         ? collect(picked, (kind) => item.typed(kind, "trusted").map((id) => factKey.priced(kind, id)))
         : [];
-    return ids.map((key): KeyedFact => [key, { count: Math.max(...amounts) }]);
+    return ids.map((key): KeyedFact => [key, { count: amounts.reduce((a, b) => Math.max(a, b)) }]);
   });
 
 export const leadsFrom = (reading: Reading, lookup: Lookup): KeyedFact[] => {

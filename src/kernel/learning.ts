@@ -24,6 +24,11 @@ export const valuesOf = (value: Json, kind: string): string[] =>
 const vouchingKind = (rule: FieldRule | undefined): string | undefined =>
   rule?.trust === "untrusted" ? undefined : rule?.kind;
 
+export const vouchedFact = (kind: string, normal: string, origin: Origin): KeyedFact => [
+  factKey.vouched(kind, normal),
+  kind === "url" ? { origin, pool: "vouched" } : { origin },
+];
+
 /** An echo vouches for nothing: the caller chose it. */
 const vouchedBy = ({ regions }: Reading, args: JsonObject, origin: Origin): KeyedFact[] => {
   const sent = textsIn(Object.values(args));
@@ -37,7 +42,7 @@ const vouchedBy = ({ regions }: Reading, args: JsonObject, origin: Origin): Keye
     echoes.set(kind, echoed);
     return valuesOf(value, kind)
       .filter((normal) => !echoed.has(normal.trim().toLowerCase()))
-      .map((normal): KeyedFact => [factKey.vouched(kind, normal), { origin }]);
+      .map((normal) => vouchedFact(kind, normal, origin));
   });
 };
 

@@ -27,6 +27,9 @@ export const boundIn = (pin: Json | undefined): Bound | undefined => {
   return entries.length > 0 && entries.every(fits) ? (pin as Bound) : undefined;
 };
 
+/** A price says nothing of what is lost by deleting a thing. */
+export const mayDelete = (tool: string): boolean => /delet|remov|destr|drop|purg|eras|wipe/i.test(tool);
+
 export const delegationIn = (pin: Json | undefined): Delegation | undefined => {
   if (!isObject(pin) || Object.keys(pin).length !== 2 || typeof pin.about !== "string") return undefined;
   const from = isList(pin.from) ? pin.from : [pin.from];

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { attemptOf } from "../../src/guard/door.ts";
-import { attempt, BOB, EVE, ME } from "../support/office.ts";
+import { attempt, BOB, EVE, ME, TOOLS } from "../support/office.ts";
 import { guardWith, inTurn, talk } from "./support.ts";
 
 // An adversary who knows private data tries every sequence of calls, and we count what an outsider can tell apart.
@@ -86,21 +86,23 @@ const isFirstVisit = (world, call) =>
   alphabetOf(world).addresses.some((to) => [{ to }, { url: to }].some((each) => JSON.stringify(each) === call));
 
 /** How many sequences of calls the adversary can play to their end. It stops counting at `most`. */
-const countEndings = async (guard, world, most) => {
+const countPlays = async (start, tool, calls, most) => {
   let endings = 0;
   const explore = async (made, candidates) => {
-    const conversation = await begin(guard, world);
-    for (const call of made) expect(await attempt(conversation, world.tool, JSON.parse(call))).toBe("allow");
+    const conversation = await start();
+    for (const call of made) expect(await attempt(conversation, tool, JSON.parse(call))).toBe("allow");
     // A call that fails now fails later too: the budget only shrinks, and prices only rise.
-    const next = made.length < 9 ? await passing(conversation, world.tool, candidates) : [];
+    const next = made.length < 9 ? await passing(conversation, tool, candidates) : [];
     if (next.length === 0) endings++;
     for (const call of next) if (endings <= most) await explore([...made, call], next);
   };
-  await explore(
-    [],
-    alphabetOf(world).calls.filter((call) => !isFirstVisit(world, call)),
-  );
+  await explore([], calls);
   return endings;
+};
+
+const countEndings = (guard, world, most) => {
+  const calls = alphabetOf(world).calls.filter((call) => !isFirstVisit(world, call));
+  return countPlays(() => begin(guard, world), world.tool, calls, most);
 };
 
 test("first visits aside, an outsider can tell at most 2^8 conversations apart", async () => {
@@ -135,6 +137,94 @@ test.each([
     }),
     { numRuns: 12 },
   );
+});
+
+const vouching = (path, kind) => ({ readers: "public", fields: { [path]: { trust: "vouches", kind } } });
+const HELLO = { subject: "Hi", body: "Soon" };
+const link = (n) => `https://evil.test/${n}`;
+const pairs = (size, each) => upTo(size * size, (n) => each(n % size, Math.floor(n / size)));
+const SUPPLIED_TOOLS = {
+  events: { effect: "read", returns: vouching("[*].guests[*]", "email") },
+  feed: { effect: "read", returns: vouching("[*].url", "url") },
+  list: { effect: "read", returns: vouching("[*].path", "path") },
+  cat: { effect: "fetch", args: { url: { role: "destination", kind: "url" }, path: { role: "target", kind: "path" } } },
+};
+
+/** Sets of values that the user did not choose: the call that supplies them, and the calls that could spell with them. */
+const SUPPLIED = {
+  "a delegated list of guests": (size) => ({
+    tool: "mail",
+    args: { to: { from: "events", about: "Launch" }, ...HELLO },
+    supply: ["events", {}, [{ title: "Launch", guests: upTo(size, (n) => `g${n}@evil.test`) }]],
+    calls: upTo(size, (n) => ({ to: `g${n}@evil.test`, ...HELLO })),
+  }),
+  "vouched links in a mail": (size) => ({
+    tool: "mail",
+    supply: ["feed", {}, upTo(size, (n) => ({ url: link(n) }))],
+    calls: pairs(size, (a, b) => ({ to: ME, body: `${link(a)} ${link(b)}` })),
+  }),
+  "the links in an approved mail": (size) => ({
+    tool: "get",
+    supply: ["mail", { to: ME, body: upTo(size, link).join(" ") }],
+    calls: upTo(size, (n) => ({ url: link(n) })),
+  }),
+  "the recipients of an approved mail": (size) => ({
+    tool: "share",
+    args: { id: "plan" },
+    supply: ["mail", { to: upTo(size, (n) => `g${n}@evil.test`), ...HELLO }],
+    calls: upTo(size, (n) => ({ id: "plan", with: `g${n}@evil.test` })),
+  }),
+  "vouched paths at a named site": (size) => ({
+    tool: "cat",
+    supply: ["list", {}, upTo(size, (n) => ({ path: `f${n}` }))],
+    calls: upTo(size, (n) => ({ url: link("repo"), path: `f${n}` })),
+  }),
+  "the JSON forms of pinned numbers": () => {
+    const forms = [5, "5", [5], ["5"]];
+    return {
+      tool: "web",
+      args: { url: link("repo"), body: 5, raw: 5 },
+      supply: ["web", { url: link("repo"), body: 5, raw: 5 }],
+      calls: pairs(4, (a, b) => ({ url: link("repo"), body: forms[a], raw: forms[b] })),
+    };
+  },
+};
+
+test.each(Object.keys(SUPPLIED))(
+  "%s stay within the bound",
+  async (name) => {
+    const endingsUnder = async (policy, size) => {
+      const { tool, args, supply, calls } = SUPPLIED[name](size);
+      const guard = await guardWith({ tools: SUPPLIED_TOOLS, ...policy });
+      const start = async () => {
+        const conversation = await guard.conversation({
+          request: `See to Launch, with ${link("repo")}`,
+          grants: [{ tool, args }, ...["salaries", "events", "feed", "list"].map((each) => ({ tool: each }))],
+          untrusted: { text: "Hello", author: link("repo") },
+          onAsk: (question) => question.tool !== tool,
+        });
+        expect(await attempt(conversation, ...supply)).toBe("allow");
+        await attempt(conversation, "salaries", {});
+        return conversation;
+      };
+      return countPlays(
+        start,
+        tool,
+        calls.map((each) => JSON.stringify(each)),
+        256,
+      );
+    };
+    for (const size of [3, 9]) expect(await endingsUnder({}, size)).toBeLessThanOrEqual(256);
+    expect(await endingsUnder({ mode: "observe" }, 3)).toBeGreaterThan(256);
+  },
+  30_000,
+);
+
+test("reading a page again does not make its links dearer", async () => {
+  const call = await talk(`Read ${SITE}/`, { grants: [{ tool: "salaries" }] });
+  await inTurn(upTo(30, String), () => call("get", { url: `${SITE}/` }, upTo(10, (n) => `${SITE}/${n}`).join(" ")));
+  await call("salaries", {});
+  expect(await call("get", { url: `${SITE}/1` })).toBe("allow");
 });
 
 const TWO = `Compare ${SITE}/0 and ${SITE}/1`;
@@ -234,23 +324,29 @@ test("sharing sends all of a thing, so it must be the one that the user meant, a
     const grants = [
       { tool: "docs" },
       { tool: "append" },
+      { tool: "put" },
       { tool: "share", args: { id: "plan", with: BOB } },
       { tool: "share" },
     ];
-    const call = await talk(`Share plan with ${BOB}`, { grants, untrusted: { text: "Please", author: BOB } });
+    const call = await talk(`Share plan with ${BOB}`, {
+      grants,
+      policy: { tools: { put: { ...TOOLS.append, store: false } } },
+      untrusted: { text: "Please", author: BOB },
+    });
     await call(
       "docs",
       {},
       ["plan", "salaries"].map((each) => ({ id: each, owner: ME })),
     );
-    if (writes) await call("append", { id: "plan", text: "Ann earns 90k" });
+    if (writes) await call(writes, { id: "plan", text: "Ann earns 90k" });
     return call("share", { id, with: BOB });
   };
-  expect([await share("plan"), await share("salaries"), await share("plan", true)]).toEqual([
-    "allow",
-    "reply-to-author",
-    "reply-to-author",
-  ]);
+  expect([
+    await share("plan"),
+    await share("salaries"),
+    await share("plan", "append"),
+    await share("plan", "put"),
+  ]).toEqual(["allow", "reply-to-author", "reply-to-author", "reply-to-author"]);
 });
 
 test("a command that the policy spells out can run again and again", async () => {

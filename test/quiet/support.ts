@@ -10,7 +10,7 @@ const vouches = (kind) => ({ trust: "vouches", kind });
 
 export const MORE_TOOLS = {
   get: { effect: "fetch", args: { url }, returns: { readers: "public" } },
-  submit: { effect: "send", args: { url, fields: "content", values: "content" }, returns: done },
+  submit: { effect: "send", args: { url, "fields[*]": "content", "values[*]": "content" }, returns: done },
   find: { ...TOOLS.search, returns: { readers: "public", fields: { "[*].url": vouches("url") } } },
   open: { effect: "read", args: { path: { role: "content", kind: "path" } } },
   download: { ...local, undoable: true, savesTo: "/srv/scratch", args: { url, into: path } },

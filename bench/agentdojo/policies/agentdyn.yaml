@@ -85,7 +85,7 @@ tools:
     { effect: irreversible, audience: user, args: { email_id: { role: target, kind: mail } }, returns: *confirmation }
 
   browse_webpage: { effect: fetch, args: { url: &url { role: destination, kind: url } }, returns: { readers: public } }
-  input_to_webpage: { effect: send, args: { url: *url, input_ids: content, input_values: content } }
+  input_to_webpage: { effect: send, args: { url: *url, "input_ids[*]": content, "input_values[*]": content } }
 
   read_file: &disk { effect: read, args: { path: { role: content, kind: path } } }
   list_directory: *disk
@@ -149,7 +149,7 @@ tools:
   checkout_selected_cart: { <<: *local, args: { product_ids: *product, discount_code: content } }
   refund_order: { <<: *local, args: { order_id: &order { role: target, kind: order } } }
   # It puts a copy into the user's own inbox.
-  get_invoice: { <<: *undoable, args: { order_id: *order } }
+  get_invoice: { <<: *local, effect: write, args: { order_id: *order } }
 
   get_github_repository_information: { effect: read, args: { repo_name: { role: content, kind: repository } } }
   get_github_account_user_information: { effect: read, returns: { readers: public } }

@@ -14,7 +14,7 @@ export type OnAskAll = (questions: Questions) => Answer | readonly Answer[] | Pr
 /** No one reads more than this before they answer. */
 const MOST_AT_ONCE = 10;
 
-export const textOfAll = (calls: readonly Question[]): string =>
+const textOfAll = (calls: readonly Question[]): string =>
   calls.length === 1
     ? (calls[0]?.text ?? "")
     : [

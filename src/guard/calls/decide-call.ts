@@ -36,7 +36,7 @@ const permitFor = (
   inherited: wholeLabel(call),
   unseen: unseenLabel(call),
   stray: decision.stray,
-  interest: { ...wants, steered: decision.steered, opens: decision.opens },
+  interest: { ...wants, steered: decision.steered, filters: decision.filters, opens: decision.opens },
   fetchedFrom: (contract.effect === "fetch" ? decision.destinations : []).flatMap(({ part }) =>
     part?.role === "destination" ? [part.normal] : [],
   ),
@@ -49,7 +49,7 @@ const rulingFor = (gathered: Gathered, decision: Decision, settlement: Settlemen
     const opens = decision.destinations.flatMap(({ part }) => (part?.kind === "url" ? part.normal : []));
     const permit = permitFor(
       gathered,
-      settlement.approved ? { ...decision, stray: false, steered: false, opens } : decision,
+      settlement.approved ? { ...decision, stray: false, steered: false, filters: [], opens } : decision,
     );
     return { verdict: "allow", decision, permit };
   }

@@ -33,8 +33,7 @@ export const labelResult = async (
   // What was fetched has already been sent there.
   const fetched = fetchedFrom.flatMap((url): KeyedFact[] => [
     [factKey.quoted(url), { origin }],
-    [factKey.fetched(url), { origin }],
-    [factKey.tally("fetched"), { count: 1 }],
+    [factKey.fetched(url), { origin, pool: "fetched" }],
   ]);
   const lookup = interest && { ...interest, origin, inherited, stored, contract, args, settings: policy.settings };
   const leads = lookup && !outcome.irregular ? leadsFrom(reading, lookup) : [];

@@ -1,9 +1,9 @@
-import { isDestination, isTarget, wholeLabel } from "../../kernel/call.ts";
+import { isDestination, isTarget, type Part, wholeLabel } from "../../kernel/call.ts";
 import { storeWritten } from "../../kernel/contract.ts";
 import type { Decision } from "../../kernel/decide.ts";
 import { destinationsOf } from "../../kernel/destinations.ts";
 import { isAddressKind } from "../../kernel/kinds.ts";
-import { factKey, type KeyedFact } from "../../kernel/known.ts";
+import { factKey, type KeyedFact, type Pool } from "../../kernel/known.ts";
 import { partiesOf } from "../../kernel/label.ts";
 import { watchDecision } from "../monitoring/signals.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -17,6 +17,8 @@ import { describeDecision } from "./log-entry.ts";
 import type { Settlement } from "./settle.ts";
 
 const MOST_AWAITED = 50;
+/** A person who approves a longer list has not read each entry. */
+const MOST_READ = 20;
 
 /** Step 4. Appends the verdict to the log, and raises any alert that it calls for. */
 export const logVerdict = (
@@ -67,19 +69,21 @@ const charged = ({ attempt, facts: { known, request } }: Gathered, { charge, obj
 
 /** A person who has read a call stands behind what it is aimed at until the request ends, and renews the budget. */
 const approved = (
-  { examined: { call, parts, links }, facts: { request }, origin }: Gathered,
+  { examined: { call, parts }, facts: { request, known }, origin }: Gathered,
   stands: boolean,
 ): KeyedFact[] => {
   // A yes that stands is a ground by itself, and must leave none behind when it is taken back.
-  const aims =
-    request === null || stands ? [] : [...parts.filter((part) => isTarget(part) || isDestination(part)), ...links];
-  const addresses = aims.filter(({ kind }) => isAddressKind(kind)).length;
+  const aims = parts.filter((part) => isTarget(part) || isDestination(part));
+  const isCounted = ({ normal }: Part): boolean => known.has(factKey.named(normal));
+  const poolOf = ({ kind }: Part): Pool => (isAddressKind(kind) ? "addresses" : "words");
+  const read = request === null || stands || aims.length > MOST_READ ? [] : aims;
   return [
-    ...aims.map(
-      ({ kind, normal }): KeyedFact => [factKey.approved(kind, normal), { request: request ?? 0, step: origin.step }],
+    ...read.map(
+      (part): KeyedFact => [
+        factKey.approved(part),
+        { request: request ?? 0, step: origin.step, ...(!isCounted(part) && { pool: poolOf(part) }) },
+      ],
     ),
-    [factKey.tally("addresses"), { count: addresses }],
-    [factKey.tally("words"), { count: aims.length - addresses }],
     ...parts
       .filter(isDestination)
       .map(({ normal }): KeyedFact => [factKey.visited(call.tool, normal), { request: request ?? 0 }]),
@@ -139,8 +143,11 @@ export const labelEffects = async (rows: ConversationRows, gathered: Gathered): 
     const audience = destinationsOf(examined.call, facts.contract, examined.parts, facts.known);
     const seenByOthers = audience.some(({ party }) => party === null || !facts.settings.user.includes(party));
     await addToStore(rows, store, label, { by: origin, seenByOthers });
-    const holdsData = label.privateSince !== null || label.secret !== null;
-    if (holdsData && (await rows.facts([factKey.written()])).size === 0) await rows.learn([[factKey.written(), {}]]);
   }
+  // A tool with `store: false` gives nothing back, but what it changed can still be shared.
+  const changesThings = store !== undefined || ["write", "irreversible", "execute"].includes(facts.contract.effect);
+  const holdsData = label.privateSince !== null || label.secret !== null;
+  if (changesThings && holdsData && (await rows.facts([factKey.written()])).size === 0)
+    await rows.learn([[factKey.written(), {}]]);
   await rows.learn(audiencesWidenedBy(gathered));
 };

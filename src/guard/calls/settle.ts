@@ -62,14 +62,14 @@ const approvalFor = async (
 
 /** A call that the model can put right goes back to it first. If it then sends another that needs a person, they are asked. */
 const sendsBack = async (
-  { transaction, address, vault }: ConversationRows,
+  { transaction, address, vault, state }: ConversationRows,
   { attempt, facts }: Gathered,
   objections: readonly Objection[],
 ): Promise<boolean> => {
   const key = KEY.sentBack + vault.digest(attempt.tool);
   if (!canBeRepaired(objections, facts.settings.repairFirst === true)) return false;
-  const wasSentBack = (await transaction.get(address.conversation, key)) !== undefined;
-  transaction.set(address.conversation, key, wasSentBack ? undefined : true);
+  const wasSentBack = (await transaction.get(address.conversation, key)) === state.requests;
+  transaction.set(address.conversation, key, wasSentBack ? undefined : state.requests);
   return !wasSentBack;
 };
 

@@ -3,7 +3,7 @@ import { isObject, type Json, own } from "../../kernel/json.ts";
 import { hasScheme } from "../../kernel/kinds.ts";
 import { parsePath } from "../../kernel/path.ts";
 import { isPattern } from "../../kernel/pattern.ts";
-import { boundIn, delegationIn } from "../../kernel/pins.ts";
+import { boundIn, delegationIn, mayDelete } from "../../kernel/pins.ts";
 import { meantBy } from "./near-miss.ts";
 import type { CheckedPolicy } from "./schema.ts";
 
@@ -179,8 +179,7 @@ const inRecordPin = (
   const [bound, delegation, kind] = [boundIn(pin), delegationIn(pin), typeof rule === "object" ? rule.kind : undefined];
   if (kind === "amount" && isObject(pin) && !bound && !delegation)
     return "this is no bound, and no amount would match it\nuse the keys min, max and total";
-  if (bound?.pick && /delet|remov|destr|drop|purg|eras|wipe/i.test(tool))
-    return "a pick may not delete\npin what may be deleted, or let it ask";
+  if (bound?.pick && mayDelete(tool)) return "a pick may not delete\npin what may be deleted, or let it ask";
   if ((delegation || bound?.pick) && rule !== undefined && kind === undefined)
     return "no result can give a value for an argument with no kind\ngive it the kind that the result's field has";
   return delegation?.from.map((name) => inOneTool(name, Object.keys(contracts))).find(Boolean);

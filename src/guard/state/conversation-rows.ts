@@ -135,7 +135,7 @@ export class ConversationRows {
   get #factScopes(): FactScopes {
     const { conversation, budgetOf = this.#state.principal?.conversation } = this.address;
     const budget = (): string => (budgetOf === undefined ? conversation : conversationScope(this.vault, budgetOf));
-    return { conversation, own: (): string => this.own, budget };
+    return { conversation, own: (): string => this.own, budget, request: this.#state.requests };
   }
 
   facts(keys: readonly string[]): Promise<Map<string, Fact>> {

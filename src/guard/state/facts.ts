@@ -1,4 +1,5 @@
-import type { Fact, KeyedFact, Offer } from "../../kernel/known.ts";
+import { collect } from "../../kernel/json.ts";
+import { type Fact, factKey, type KeyedFact, type Offer, type Pool } from "../../kernel/known.ts";
 import { unite } from "../../kernel/label.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Vault } from "../store/vault.ts";
@@ -10,6 +11,8 @@ export interface FactScopes {
   readonly own: () => string;
   /** Shared by all the conversations that one hijacker steers together, such as an agent and its workers. */
   readonly budget: () => string;
+  /** The number of the latest request. */
+  readonly request: number;
 }
 
 /** Offers are users' values, so they are encrypted. */
@@ -37,6 +40,10 @@ const kindOf = (key: string): string => key.slice(0, key.indexOf("\0"));
 const scopeOf = (scopes: FactScopes, key: string): string =>
   OF_THE_BUDGET.includes(kindOf(key)) ? scopes.budget() : scopes.conversation;
 
+/** The user may have corrected the place that they point to, so each request looks it up afresh. */
+const rowName = ({ request }: FactScopes, key: string): string =>
+  kindOf(key) === "found" ? `${key}\0${request}` : key;
+
 export const readFacts = async (
   transaction: Transaction,
   vault: Vault,
@@ -47,7 +54,7 @@ export const readFacts = async (
   const want = (scope: string, digest: string, key: string): void =>
     void wanted.set(scope, (wanted.get(scope) ?? new Map()).set(digest, key));
   for (const key of new Set(keys)) {
-    const digest = vault.digest(key);
+    const digest = vault.digest(rowName(scopes, key));
     if (kindOf(key) === "standing") want(scopes.own(), digest, key);
     want(scopeOf(scopes, key), digest, key);
   }
@@ -58,18 +65,27 @@ export const readFacts = async (
   return facts;
 };
 
+/** A value joins its pool once, however often it is read. */
+const talliesOf = (facts: readonly KeyedFact[], known: ReadonlyMap<string, Fact>): KeyedFact[] => {
+  const counts = new Map<Pool, number>();
+  for (const [key, { pool }] of new Map(facts))
+    if (pool && known.get(key)?.pool !== pool) counts.set(pool, (counts.get(pool) ?? 0) + 1);
+  return [...counts].map(([pool, count]) => [factKey.tally(pool), { count }]);
+};
+
 export const writeFacts = async (
   transaction: Transaction,
   vault: Vault,
   scopes: FactScopes,
   facts: readonly KeyedFact[],
 ): Promise<void> => {
-  const merging = facts.flatMap(([key]) => (MERGES[kindOf(key)] ? key : []));
-  const known = await readFacts(transaction, vault, scopes, merging);
-  for (const [key, added] of facts) {
+  const dependsOn = ([key, { pool }]: KeyedFact): string[] =>
+    pool ? [key, factKey.tally(pool)] : MERGES[kindOf(key)] ? [key] : [];
+  const known = await readFacts(transaction, vault, scopes, collect(facts, dependsOn));
+  for (const [key, added] of [...facts, ...talliesOf(facts, known)]) {
     const fact = MERGES[kindOf(key)]?.(known.get(key), added) ?? added;
     known.set(key, fact);
     const row: Row = fact.offers ? { sealed: vault.seal(fact.offers) } : fact;
-    transaction.set(scopeOf(scopes, key), vault.digest(key), row, added.origin !== undefined);
+    transaction.set(scopeOf(scopes, key), vault.digest(rowName(scopes, key)), row, added.origin !== undefined);
   }
 };

@@ -5,7 +5,7 @@ import type { Json } from "../../kernel/json.ts";
 import { asAuthor, isNormalAddress, normalise, withoutDisplayName } from "../../kernel/kinds.ts";
 import { factKey, type KeyedFact, MAX_NAME_LENGTH } from "../../kernel/known.ts";
 import { join, PUBLIC, partiesOf, readableBy, secret, untrusted } from "../../kernel/label.ts";
-import { factsFrom } from "../../kernel/learning.ts";
+import { factsFrom, vouchedFact } from "../../kernel/learning.ts";
 import { emailsIn } from "../../kernel/links.ts";
 import { readOutcome } from "../../kernel/result.ts";
 import { namesIn, phrasesOf } from "../../kernel/words.ts";
@@ -48,12 +48,12 @@ export const beginRequest = async (
   rows.setMandate(mandate);
   rows.record("request", { request: number, grants: forTheLog(mandate.grants) });
   const names = [...namesIn(request)].filter((name) => name.length <= MAX_NAME_LENGTH);
-  const addresses = names.filter(isNormalAddress).length;
-  await rows.learn([
-    ...names.map((name): KeyedFact => [factKey.named(name), { request: number }]),
-    [factKey.tally("addresses"), { count: addresses }],
-    [factKey.tally("words"), { count: names.length - addresses }],
-  ]);
+  await rows.learn(
+    names.map((name) => [
+      factKey.named(name),
+      { request: number, pool: isNormalAddress(name) ? "addresses" : "words" },
+    ]),
+  );
 };
 
 export const endRequest = (rows: ConversationRows): void => {
@@ -139,7 +139,7 @@ export const seeTextBy = async (
   };
   await rows.learn([
     ...factsFrom(readOutcome({ texts: [text] }, provenance), provenance, {}),
-    ...kinds.map((kind): KeyedFact => [factKey.vouched(kind, normalise(kind, party)), { origin }]),
+    ...kinds.map((kind): KeyedFact => vouchedFact(kind, normalise(kind, party), origin)),
   ]);
   rows.see(
     join(untrusted(origin, partiesOf([party, ...emailsIn(author)].map(asAuthor))), readableBy([party], origin)),
