@@ -14,6 +14,10 @@ const GROUPS = {
     uninstall: "take out what install added",
     hook: "what a client's hooks call; `install` sets them up",
   },
+  "Guard any agent by its base URL:": {
+    proxy: "stand between an agent and its model provider, and decide each tool call",
+    draft: "draft contracts for the tools that the proxy has seen",
+  },
   "Guard an MCP server:": {
     gateway: "guard one server, for a client on stdio",
     serve: "serve one or more servers over HTTP, to one person or a team",

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import { listen } from "../doors/mcp/serve/listen.ts";
+import { listen } from "../doors/http/listen.ts";
 import type { Operator } from "../guard/operator.ts";
 import { bearerOf, ownPageOnly, Secrets } from "./access.ts";
 import { api } from "./api.ts";

@@ -22,6 +22,8 @@ import { conversationScope } from "./state/conversation-rows.ts";
 import { beginRequest, endRequest, rememberWords, seeSecret } from "./state/requests.ts";
 import { StoredConversation } from "./state/stored-conversation.ts";
 
+export type { Pasted };
+
 export interface RequestOptions {
   /** The user's own words. Whatever they name is trusted, so pass pasted or attached text as `untrusted`. */
   readonly request?: string | undefined;

@@ -15,6 +15,7 @@ import type { Asking, Settlement } from "./calls/settle.ts";
 import { Traffic } from "./calls/traffic.ts";
 import type { Watcher } from "./detectors/watcher.ts";
 import { HiddenValues } from "./handles/hidden.ts";
+import { Bookmarks } from "./history/bookmarks.ts";
 import { History } from "./history/history.ts";
 import type { MandatePlanning } from "./models/planned-mandate.ts";
 import type { ToolDefinition } from "./models/planner.ts";
@@ -62,6 +63,7 @@ export class Door {
   /** Whether calls that are decided side by side make one question. */
   readonly asksTogether: boolean;
   readonly history: History;
+  readonly bookmarks: Bookmarks;
   readonly hidden: HiddenValues;
   readonly answers: Answers;
   readonly handoffs: Handoffs;
@@ -75,6 +77,7 @@ export class Door {
     this.asksTogether = parts.onAskAll !== undefined;
     this.canAsk = parts.onAsk !== undefined || this.asksTogether;
     this.history = new History(stored, safeguards);
+    this.bookmarks = new Bookmarks(stored);
     this.hidden = new HiddenValues(stored, safeguards);
     this.answers = new Answers(stored, safeguards, watcher);
     this.handoffs = new Handoffs(stored);

@@ -9,12 +9,14 @@ import type { Safeguards } from "./calls/attempt.ts";
 import type { RequestOptions } from "./conversation.ts";
 import { Conversation } from "./conversation.ts";
 import type { Watch } from "./detectors/detector.ts";
+import { bookmarksIn, type FindBookmarks } from "./history/bookmarks.ts";
 import { type Model, onBehalfOf } from "./models/model.ts";
 import { type Observer, subscribe } from "./monitoring/events.ts";
 import { type CallerPolicy, forAnyone, forCaller, projectOf } from "./policy/caller-policy.ts";
 import { loadPolicy, type Policy, withContracts } from "./policy/policy.ts";
 import type { ContractInput, PolicyInput } from "./policy/schema.ts";
 import { withBackgroundJobs } from "./records/background-jobs.ts";
+import { OfferedTools } from "./records/offered-tools.ts";
 import { noteExpiries } from "./records/policy-grants.ts";
 import { credentialMaskerFor, credentialsIn, type Mask, redactorFor } from "./secrets/credentials.ts";
 import { KnownValues } from "./secrets/known-values.ts";
@@ -96,6 +98,9 @@ export class Guard {
   readonly home: Home;
   /** For doors that sign callers in to remote servers. */
   readonly changeLogin: ChangeLogin;
+  /** For the proxy, which is given no ids. */
+  readonly findBookmarks: FindBookmarks;
+  readonly offeredTools: OfferedTools;
   readonly #equipment: Equipment;
   readonly #policy: () => Policy;
   readonly #forAnyone: () => CallerPolicy;
@@ -117,6 +122,8 @@ export class Guard {
     this.changeLogin = loginsIn(home);
     this.#equipment = equipment;
     this.#project = projectOf(home, this.policy);
+    this.findBookmarks = bookmarksIn(home, this.#project);
+    this.offeredTools = new OfferedTools(home, this.#project);
     this.#forAnyone = derived(this.#policy, (now) => forAnyone(now, home.vault));
     // A decision has just looked the policy up, and a result does not depend on it.
     this.#knownValues = derived(

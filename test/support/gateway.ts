@@ -13,8 +13,8 @@ import {
   ListRootsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished, vi } from "vitest";
+import { LivePolicy } from "../../src/doors/live-policy.ts";
 import { Gateway } from "../../src/doors/mcp/gateway.ts";
-import { LivePolicy } from "../../src/doors/mcp/live-policy.ts";
 import { openGuard } from "../../src/guard/guard.ts";
 import { loadPolicy } from "../../src/guard/policy/policy.ts";
 import { CLI, sluicegate } from "./cli.ts";

@@ -1,18 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { SluicegateError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { connectTo, launchOf } from "../../doors/mcp/connect.ts";
 import { CONFIG_FILE, type Config, configSchema, readConfig } from "../../doors/mcp/serve/config.ts";
 import { type Serving, startServing } from "../../doors/mcp/serve/server.ts";
 import type { Connect } from "../../doors/mcp/upstream.ts";
-import { openGuard } from "../../guard/guard.ts";
-import { exportTraces } from "../../guard/monitoring/export.ts";
-import { createMetrics } from "../../guard/monitoring/metrics.ts";
 import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
 import { type Flags, type Options, REMOTE_SERVER } from "../options.ts";
-import { EXIT, type ExitCode, print, warn } from "../terminal.ts";
+import { runService } from "../service.ts";
+import { type ExitCode, print, warn } from "../terminal.ts";
 
 export const examples = ["-- node server.js", "--config gateway.yaml"];
 export const options = {
@@ -48,8 +45,7 @@ const setupOf = (command: readonly string[], flags: Flags<typeof options>): { co
   return { config, connect: connectTo(launch, flags.headerFrom) };
 };
 
-const announce = ({ url, backends }: Serving, config: Config, { settings, contracts, grants }: Policy): void => {
-  if (settings.mode === "observe") warn("the policy's mode is observe: calls are recorded, not stopped");
+const announce = ({ url, backends }: Serving, config: Config, { contracts, grants }: Policy): void => {
   for (const { name } of backends.filter(({ pin }) => pin() === undefined))
     warn(`${name} is not pinned, so its definitions count as untrusted content; see \`sluicegate pin\``);
   const named = new Set([...contracts.keys(), ...grants.map(({ tool }) => tool)]);
@@ -63,32 +59,16 @@ const announce = ({ url, backends }: Serving, config: Config, { settings, contra
 };
 
 export const action = async (command: string[], flags: Flags<typeof options>): Promise<ExitCode> => {
-  // By default V8 lets garbage grow to four times what is in use, which here is some 30 MB for no gain in speed.
-  setFlagsFromString("--heap-growing-percent=30");
   const { config: given, connect } = setupOf(command, flags);
   const listen = { host: flags.host ?? given.listen.host, port: flags.port ?? given.listen.port };
   const config = { ...given, listen, wholeContext: flags.wholeContext ?? given.wholeContext };
   const policy = loadPolicy(flags.policy ?? resolve(config.folder, config.policy));
-  const { observer, registry } = createMetrics();
-  const traces = await exportTraces();
-  const guard = await openGuard(policy, { observers: [observer, ...(traces ? [traces.observer] : [])] });
-  try {
-    const serving = await startServing({ config, guard, registry, connect, warn });
-    process.once("exit", serving.kill);
-    const stopped = new Promise<void>((stop) => {
-      let signals = 0;
-      for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
-        process.on(signal, () => (++signals === 1 ? stop() : process.exit(EXIT.failed)));
-    });
-    try {
+  return runService(
+    policy,
+    (parts) => startServing({ ...parts, config, connect, warn }),
+    (serving) => {
+      process.once("exit", serving.kill);
       announce(serving, config, policy);
-      await stopped;
-    } finally {
-      await serving.close();
-    }
-    return EXIT.fine;
-  } finally {
-    await guard.close();
-    await traces?.close();
-  }
+    },
+  );
 };

@@ -119,6 +119,14 @@ export const refusalText = (facts: RefusalFacts): string =>
     ...wayOn(facts),
   ].join("\n");
 
+/** What the user is told, where the refusal takes the place of the model's reply. */
+export const refusalForUser = ({ tool, objections, approvalId }: RefusalFacts): string =>
+  [
+    `Sluicegate stopped a call to ${printable(tool, NAME_LENGTH)}. It did NOT happen.`,
+    ...listed(objections.map((each) => `- ${reasonFor(each)}`)),
+    ...(approvalId ? [`To see it and allow it, run \`sluicegate approve ${approvalId}\`. Then ask again.`] : []),
+  ].join("\n");
+
 export const partiesShown = (destinations: readonly Destination[]): string[] => [
   ...new Set(
     [...destinations]

@@ -77,6 +77,7 @@ export class History {
       for (const [shown, original] of originals)
         transaction.set(address.conversation, keyOf(rows, shown), { original: vault.seal(original) } satisfies Shown);
     });
+    for (const text of texts) if (!this.#known.has(text)) this.#known.set(text, text);
     for (const [shown, original] of originals) this.#known.set(shown, original);
   }
 
@@ -106,7 +107,16 @@ export class History {
   }
 
   async has(text: string): Promise<boolean> {
-    return this.#known.has(text) || this.#stored.transact(async (rows) => (await this.#find(rows, [text])).size > 0);
+    return (await this.unrecorded([text])).length === 0;
+  }
+
+  /** Those of the texts that are not on record. */
+  async unrecorded(texts: readonly string[]): Promise<string[]> {
+    const added = texts.filter((text) => !this.#known.has(text) && text.trim() !== "");
+    if (added.length === 0) return [];
+    const found = await this.#stored.transact((rows) => this.#find(rows, added));
+    for (const [text, original] of found) this.#known.set(text, original);
+    return added.filter((text) => !found.has(text));
   }
 
   /**

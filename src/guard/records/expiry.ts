@@ -17,7 +17,7 @@ import { type Category, chosenOf, sweepsOf } from "./retention.ts";
 /** Rows that allow something until their time. The store has now seen it pass, so they could never be used again. */
 const PERMITS = [SCOPE.questions, SCOPE.handoffs];
 /** Rows that also say when they lapse, but would still be of use after a passing jump of the clock. */
-const REMINDERS = [SCOPE.marks, SCOPE.outbox, SCOPE.register];
+const REMINDERS = [SCOPE.bookmarks, SCOPE.marks, SCOPE.outbox, SCOPE.register];
 /** So that no commit keeps calls waiting for long. */
 const MOST_ENTRIES_AT_ONCE = 20_000;
 

@@ -17,6 +17,7 @@ import { ERASED, mentions, type Subject, sealedIn } from "./subject.ts";
 const KINDS = new Map([
   [SCOPE.questions, "waiting question"],
   [SCOPE.handoffs, "call under way"],
+  [SCOPE.bookmarks, "place in a history"],
   [SCOPE.alerts, "alert"],
   [SCOPE.standingApprovals, "standing approval"],
   [SCOPE.register, "token"],

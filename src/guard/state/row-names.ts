@@ -8,6 +8,8 @@ export const SCOPE = {
   clock: "clock",
   /** Questions that wait for a person, by id. */
   questions: "approvals",
+  /** Places in histories, by which the proxy finds their conversations. */
+  bookmarks: "bookmarks",
   /** Standing approvals, listed so that a person can find and revoke them. */
   standingApprovals: "standing",
   /** What one process leaves for another. */
@@ -40,6 +42,7 @@ export const KEY = {
   questionOfCall: "approval/",
   hasQuestions: "asked",
   sentBack: "sent-back/",
+  head: "head",
   openedMessage: "opened/",
   // In a project's scope. Under `tokens` too, `spent` counts uses.
   storedLabel: "store/",
@@ -48,6 +51,7 @@ export const KEY = {
   total: "total/",
   revokedGrants: "revoked-grants",
   hasHandovers: "hooked",
+  offeredTools: "offered-tools",
   // In a caller's part of a project. Its standing approvals have digests as keys.
   refusedCall: "revoked-call/",
   hasRefusals: "revoked-calls",

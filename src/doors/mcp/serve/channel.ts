@@ -1,3 +1,5 @@
+import type { Principal } from "../../http/principals.ts";
+import { Rejection } from "../../http/reply.ts";
 import { Gateway } from "../gateway.ts";
 import { CANCELLED } from "../upstream.ts";
 import {
@@ -12,8 +14,7 @@ import {
   type Response,
 } from "../wire.ts";
 import type { Route } from "./backend.ts";
-import type { Principal } from "./principals.ts";
-import { type Outlet, Rejection } from "./reply.ts";
+import type { Outlet } from "./reply.ts";
 
 export const LISTEN = "subscriptions/listen";
 

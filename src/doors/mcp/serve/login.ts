@@ -1,9 +1,10 @@
 import type { Context } from "hono";
 import { SluicegateError } from "../../../base/errors.ts";
 import { readBody } from "../../../base/http.ts";
+import type { Env } from "../../http/admission.ts";
+import { allowOnly, Rejection, send } from "../../http/reply.ts";
 import type { Backend } from "./backend.ts";
-import type { Env, Replica } from "./replica.ts";
-import { allowOnly, Rejection, send } from "./reply.ts";
+import type { Replica } from "./replica.ts";
 
 const MAX_CODE_BYTES = 32_000;
 

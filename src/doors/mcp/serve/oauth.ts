@@ -6,10 +6,11 @@ import { fetchFrom } from "../../../base/http.ts";
 import { isSecureUrl, secureUrl } from "../../../base/secure-url.ts";
 import type { Conversation } from "../../../guard/conversation.ts";
 import type { Guard } from "../../../guard/guard.ts";
+import { secretFrom } from "../../http/access.ts";
+import { Rejection } from "../../http/reply.ts";
 import { type Credential, type CredentialSource, credentialOf } from "../http-client.ts";
-import { type OAuthConfig, secretFrom } from "./config.ts";
+import type { OAuthConfig } from "./config.ts";
 import { Logins, type OAuthClient, staleAfter, type Tokens } from "./logins.ts";
-import { Rejection } from "./reply.ts";
 
 export const CALLBACK_PATH = "/oauth/callback";
 export const CLIENT_METADATA_PATH = "/oauth/client.json";

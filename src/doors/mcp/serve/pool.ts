@@ -1,8 +1,8 @@
+import type { Principal } from "../../http/principals.ts";
+import { Rejection } from "../../http/reply.ts";
 import type { Route } from "./backend.ts";
 import type { Channel } from "./channel.ts";
 import type { Limits } from "./config.ts";
-import type { Principal } from "./principals.ts";
-import { Rejection } from "./reply.ts";
 
 const isProcess = ({ backend }: Route): boolean => "command" in backend.launch;
 

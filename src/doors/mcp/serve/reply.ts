@@ -1,52 +1,22 @@
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { failure, type Id, INVALID_REQUEST, type Message, serialise } from "../wire.ts";
+import { COMMON, type Rejection, send } from "../../http/reply.ts";
+import { failure, INVALID_REQUEST, type Message, serialise } from "../wire.ts";
 
-const COMMON = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
-
-interface Particulars {
-  readonly headers?: OutgoingHttpHeaders;
-  readonly code?: number;
-  readonly id?: Id;
-}
-
-/** A request that is turned away at the door. Its text quotes nothing that was sent. */
-export class Rejection extends Error {
-  readonly status: number;
-  readonly particulars: Particulars;
-
-  constructor(status: number, text: string, particulars: Particulars = {}) {
-    super(text);
-    this.status = status;
-    this.particulars = particulars;
-  }
-}
-
-/** Text, or an object as JSON. It writes to Node's response, as making a web `Response` would slow every call. */
-export const send = (
+const sendMessage = (
   response: ServerResponse,
   status: number,
-  value: string | object = "",
-  headers: OutgoingHttpHeaders = {},
-): Response => {
-  const [type, body] =
-    typeof value === "string" ? ["text/plain; charset=utf-8", value] : ["application/json", serialise(value)];
-  const all = { ...COMMON, "content-type": type, "content-length": Buffer.byteLength(body), ...headers };
-  response.writeHead(status, all).end(body);
-  return RESPONSE_ALREADY_SENT;
-};
+  message: Message,
+  headers?: OutgoingHttpHeaders,
+): Response =>
+  send(response, status, serialise({ jsonrpc: "2.0", ...message }), { "content-type": "application/json", ...headers });
 
 export const sendRejection = (response: ServerResponse, { status, message, particulars }: Rejection): Response => {
   const { id = null, code = INVALID_REQUEST, headers } = particulars;
   const retry = status === 429 || status === 503 ? { "retry-after": "1" } : {};
   if (response.headersSent) response.end();
-  else send(response, status, { jsonrpc: "2.0", ...failure(id, code, message) }, { ...retry, ...headers });
+  else sendMessage(response, status, failure(id, code, message), { ...retry, ...headers });
   return RESPONSE_ALREADY_SENT;
-};
-
-export const allowOnly = (method: string | undefined, ...allowed: string[]): void => {
-  if (!allowed.includes(method ?? ""))
-    throw new Rejection(405, `Use ${allowed.join(" or ")}.`, { headers: { allow: allowed.join(", ") } });
 };
 
 /** One HTTP response: plain JSON, unless something has to go before the answer. */
@@ -77,7 +47,7 @@ export class Outlet {
   finish(message: Message, status = 200): void {
     if (!this.isOpen) return;
     if (this.response.headersSent) this.send(message);
-    else send(this.response, status, { jsonrpc: "2.0", ...message });
+    else sendMessage(this.response, status, message);
     this.end();
   }
 

@@ -1,50 +1,21 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { type Context, type Handler, Hono, type MiddlewareHandler } from "hono";
+import { type Context, type Handler, Hono } from "hono";
+import { Gauge } from "prom-client";
 import { TooLarge } from "../../../base/http.ts";
 import { printable } from "../../../base/printable.ts";
 import { TokenError } from "../../../guard/tokens/chain.ts";
+import { admission, type Env, PATH_AS_SENT, preflight } from "../../http/admission.ts";
+import { BadBearer, NoBearer } from "../../http/jwt.ts";
+import { countRequests, metrics, readiness } from "../../http/operations.ts";
+import { allowOnly, Rejection, send } from "../../http/reply.ts";
 import { INTERNAL_ERROR } from "../wire.ts";
 import { handleMcp } from "./endpoint.ts";
-import { BadBearer, NoBearer } from "./jwt.ts";
 import { handleLogin, showCode } from "./login.ts";
 import { CALLBACK_PATH, CLIENT_METADATA_PATH, clientDocumentAt } from "./oauth.ts";
-import { countRequests, metrics, readiness } from "./operations.ts";
-import { Rate } from "./rate.ts";
-import type { Env, Replica } from "./replica.ts";
-import { allowOnly, Rejection, send, sendRejection } from "./reply.ts";
+import type { Replica } from "./replica.ts";
+import { sendRejection } from "./reply.ts";
 
-const REQUESTS_PER_MINUTE = 6000;
 const METADATA_PATH = "/.well-known/oauth-protected-resource";
-
-/** Finds out who is calling and holds them to their limits, before any of the body is read. */
-const admission = ({ config, principals, openRequests }: Replica): MiddlewareHandler<Env> => {
-  const { requestsPerMinute = config.auth && REQUESTS_PER_MINUTE, requestsAtOnce } = config.limits;
-  const rate = requestsPerMinute ? new Rate(requestsPerMinute, "requests") : undefined;
-  return async (c, next) => {
-    const principal = await principals.of(c.env.incoming);
-    const { id } = principal.caller;
-    if (c.env.outgoing.destroyed) return RESPONSE_ALREADY_SENT;
-    rate?.spend(id);
-    const open = openRequests.get(id) ?? 0;
-    if (open >= requestsAtOnce) throw new Rejection(429, "You have too many requests open.");
-    openRequests.set(id, open + 1);
-    c.env.outgoing.on("close", () => {
-      const left = (openRequests.get(id) ?? 1) - 1;
-      if (left > 0) openRequests.set(id, left);
-      else openRequests.delete(id);
-    });
-    c.set("principal", principal);
-    return next();
-  };
-};
-
-const preflight: Handler<Env> = ({ env, req }) => {
-  const asked = req.header("access-control-request-headers") ?? "";
-  return send(env.outgoing, 200, "", {
-    "access-control-allow-methods": "POST, GET, DELETE",
-    "access-control-allow-headers": /^[\w, -]*$/.test(asked) ? asked : "",
-  });
-};
 
 const rejectionFor = (error: Error, { env, req }: Context<Env>, { site, warn }: Replica): Rejection => {
   if (error instanceof Rejection) return error;
@@ -67,6 +38,14 @@ export const routes = (replica: Replica): Hono<Env> => {
   const folders = new Map(backends.map((backend) => [`/${backend.name}`, backend]));
   if (backends[0] && backends.length === 1) folders.set("", backends[0]);
   const admit = admission(replica);
+  new Gauge({
+    name: "sluicegate_http_sessions",
+    help: "Sessions that this replica has open toward servers.",
+    registers: [replica.registry],
+    collect(): void {
+      this.set(replica.pool.size);
+    },
+  });
 
   /** RFC 9728, for the whole address and for each server's path. */
   const metadata: Handler<Env> = ({ env, req }) => {
@@ -78,9 +57,8 @@ export const routes = (replica: Replica): Hono<Env> => {
     });
   };
 
-  // The path is taken as it was sent, so that `/x/../metrics` cannot get round a rule in the operator's proxy.
-  const app = new Hono<Env>({ getPath: (_, options): string => options?.env?.incoming.url?.split("?")[0] ?? "" })
-    .use(countRequests(replica, folders))
+  const app = new Hono<Env>(PATH_AS_SENT)
+    .use(countRequests(replica, "server", (path) => folders.get(path.replace(/\/(?:mcp|login)$/, ""))?.name ?? ""))
     // A probe comes by whatever address the replica has, and learns nothing else.
     .all("/healthz", ({ env }) => send(env.outgoing, 200, "alive\n"))
     .all("/readyz", readiness(replica))

@@ -1,37 +1,16 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
-import { getRequestListener } from "@hono/node-server";
-import { MAX_TOKEN_LENGTH } from "../../../guard/tokens/chain.ts";
-import { LivePolicy } from "../live-policy.ts";
+import { listen, serverFor, waitWhile } from "../../http/listen.ts";
+import { Principals } from "../../http/principals.ts";
+import { Site } from "../../http/site.ts";
+import { LivePolicy } from "../../live-policy.ts";
 import { Backend } from "./backend.ts";
-import { listen } from "./listen.ts";
 import { Pool } from "./pool.ts";
-import { Principals } from "./principals.ts";
 import type { Replica, ServeOptions } from "./replica.ts";
 import { routes } from "./routes.ts";
-import { Site } from "./site.ts";
 
 const SWEEP_MS = 15_000;
-const DRAIN_POLL_MS = 10;
 /** For clients to read what they were sent last. */
 const LAST_ANSWERS_MS = 2000;
-const HTTP = {
-  maxHeaderSize: MAX_TOKEN_LENGTH + 16_384,
-  // Longer than most proxies keep an idle connection, so that it is they who close it.
-  keepAliveTimeout: 65_000,
-  // For sending a request. Its answer may take any time.
-  requestTimeout: 120_000,
-};
-const ADAPTER = {
-  overrideGlobalObjects: false,
-  // It would close the connection under a refused client that is still sending, before that client has read why.
-  autoCleanupIncoming: false,
-  // A load balancer's probe may send no Host.
-  hostname: "localhost",
-  errorHandler: (): Response => new Response("This Host or path is not the gateway's.\n", { status: 403 }),
-};
-
 export interface Serving {
   /** Where it listens, such as `http://127.0.0.1:8787`. */
   readonly url: string;
@@ -43,11 +22,6 @@ export interface Serving {
   kill(): void;
 }
 
-const waitWhile = async (holds: () => boolean, longestMs: number): Promise<void> => {
-  const deadline = performance.now() + longestMs;
-  while (holds() && performance.now() < deadline) await sleep(DRAIN_POLL_MS);
-};
-
 export const startServing = async (given: Omit<ServeOptions, "policyVersion">): Promise<Serving> => {
   const { config, warn } = given;
   const policy = new LivePolicy(given.guard.policy, warn);
@@ -58,7 +32,7 @@ export const startServing = async (given: Omit<ServeOptions, "policyVersion">): 
   const backends = Object.entries(config.servers).map(([name, each]) => new Backend(name, each, options));
   const pool = new Pool(config.limits);
   const replica: Replica = { ...options, site, principals, backends, pool, openRequests: new Map(), isDraining: false };
-  const server = createServer(HTTP, getRequestListener(routes(replica).fetch, ADAPTER));
+  const server = serverFor(routes(replica));
   const url = await listen(server, config.listen.host, config.listen.port);
   server.on("error", (error) => warn(error.message));
 

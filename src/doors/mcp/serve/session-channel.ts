@@ -1,3 +1,4 @@
+import { Rejection } from "../../http/reply.ts";
 import { CANCELLED, INITIALIZED } from "../upstream.ts";
 import {
   type Id,
@@ -10,7 +11,7 @@ import {
   serialise,
 } from "../wire.ts";
 import { type Call, Channel } from "./channel.ts";
-import { type Outlet, Rejection } from "./reply.ts";
+import type { Outlet } from "./reply.ts";
 import type { Session } from "./sessions.ts";
 
 const POLL_MS = 250;

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { HOUR_MS } from "../../../base/durations.ts";
+import { Rejection } from "../../http/reply.ts";
 import { CANCELLED } from "../upstream.ts";
 import { type Id, isId, isResponse, type Message, parseLine, type Request, type Response, serialise } from "../wire.ts";
 import type { Route } from "./backend.ts";
-import { Rejection } from "./reply.ts";
 
 const LIFETIME_MS = 24 * HOUR_MS;
 const RELAY_LIFETIME_MS = 60_000;

@@ -1,11 +1,12 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isObject, type Json } from "../../../kernel/json.ts";
+import { Rejection } from "../../http/reply.ts";
 import { HEADER_MISMATCH, Mirror } from "../headers.ts";
 import { SUBSCRIPTION_KEY } from "../protocol.ts";
 import { CANCELLED } from "../upstream.ts";
 import { isId, isRequest, type Notification, objectAt, type Request, type Response, withMeta } from "../wire.ts";
 import { type Call, Channel, LISTEN } from "./channel.ts";
-import { type Outlet, Rejection } from "./reply.ts";
+import type { Outlet } from "./reply.ts";
 
 /** Errors for which revision 2026-07-28 has an HTTP status: no such method, bad headers, capabilities or revision. */
 const STATUSES = new Map<Json | undefined, number>([

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
-import { messageOf, SluicegateError } from "../../base/errors.ts";
-import { stableJson } from "../../base/values.ts";
-import { loadPolicy, type Policy } from "../../guard/policy/policy.ts";
+import { messageOf, SluicegateError } from "../base/errors.ts";
+import { stableJson } from "../base/values.ts";
+import { loadPolicy, type Policy } from "../guard/policy/policy.ts";
 
 /** File times are coarse, so a file this new may change again and keep its time. */
 const SETTLING_MS = 2000;

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { LRUCache } from "lru-cache";
-import type { Caller } from "../../../guard/door.ts";
-import type { Guard } from "../../../guard/guard.ts";
-import { TokenError } from "../../../guard/tokens/chain.ts";
-import { callerOfToken } from "../../../guard/tokens/in-force.ts";
-import type { Config } from "./config.ts";
+import type { Caller } from "../../guard/door.ts";
+import type { Guard } from "../../guard/guard.ts";
+import { TokenError } from "../../guard/tokens/chain.ts";
+import { callerOfToken } from "../../guard/tokens/in-force.ts";
+import type { Access } from "./access.ts";
 import { BadBearer, jwtVerifier, NoBearer, type VerifyJwt } from "./jwt.ts";
 import { Rate } from "./rate.ts";
 import { Rejection } from "./reply.ts";
@@ -20,6 +20,8 @@ const LONGEST_CACHE_MS = 5 * 60_000;
 export interface Principal {
   readonly caller: Caller;
   readonly conversation: string;
+  /** The only conversation for which the token holds. */
+  readonly boundTo?: string | undefined;
   /** A capability token, which is a ceiling. */
   readonly token?: string | undefined;
   /** Equal for two credentials only if they have the same authority, as a JWT and its renewal do. */
@@ -30,9 +32,10 @@ export interface Principal {
 
 /** Finds out who is calling. */
 export class Principals {
-  readonly #config: Config;
+  readonly #config: Access;
   readonly #guard: Guard;
   readonly #site: Site;
+  readonly #header: string;
   readonly #verifyJwt: VerifyJwt | undefined;
   readonly #failures: Rate;
   readonly #local: Principal | undefined;
@@ -44,11 +47,13 @@ export class Principals {
   });
   readonly #verifying = new Map<string, Promise<Principal>>();
 
-  constructor(config: Config, guard: Guard, site: Site) {
+  /** `header` is where callers put their credential. */
+  constructor(config: Access, guard: Guard, site: Site, header = "Authorization") {
     const { auth, ask, folder, limits } = config;
     this.#config = config;
     this.#guard = guard;
     this.#site = site;
+    this.#header = header;
     this.#verifyJwt = auth?.jwt && jwtVerifier(auth.jwt, folder);
     this.#failures = new Rate(limits.failuresPerMinute, "failed attempts");
     const caller = {
@@ -65,8 +70,8 @@ export class Principals {
 
   async of(request: IncomingMessage): Promise<Principal> {
     if (this.#local) return this.#local;
-    const bearer = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    if (bearer === undefined) throw new NoBearer("Send a credential as `Authorization: Bearer …`.");
+    const bearer = /^bearer +(\S+)$/i.exec(String(request.headers[this.#header.toLowerCase()]))?.[1];
+    if (bearer === undefined) throw new NoBearer(`Send a credential as \`${this.#header}: Bearer …\`.`);
     const digest = hash("sha256", bearer, "base64");
     const known = this.#verified.get(digest);
     if (known && Date.now() < known.expires) return known;
@@ -108,7 +113,15 @@ export class Principals {
     const key = `token ${info.id}`;
     const conversation = info.conversation ?? `caller:${caller.id}`;
     // A token is made for an agent, and an agent's yes is no approval.
-    return { caller, conversation, token, key, expires: Date.parse(info.expires), asksClient: false };
+    return {
+      caller,
+      conversation,
+      boundTo: info.conversation,
+      token,
+      key,
+      expires: Date.parse(info.expires),
+      asksClient: false,
+    };
   }
 
   async #ofJwt(jwt: string): Promise<Principal> {

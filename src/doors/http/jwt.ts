@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { createLocalJWKSet, createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
-import { SluicegateError } from "../../../base/errors.ts";
-import { readText } from "../../../base/files.ts";
-import { fetchFrom } from "../../../base/http.ts";
-import { printable } from "../../../base/printable.ts";
-import type { Caller } from "../../../guard/door.ts";
-import type { JwtConfig } from "./config.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
+import { fetchFrom } from "../../base/http.ts";
+import { printable } from "../../base/printable.ts";
+import type { Caller } from "../../guard/door.ts";
+import type { JwtConfig } from "./access.ts";
 
 const PROVIDER = { name: "the identity provider", help: "check `jwks.url`", maxBytes: 1_000_000, timeoutMs: 5000 };
 const CLOCK_TOLERANCE_S = 5;

@@ -1,26 +1,26 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import ipaddr from "ipaddr.js";
-import { SluicegateError } from "../../../base/errors.ts";
-import { printable } from "../../../base/printable.ts";
-import { isLoopback } from "../../../base/secure-url.ts";
-import type { Config } from "./config.ts";
+import { SluicegateError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
+import { isLoopback } from "../../base/secure-url.ts";
+import type { Access } from "./access.ts";
 import { Rejection } from "./reply.ts";
 
 /** Who can reach the gateway, and by what name. */
 export class Site {
-  readonly #config: Config;
+  readonly #config: Access;
   readonly #public: URL | undefined;
   readonly #origins: ReadonlySet<string>;
   #lastHost: string | undefined;
 
-  constructor(config: Config) {
+  constructor(config: Access) {
     const { listen, url, auth } = config;
     this.#config = config;
     this.#public = url === undefined ? undefined : new URL(url);
     this.#origins = new Set([...config.origins, ...(url ? [url] : [])].map((each) => new URL(each).origin));
     const exposed = [listen.host, this.#public?.hostname].find((host) => host !== undefined && !isLoopback(host));
     if (exposed !== undefined && auth === undefined) {
-      const help = "add `auth` to gateway.yaml, or stay on 127.0.0.1";
+      const help = "add `auth` to the config, or stay on 127.0.0.1";
       throw new SluicegateError(
         "input/unsafe-setup",
         `will not serve ${printable(exposed)} without authentication`,
@@ -28,7 +28,7 @@ export class Site {
       );
     }
     if (exposed !== undefined && url === undefined) {
-      const help = "add `url` to gateway.yaml: the https address that clients use";
+      const help = "add `url` to the config: the https address that clients use";
       throw new SluicegateError("input/unsafe-setup", "off loopback, the gateway must know its own address", help);
     }
   }

@@ -2,27 +2,29 @@
 
 import type { Handler, MiddlewareHandler } from "hono";
 import { timingSafeEqual } from "hono/utils/buffer";
-import { Counter, Gauge } from "prom-client";
-import type { Backend } from "./backend.ts";
-import { secretFrom } from "./config.ts";
-import type { Env, Replica } from "./replica.ts";
+import { Counter } from "prom-client";
+import { secretFrom } from "./access.ts";
+import type { Env, Service } from "./admission.ts";
 import { Rejection, send } from "./reply.ts";
 
-export const countRequests = ({ registry }: Replica, folders: ReadonlyMap<string, Backend>): MiddlewareHandler<Env> => {
+export const countRequests = (
+  { registry }: Service,
+  label: string,
+  valueFor: (path: string) => string,
+): MiddlewareHandler<Env> => {
   const requests = new Counter({
     name: "sluicegate_http_requests_total",
-    help: "HTTP requests, by server and status.",
-    labelNames: ["server", "status"],
+    help: `HTTP requests, by ${label} and status.`,
+    labelNames: [label, "status"],
     registers: [registry],
   });
   return ({ env: { outgoing }, req }, next) => {
-    const server = folders.get(req.path.replace(/\/(?:mcp|login)$/, ""))?.name ?? "";
-    outgoing.on("close", () => requests.inc({ server, status: outgoing.statusCode }));
+    outgoing.on("close", () => requests.inc({ [label]: valueFor(req.path), status: outgoing.statusCode }));
     return next();
   };
 };
 
-export const readiness = (replica: Replica): Handler<Env> => {
+export const readiness = (replica: Service): Handler<Env> => {
   let checking: Promise<void> | undefined;
   return ({ env: { outgoing } }) => {
     if (replica.isDraining) return send(outgoing, 503, "shutting down\n");
@@ -37,20 +39,14 @@ export const readiness = (replica: Replica): Handler<Env> => {
   };
 };
 
-export const metrics = ({ config, registry, pool }: Replica): Handler<Env> => {
+export const metrics = ({ config, registry }: Service): Handler<Env> => {
   const scraper = config.metrics && `Bearer ${secretFrom(config.metrics, config.folder)}`;
-  const sessions = new Gauge({
-    name: "sluicegate_http_sessions",
-    help: "Sessions that this replica has open toward servers.",
-    registers: [registry],
-  });
   return async ({ env: { incoming, outgoing } }) => {
     if (!scraper && config.auth) throw new Rejection(404, "Metrics are off. The config's `metrics` turns them on.");
     if (scraper && !(await timingSafeEqual(scraper, incoming.headers.authorization ?? "")))
       throw new Rejection(401, "Send the config's `metrics` secret as a bearer.", {
         headers: { "www-authenticate": "Bearer" },
       });
-    sessions.set(pool.size);
     return send(outgoing, 200, await registry.metrics(), { "content-type": registry.contentType });
   };
 };

@@ -1,0 +1,125 @@
+import { DAY_MS } from "../../base/durations.ts";
+import { isTrusted, joinAll, type Label } from "../../kernel/label.ts";
+import { liveQuestion } from "../approvals/approval.ts";
+import { carried } from "../state/carried-label.ts";
+import { conversationScope } from "../state/conversation-rows.ts";
+import { KEY, SCOPE } from "../state/row-names.ts";
+import { contextOf } from "../state/state.ts";
+import { StoredConversation } from "../state/stored-conversation.ts";
+import type { Home } from "../store/home.ts";
+import { recordShown } from "./history.ts";
+
+const LIFETIME_MS = 30 * DAY_MS;
+const EARLIER = "an earlier conversation";
+
+/** Leads from a place in a history to its conversation, and to the label which that had there. */
+export interface Bookmark<Note> {
+  readonly conversation: string;
+  readonly label: Label;
+  readonly note: Note | undefined;
+}
+
+interface Row {
+  readonly expires: number;
+  readonly conversation: string;
+  readonly sealed: string;
+}
+
+/** The model's latest reply in a conversation, the news that has followed it, and the news that it answered. */
+interface Head {
+  readonly reply: string;
+  readonly news?: string;
+  readonly answered?: string | undefined;
+}
+
+/** "next": the history goes on from the latest reply. "again": it has been sent before. "fork": it goes another way. */
+export type Claim = "next" | "again" | "fork";
+
+const keyOf = ({ vault }: Home, project: string, caller: string | undefined, name: string): string =>
+  vault.digest(`bookmark\0${project}\0${caller?.length} ${caller}\0${name}`);
+
+/** Looks up one caller's bookmarks, by name. */
+export type FindBookmarks = <Note>(
+  caller: string | undefined,
+  names: readonly string[],
+) => Promise<Map<string, Bookmark<Note>>>;
+
+export const bookmarksIn =
+  (home: Home, project: string): FindBookmarks =>
+  async <Note>(caller: string | undefined, names: readonly string[]): Promise<Map<string, Bookmark<Note>>> => {
+    const byKey = new Map(names.map((name) => [keyOf(home, project, caller, name), name]));
+    const found = new Map<string, Bookmark<Note>>();
+    for (const [key, { value }] of byKey.size > 0 ? await home.store.read(SCOPE.bookmarks, [...byKey.keys()]) : [])
+      found.set(byKey.get(key) ?? "", home.vault.open((JSON.parse(value) as Row).sealed));
+    return found;
+  };
+
+/** What a conversation leaves behind, so that it can be found by its history alone. */
+export class Bookmarks {
+  readonly #stored: StoredConversation;
+
+  constructor(stored: StoredConversation) {
+    this.#stored = stored;
+  }
+
+  /** The model has replied. `reply` has the reply's names, and `phrases` lead to the label alone. */
+  leave(
+    { reply, phrases }: { readonly reply: readonly string[]; readonly phrases: readonly string[] },
+    note: object,
+  ): Promise<void> {
+    const { home, address } = this.#stored;
+    return this.#stored.transact(async ({ transaction, vault, state }) => {
+      const put = (names: readonly string[], its?: object): void => {
+        if (names.length === 0) return;
+        const sealed = vault.seal({ conversation: address.name, label: contextOf(state), note: its });
+        const row: Row = { expires: Date.now() + LIFETIME_MS, conversation: address.conversation, sealed };
+        for (const name of names)
+          transaction.set(SCOPE.bookmarks, keyOf(home, address.project, address.caller, name), row);
+      };
+      put(reply, { ...note, reply: reply[0] });
+      put(phrases);
+      const before = await transaction.get<Head>(address.conversation, KEY.head);
+      const answered = before && `${before.reply} ${before.news}`;
+      transaction.set(address.conversation, KEY.head, { reply: vault.digest(reply[0] ?? ""), answered } satisfies Head);
+    });
+  }
+
+  /** Only one history can go on from a reply. With `mayRepeat`, one that has been answered already counts as sent again. */
+  claim(replyName: string, newsName: string, mayRepeat: boolean): Promise<Claim> {
+    return this.#stored.transact(async ({ transaction, vault, address }) => {
+      const [reply, news] = [vault.digest(replyName), vault.digest(newsName)];
+      const head = await transaction.get<Head>(address.conversation, KEY.head);
+      if (head?.reply !== reply) return mayRepeat && head?.answered === `${reply} ${news}` ? "again" : "fork";
+      if (head.news !== undefined) return head.news === news ? "again" : "fork";
+      transaction.setRoutinely(address.conversation, KEY.head, { ...head, news });
+      return "next";
+    });
+  }
+
+  /** Takes on the labels of other conversations, which cover the texts `shown`. */
+  inherit(labels: readonly Label[], shown: readonly string[] = []): Promise<void> {
+    const label = joinAll(labels);
+    return this.#stored.transact((rows) => {
+      const isPlain = isTrusted(label) && label.privateSince === null && label.secret === null;
+      const origin = isPlain ? { name: EARLIER, step: rows.state.steps } : rows.nextOrigin(EARLIER);
+      rows.see(carried(label, origin), origin);
+      recordShown(rows, shown);
+    });
+  }
+
+  /** The label that a bookmark's conversation has by now. */
+  async latestLabel({ conversation, label }: Bookmark<unknown>): Promise<Label> {
+    const { home, address, user } = this.#stored;
+    const its = { ...address, name: conversation, conversation: conversationScope(home.vault, conversation) };
+    return joinAll([label, await new StoredConversation(home, its, user).label()]);
+  }
+
+  /** For each question, whether it has a yes that is not spent. Undefined: it got a no, or has lapsed. */
+  answersTo(ids: readonly string[]): Promise<(boolean | undefined)[]> {
+    return this.#stored.transact(async ({ transaction }) => {
+      const answers: (boolean | undefined)[] = [];
+      for (const id of ids) answers.push((await liveQuestion(transaction, id))?.approved);
+      return answers;
+    });
+  }
+}
