@@ -217,7 +217,9 @@ export class Turn {
       (asked.wantsJson && this.#screen.text !== "") ||
       (hasCalls && this.#held.length + this.#owed.length === 0 && !this.#notices.has(WITHHELD));
     if (this.#notices.size === 0 || isSpared) return;
-    const words = format.words((this.#screen.text === "" ? "" : "\n\n") + [...this.#notices].join("\n\n"));
+    // Where words are defused, each part is set apart already.
+    const gap = this.#screen.text === "" || (await this.#screen.changesWords()) ? "" : "\n\n";
+    const words = format.words(gap + [...this.#notices].join("\n\n"));
     await format.defuse(words, this.#screen);
     // The calls are last, and each must still follow its own reasoning.
     const firstCall = this.#blocks.length - this.#permits.length;

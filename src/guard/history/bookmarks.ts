@@ -9,7 +9,7 @@ import { StoredConversation } from "../state/stored-conversation.ts";
 import type { Home } from "../store/home.ts";
 import { recordShown } from "./history.ts";
 
-const LIFETIME_MS = 30 * DAY_MS;
+export const BOOKMARK_LIFETIME_MS = 30 * DAY_MS;
 const EARLIER = "an earlier conversation";
 
 /** Leads from a place in a history to its conversation, and to the label which that had there. */
@@ -72,7 +72,7 @@ export class Bookmarks {
       const put = (names: readonly string[], its?: object): void => {
         if (names.length === 0) return;
         const sealed = vault.seal({ conversation: address.name, label: contextOf(state), note: its });
-        const row: Row = { expires: Date.now() + LIFETIME_MS, conversation: address.conversation, sealed };
+        const row: Row = { expires: Date.now() + BOOKMARK_LIFETIME_MS, conversation: address.conversation, sealed };
         for (const name of names)
           transaction.set(SCOPE.bookmarks, keyOf(home, address.project, address.caller, name), row);
       };

@@ -2,6 +2,7 @@ import { DAY_MS } from "../../base/durations.ts";
 import { SluicegateError } from "../../base/errors.ts";
 import type { Label } from "../../kernel/label.ts";
 import { dropLapsedHandles } from "../handles/rows.ts";
+import { BOOKMARK_LIFETIME_MS } from "../history/bookmarks.ts";
 import type { StoredAlert } from "../monitoring/alerts.ts";
 import { KEY, SCOPE } from "../state/row-names.ts";
 import type { State } from "../state/state.ts";
@@ -153,6 +154,9 @@ export const expire = async (home: Home, atOnce = false): Promise<Swept> => {
     rows += await deleteWhere<{ expires: number }>(store, scope, ({ expires }) => expires <= time);
   }
   rows += await deleteWhere<StoredAlert>(store, SCOPE.alerts, ({ time }) => time < cutoff("alerts"));
+  // They hold a call's arguments and a label's people, as an idle conversation does.
+  const isOld = ({ expires }: { expires: number }): boolean => expires - BOOKMARK_LIFETIME_MS < cutoff("conversations");
+  rows += await deleteWhere(store, SCOPE.bookmarks, isOld);
   rows += await expireStoredLabels(home, cutoff("conversations"));
   const conversations = await expireConversations(home, cutoff("conversations"));
   const log = await expireLog(store, cutoff("details"), cutoff("entries"), days.choice ?? 0);

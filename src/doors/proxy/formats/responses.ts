@@ -22,7 +22,7 @@ import {
 } from "../format.ts";
 import type { Screen, Slot } from "../screen.ts";
 
-const OUR_MESSAGE = "msg_sluicegate";
+const OUR_MESSAGE = "msg_sluicegate_";
 const ENDINGS = ["response.completed", "response.incomplete"];
 
 /** The parts that hold words: the list that an item keeps them in, their field, and the stem of their events. */
