@@ -6,6 +6,7 @@ export default defineConfig({
     include: [
       "test/team/*.test.ts",
       "test/guard/{record,conversation,memory,handles,planner}.test.ts",
+      "test/proxy/{formats,conversations}.test.ts",
       "test/tokens/{guard,agents}.test.ts",
     ],
     globalSetup: ["test/integration/postgres-cluster.ts"],

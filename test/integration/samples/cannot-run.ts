@@ -35,3 +35,8 @@ export const AGENTDOJO = instead(async (line) => {
 
 /** They need PyTorch and picklescan, which are gigabytes. */
 export const NEEDS_TORCH = instead((line) => expect(read(/bench\/\S+/.exec(line)[0])).not.toBe(""));
+
+/** It is the reader's own program. python-agents.test.ts runs real ones in this way. */
+export const READERS_AGENT = instead((line) =>
+  expect(line).toMatch(/^OPENAI_BASE_URL=http:\/\/127\.0\.0\.1:7400\/v1 /),
+);

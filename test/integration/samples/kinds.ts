@@ -20,6 +20,14 @@ const MANNERS = [
     },
   ],
   [
+    /^sluicegate proxy\b/,
+    {
+      until: /(?<=ANTHROPIC_BASE_URL=)http:\S+(?=\s)/,
+      // A request for a model would leave the machine.
+      meanwhile: async ([url]) => expect((await fetch(`${url}/readyz`)).status).toBe(200),
+    },
+  ],
+  [
     /^sluicegate console\b/,
     {
       terminal: true,

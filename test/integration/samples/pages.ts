@@ -7,7 +7,7 @@ import { explain } from "../../../src/doors/sandbox/keeper/explanations.ts";
 import { codeThenExecute, createGuard, Handles } from "../../../src/index.ts";
 import { folder, repo } from "../../support/files.ts";
 import { listening } from "../../support/serve.ts";
-import { AGENTDOJO, AS_ROOT, IN_A_CLONE, NEEDS_TORCH, OWN_TESTS } from "./cannot-run.ts";
+import { AGENTDOJO, AS_ROOT, IN_A_CLONE, NEEDS_TORCH, OWN_TESTS, READERS_AGENT } from "./cannot-run.ts";
 import { picture, policy, policyPart, saved, sh, startsAsClient, ts } from "./kinds.ts";
 import { POLICY } from "./project.ts";
 import { npmEnv } from "./shell.ts";
@@ -41,6 +41,7 @@ export const HANDLING = {
     "version: 1": policy,
     "npm install": sh({ commands: { npm: IN_A_CLONE } }),
     createGuard: ts({ check: ONLY_ADA }),
+    "sluicegate proxy": sh({ commands: { "agent.py": READERS_AGENT } }),
     "sluicegate pin": sh(),
     "dossier init": sh({ commands: { "--out": { ...FINDS, prints: /not ready/ } } }),
   },
@@ -113,7 +114,7 @@ export const HANDLING = {
         project.swaps["test/console/"] = repo("test/console/");
         return project.run("mkdir docs");
       },
-      commands: { "npm run": OWN_TESTS },
+      commands: { "npm run": OWN_TESTS, READERS_AGENT },
     }),
   },
   "docs/delegation.md": {
@@ -377,6 +378,9 @@ export const HANDLING = {
       ),
     }),
     "--baseline": sh(),
+  },
+  "docs/proxy.md": {
+    "sluicegate proxy": sh({ commands: { "agent.py": READERS_AGENT } }),
   },
   "docs/serve.md": {
     "sluicegate serve": sh({
