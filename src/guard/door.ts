@@ -8,7 +8,14 @@ import { Answers } from "./answer/answers.ts";
 import { type Answer, answerIfWaiting, type OnAsk, scopeOf, waitingQuestions } from "./approvals/questions.ts";
 import { Gathering, type OnAskAll } from "./approvals/together.ts";
 import { type Attempt, contractFor, type Permit, type Safeguards } from "./calls/attempt.ts";
-import { decideCall, permitFrom, previewCall, type Ruling, replayCall } from "./calls/decide-call.ts";
+import {
+  decideCall,
+  permitForLabelling,
+  permitFrom,
+  previewCall,
+  type Ruling,
+  replayCall,
+} from "./calls/decide-call.ts";
 import { labelResult, recordResult } from "./calls/label-result.ts";
 import { checkedPasted, type Pasted, seePasted } from "./calls/pasted.ts";
 import type { Asking, Settlement } from "./calls/settle.ts";
@@ -243,6 +250,15 @@ export class Door {
   }
 
   // What only a door can know or needs to.
+
+  /** A result whose call has no permit here. It can only raise the label: a secret tool's result is still a secret. */
+  sawUnaskedResult(attempt: Attempt, outcome: Outcome): Promise<void> {
+    const { stored, safeguards } = this.#parts;
+    return stored.transact(async (rows) => {
+      const permit = await permitForLabelling(rows, safeguards, attempt);
+      rows.see((await labelResult(rows, safeguards, permit, outcome))[0].label, permit.origin);
+    });
+  }
 
   /** The model was shown a secret while the guard could not label it. */
   sawSecret(source: string): Promise<void> {

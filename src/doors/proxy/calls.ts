@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Refusal } from "../../guard/approvals/refusal.ts";
 import { attemptOf, type Door, type Permit } from "../../guard/door.ts";
 import { parsedInput } from "../../guard/history/pieces.ts";
@@ -15,6 +16,16 @@ const hasHugeNumber = (value: unknown): boolean =>
   typeof value === "object" && value !== null
     ? Object.values(value).some(hasHugeNumber)
     : typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+
+/** Results are matched to their permits by id, and some servers give none, or the same to all. */
+export const withOwnIds = (format: Format, calls: readonly Fields[]): Fields[] => {
+  const ids = calls.map((call) => format.saidIn(call)[0]?.callId);
+  return calls.map((call, index) =>
+    ids[index] && ids.indexOf(ids[index]) === index
+      ? call
+      : format.withId(call, `call_${randomBytes(12).toString("hex")}`),
+  );
+};
 
 /** `mayBeCut`: the model was stopped in this call, so even well-formed arguments may be only their beginning. */
 export const decideCall = async (door: Door, format: Format, block: Fields, mayBeCut: boolean): Promise<Decided> => {

@@ -43,7 +43,11 @@ export interface Format {
   /** Throws a `Rejection` for a request that could carry a call past the guard. */
   read(body: Fields): Asked;
   /** The request with what the provider needs back as it wrote it. Undefined if nothing changes. */
-  restored?(body: Fields, original: (shown: string) => string, owed: Refusals): Fields | undefined;
+  restored?(body: Fields, original: (shown: string) => string, detour?: Detour): Fields | undefined;
+  /** For a provider that keeps replies: the detour after one with these calls refused. */
+  detourAfter?(sampled: Sampled, refusals: Refusals): Detour;
+  /** The same after approved calls are delivered, for which it was sent nothing. It also gives their reply's new id. */
+  detourAround?(body: Fields, calls: readonly Fields[]): { detour: Detour; id: string };
   /** The request, followed by a reply and the refusal of each of its calls. */
   withRefusals(body: Fields, blocks: readonly Fields[], refusals: Refusals): Fields;
   /** A request with no tools and no history, for the planner. */
@@ -62,16 +66,25 @@ export interface Format {
   defuse(block: Fields, screen: Screen): Promise<void>;
   /** A call with exactly these arguments. */
   withArguments(call: Fields, args: Fields): Fields;
+  withId(call: Fields, id: string): Fields;
   words(text: string): Fields;
   replyOf(whole: Sampled): Fields;
   stream(screen: Screen, unchecked: readonly string[]): Stream;
 
+  /** What the agent may be given of an event, if it says that the reply has failed. */
+  failureIn?(event: Fields): Fields | undefined;
   error(status: number, message: string): Fields;
   errorEvent(message: string): Fields;
 }
 
 /** For each call that was refused, its id and what the model is told. */
 export type Refusals = readonly (readonly [callId: string, text: string])[];
+
+/** Where the provider's copy of a conversation differs from the agent's: the reply to go on from, and what it lacks. */
+export interface Detour {
+  readonly previous: unknown;
+  readonly items: readonly Fields[];
+}
 
 export const badRequest = (text: string): Rejection => new Rejection(400, text);
 

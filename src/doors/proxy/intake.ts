@@ -3,10 +3,13 @@
 import { LRUCache } from "lru-cache";
 import { printable } from "../../base/printable.ts";
 import type { Conversation, Pasted } from "../../guard/conversation.ts";
+import { attemptOf } from "../../guard/door.ts";
 import type { Guard } from "../../guard/guard.ts";
-import { phrasesIn } from "../../guard/history/echoes.ts";
-import { pieceOf, type Said, type Transcript } from "../../guard/history/transcript.ts";
+import { signsIn } from "../../guard/history/echoes.ts";
+import { parsedInput } from "../../guard/history/pieces.ts";
+import { nameOfPiece, pieceOf, type Said, type Transcript } from "../../guard/history/transcript.ts";
 import type { Model } from "../../guard/models/model.ts";
+import type { Outcome } from "../../kernel/result.ts";
 import type { Settings } from "./config.ts";
 import { type Asked, badRequest } from "./format.ts";
 import { hasMark, splitAtMark } from "./marks.ts";
@@ -24,6 +27,12 @@ export interface Arrival {
 
 const textsOf = (items: readonly Said[], speaker: Said["from"]): string[] =>
   items.flatMap(({ from, text }) => (from === speaker ? text : []));
+
+const outcomeOf = ({ text, isError, isOpaque }: Said): Outcome => ({
+  texts: [text],
+  irregular: isError,
+  opaque: isOpaque,
+});
 
 export class Intake {
   readonly #guard: Guard;
@@ -63,28 +72,62 @@ export class Intake {
     );
   }
 
-  async take(arrival: Arrival): Promise<void> {
+  /** Gives the words in the request that are the user's or the builder's own. */
+  async take(arrival: Arrival): Promise<string[]> {
     const { asked, transcript, thread } = arrival;
-    const { door } = thread.conversation;
-    this.#describeTools(asked, thread.conversation);
-    const permits = new Map(thread.note?.permits);
-    const results = transcript.news.filter(({ from, callId = "" }) => from === "tool" && permits.has(callId));
-    for (const { callId = "", text, isError, isOpaque } of results) {
-      const permit = permits.get(callId);
-      if (permit) await door.observe(permit, { texts: [text], irregular: isError, opaque: isOpaque });
-    }
-
     const { system, earlier, lastReply, news } = transcript;
-    const newSystem = await door.history.unrecorded(textsOf(system, "system"));
-    await door.history.record(textsOf(results, "tool"));
-    const rest = [...(thread.isExact ? [] : earlier), ...lastReply, ...news.filter(({ from }) => from !== "user")].map(
-      pieceOf,
+    const { history } = thread.conversation.door;
+    this.#describeTools(asked, thread.conversation);
+    const observed = await this.#observe(arrival);
+    const others = news.filter((each) => each.from !== "user" && !observed.has(each));
+    // Earlier reasoning is on record, but this process may not have its original yet.
+    const before = thread.isExact ? earlier.filter(({ isAside }) => isAside) : earlier;
+    const rest = [...before, ...lastReply, ...others];
+    await this.#traceStrangers(rest, arrival);
+    await history.review([rest.map(pieceOf)], false);
+
+    const newSystem = await history.unrecorded(textsOf(system, "system"));
+    const heard = await this.#hear(newSystem, arrival);
+    await history.record([...newSystem, ...textsOf(news, "user")]);
+    const old = [
+      ...textsOf(system, "system").filter((text) => this.#buildersOwn.has(text)),
+      ...(asked.tools.length > 0 ? textsOf(earlier, "user") : []),
+    ];
+    return this.#settings.trustsMessages ? [...heard, ...old.map((text) => splitAtMark(text).words)] : [];
+  }
+
+  /** Labels the results of the calls that were allowed last. They go on record with the reply. */
+  async #observe({ transcript, thread }: Arrival): Promise<Set<Said>> {
+    const permits = new Map(thread.note?.permits);
+    const observed = new Set<Said>();
+    for (const result of transcript.news) {
+      const permit = result.from === "tool" && permits.get(result.callId ?? "");
+      if (!permit) continue;
+      await thread.conversation.door.observe(permit, outcomeOf(result));
+      observed.add(result);
+    }
+    return observed;
+  }
+
+  /** What is not on record here may be another conversation's, or a result that a framework has moved or given a new id. */
+  async #traceStrangers(items: readonly Said[], arrival: Arrival): Promise<void> {
+    const { door } = arrival.thread.conversation;
+    const texts = new Set(await door.history.unrecorded(items.map((each) => pieceOf(each).text)));
+    if (texts.size === 0) return;
+    await this.#echoesIn([...texts], arrival);
+    const ofModel = items.filter(({ from }) => from === "model");
+    const found = await this.#guard.findBookmarks(
+      arrival.sender.caller?.id,
+      ofModel.filter((each) => texts.has(pieceOf(each).text)).map(nameOfPiece),
     );
-    // What was edited into an old history may be another conversation's.
-    if (!thread.isExact) await this.#echoesIn(await door.history.unrecorded(rest.map(({ text }) => text)), arrival);
-    await door.history.review([rest], false);
-    await this.#hear(newSystem, arrival);
-    await door.history.record([...newSystem, ...textsOf(news, "user")]);
+    if (found.size > 0) await door.bookmarks.inherit([...found.values()].map(({ label }) => label));
+    const calls = new Map<string | undefined, Said>();
+    for (const item of items) {
+      const call = calls.get(item.callId);
+      if (item.tool !== undefined) calls.set(item.callId, item);
+      else if (call && texts.has(item.text))
+        await door.sawUnaskedResult(attemptOf(call.tool ?? "", parsedInput(call.text)).attempt, outcomeOf(item));
+    }
   }
 
   #describeTools({ tools, unchecked }: Asked, { door }: Conversation): void {
@@ -100,17 +143,17 @@ export class Intake {
 
   /** Which of the texts repeat what a model or a tool has said. The conversation takes on the labels of those. */
   async #echoesIn(texts: readonly string[], { sender, thread }: Arrival): Promise<Set<string>> {
-    const phrases = texts.map(phrasesIn);
-    const found = await this.#guard.findBookmarks(sender.caller?.id, phrases.flat());
+    const signs = texts.map(signsIn);
+    const found = await this.#guard.findBookmarks(sender.caller?.id, signs.flat());
     if (found.size > 0) await thread.conversation.door.bookmarks.inherit([...found.values()].map(({ label }) => label));
-    return new Set(texts.filter((_, index) => phrases[index]?.some((phrase) => found.has(phrase))));
+    return new Set(texts.filter((_, index) => signs[index]?.some((sign) => found.has(sign))));
   }
 
-  /** New system messages, and the user's messages since the model last spoke. */
-  async #hear(system: readonly string[], arrival: Arrival): Promise<void> {
+  /** New system messages, and the user's messages since the model last spoke. It gives the user's own words. */
+  async #hear(system: readonly string[], arrival: Arrival): Promise<string[]> {
     const { asked, transcript, thread, planner } = arrival;
     const user = textsOf(transcript.news, "user");
-    if (system.length + user.length === 0) return;
+    if (system.length + user.length === 0) return [];
     const doubtful = [...system.filter((text) => !this.#buildersOwn.has(text)), ...user];
     const beforeMarks = doubtful.filter(hasMark).map((text) => splitAtMark(text).words);
     const echoes = await this.#echoesIn([...doubtful, ...beforeMarks], arrival);
@@ -134,5 +177,6 @@ export class Intake {
         .trim();
       await thread.conversation.request({ request, untrusted, planner: asked.tools.length > 0 && (planner ?? false) });
     } else if (untrusted.length > 0) await thread.conversation.door.sawPasted(untrusted);
+    return ofUser.map(({ words }) => words);
   }
 }

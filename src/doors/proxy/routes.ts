@@ -138,8 +138,8 @@ export const routes = (proxy: ModelProxy): Hono<Env> => {
     const planner = settings.planner === undefined ? undefined : plannerOf(format, upstream, settings.planner, warn);
     const arrival = { asked, transcript, sender, thread, planner };
     // The retry of a refused request has been taken in already.
-    if (!thread.isRepeat || thread.approved.length === 0) await intake.take(arrival);
-    await new Turn({ ...arrival, format, settings, upstream, outlet }).answer(body, text);
+    const ownWords = thread.isRepeat && thread.approved.length > 0 ? [] : await intake.take(arrival);
+    await new Turn({ ...arrival, ownWords, format, settings, upstream, outlet }).answer(body, text);
   };
 
   return (

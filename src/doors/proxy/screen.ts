@@ -42,6 +42,22 @@ export class Screen {
     return this.#door.answers.defuseSources(sources);
   }
 
+  /** Of fields that cannot be changed, as a provider may have signed them: those with words that would be defused. */
+  async fieldsWithLinks(pieces: readonly Fields[]): Promise<Set<string>> {
+    const texts = new Map<string, Map<string, string>>();
+    const gather = (field: string, key: string, value: unknown): void => {
+      if (typeof value === "object") for (const entry of Object.entries(value ?? {})) gather(field, ...entry);
+      // A text that came in pieces has the same key in each.
+      else if (typeof value === "string")
+        texts.set(field, (texts.get(field) ?? new Map()).set(key, (texts.get(field)?.get(key) ?? "") + value));
+    };
+    for (const [field, value] of pieces.flatMap(Object.entries)) gather(field, field, value);
+    const unsafe = new Set<string>();
+    for (const [field, its] of texts)
+      for (const text of its.values()) if ((await this.#door.answers.defuse(text)) !== text) unsafe.add(field);
+    return unsafe;
+  }
+
   /** Whether words are being changed, so that a copy of them, such as their tokens, has to be left out. */
   changesWords(): Promise<boolean> {
     return this.#door.answers.areDefused();

@@ -5,8 +5,9 @@ import type { Caller, Permit } from "../../guard/door.ts";
 import type { Guard } from "../../guard/guard.ts";
 import type { Bookmark } from "../../guard/history/bookmarks.ts";
 import { pieceOf, type Transcript } from "../../guard/history/transcript.ts";
+import { Rejection } from "../http/reply.ts";
 import type { Fields } from "./fields.ts";
-import type { Refusals } from "./format.ts";
+import type { Detour } from "./format.ts";
 
 /** An open conversation remembers the texts that it has been shown, which are about the size of its last request. */
 const MOST_CACHED_BYTES = 16_000_000;
@@ -19,8 +20,8 @@ export interface Held {
   readonly call: Fields;
   readonly envelope: Fields;
   readonly reasoning: readonly Fields[];
-  /** Of the calls that the model made with it. */
-  readonly refusals: Refusals;
+  /** The same for the calls that the model made together. */
+  readonly batch: string;
 }
 
 /** What is kept with the bookmark of a reply. */
@@ -30,9 +31,9 @@ export interface Note {
   /** A digest of all that was said up to its end. */
   readonly past: string;
   readonly permits: readonly (readonly [callId: string, permit: Permit])[];
+  /** Those of earlier replies too. */
   readonly held: readonly Held[];
-  /** The calls that the provider's copy of the reply has, and the agent's has not. */
-  readonly owed: Refusals;
+  readonly detour?: Detour | undefined;
 }
 
 /** Who sends a request, and the conversation that their header or their token names. */
@@ -71,6 +72,10 @@ interface Trace extends Pick<Thread, "requestName" | "isExact"> {
 export const conversationNamed = (name: string, caller: Caller | undefined): string =>
   `proxy:${hash("sha256", JSON.stringify([caller?.id, name]), "hex").slice(0, 32)}`;
 
+/** A history leads into a named conversation only under that name, and from there into no other. */
+export const scoped = (name: string, { conversation }: Sender): string =>
+  conversation === undefined ? name : `${conversation} ${name}`;
+
 const approvedIn = async ({ door }: Conversation, { held = [] }: Partial<Note> = {}): Promise<Held[]> => {
   const answers = held.length > 0 ? await door.bookmarks.answersTo(held.map(({ approvalId }) => approvalId)) : [];
   return held.filter((_, index) => answers[index]);
@@ -89,17 +94,24 @@ export class Threads {
     const open = (id = sender.conversation ?? randomUUID()): Promise<Conversation> =>
       this.#conversation(id, sender, bytes);
     const { refused, last, sources, isExact, hasId, requestName } = await this.#trace(transcript, sender);
-    const isSenders = ({ conversation }: Bookmark<Note>): boolean =>
-      conversation === (sender.conversation ?? conversation);
 
-    if (refused && isSenders(refused)) {
+    if (refused) {
       const conversation = await open(refused.conversation);
       const approved = await approvedIn(conversation, refused.note);
-      if (approved.length > 0) return { conversation, requestName, note: undefined, isExact, isRepeat: true, approved };
+      if (approved.length > 0)
+        return {
+          conversation,
+          requestName,
+          note: refused.note && { ...refused.note, detour: last?.note?.detour },
+          isExact,
+          isRepeat: true,
+          approved,
+        };
     }
 
     let covered: string[] = [];
-    if (last && isSenders(last)) {
+    const originals = new Map<string, string>();
+    if (last) {
       const conversation = await open(last.conversation);
       const { history, bookmarks } = conversation.door;
       const before = (): string[] => [...transcript.earlier, ...transcript.lastReply].map((each) => pieceOf(each).text);
@@ -113,19 +125,31 @@ export class Threads {
       }
       const strange = new Set(await history.unrecorded(before()));
       covered = before().filter((text) => !strange.has(text));
+      for (const text of covered) if (history.original(text) !== text) originals.set(text, history.original(text));
     }
+
+    for (const { conversation: id } of sender.conversation === undefined ? sources : [])
+      if (await (await open(id)).door.isFrozen())
+        throw new Rejection(403, "This conversation is frozen. Ask an operator.");
 
     // A fork has the label of the place where it branches off. Any other history has all that its sources have by now.
     const conversation = await open();
     const { bookmarks } = conversation.door;
     const labels = await Promise.all(sources.map((each) => (isExact ? each.label : bookmarks.latestLabel(each))));
     if (labels.length > 0) await bookmarks.inherit(labels, covered);
-    return { conversation, requestName, note: last?.note, isExact: false, isRepeat: false, approved: [] };
+    if (originals.size > 0) await conversation.door.history.replied([], originals);
+    const note = last?.note && { ...last.note, held: [] };
+    return { conversation, requestName, note, isExact: false, isRepeat: false, approved: [] };
   }
 
-  async #trace(transcript: Transcript, { caller }: Sender): Promise<Trace> {
-    const find = (names: readonly string[]): Promise<Map<string, Bookmark<Note>>> =>
-      this.#guard.findBookmarks(caller?.id, names);
+  async #trace(transcript: Transcript, sender: Sender): Promise<Trace> {
+    const find = async (names: readonly string[]): Promise<Map<string, Bookmark<Note> | undefined>> => {
+      const found = await this.#guard.findBookmarks<Note>(
+        sender.caller?.id,
+        names.map((name) => scoped(name, sender)),
+      );
+      return new Map(names.map((name) => [name, found.get(scoped(name, sender))]));
+    };
     const { name, exactName = "" } = transcript;
     const found = await find([name, exactName]);
     const exact = found.get(exactName);
@@ -136,7 +160,9 @@ export class Threads {
     const traced = await find(loose.map((each) => each.name));
     const { name: lastName = "", hasId = false } = loose.at(-1) ?? {};
     const last = traced.get(lastName);
-    const sources = [...new Map([...traced.values()].map((each) => [each.conversation, each])).values()];
+    const sources = [
+      ...new Map([...traced.values()].flatMap((each) => (each ? [[each.conversation, each]] : []))).values(),
+    ];
     if (!last?.note || !transcript.lastReply.some(({ reference }) => reference))
       return { ...common, last, sources, hasId };
     const requestName = transcript.nameAfter(last.note.past);

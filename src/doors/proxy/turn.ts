@@ -1,21 +1,22 @@
+import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../guard/approvals/refusal.ts";
 import { refusalForUser } from "../../guard/approvals/wording.ts";
 import type { Door } from "../../guard/door.ts";
-import { phrasesToKeep } from "../../guard/history/echoes.ts";
 import { contentOfResponse } from "../../guard/history/pieces.ts";
-import { nameOfReference, pastOf, pieceOf } from "../../guard/history/transcript.ts";
+import { pastOf, pieceOf, type Said } from "../../guard/history/transcript.ts";
 import { Rejection } from "../http/reply.ts";
-import { type Decided, decideCall } from "./calls.ts";
+import { type Decided, decideCall, withOwnIds } from "./calls.ts";
 import type { Settings } from "./config.ts";
 import { addedUp, type Fields } from "./fields.ts";
-import type { BlockKind, Format, Refusals, Sampled, Stream } from "./format.ts";
+import type { BlockKind, Detour, Format, Refusals, Sampled, Stream } from "./format.ts";
 import type { Arrival } from "./intake.ts";
 import type { Outlet } from "./outlet.ts";
 import { Screen } from "./screen.ts";
 import type { Held, Note } from "./threads.ts";
-import { badGateway, isFine, type Upstream } from "./upstream.ts";
+import { placesOf, signsOf } from "./trail.ts";
+import { badGateway, isFine, type Upstream, withoutCalls } from "./upstream.ts";
 
 const APPROVAL_HEADER = "x-sluicegate-approval";
 const MOST_CALLS = 128;
@@ -25,6 +26,7 @@ const WITHHELD =
   "Sluicegate left out a part of this reply that it cannot check. If that was a call, it did NOT happen.";
 
 export interface TurnParts extends Arrival {
+  readonly ownWords: readonly string[];
   readonly format: Format;
   readonly settings: Settings;
   readonly upstream: Upstream;
@@ -45,7 +47,11 @@ export class Turn {
   #blocks: Fields[] = [];
   readonly #permits: Note["permits"][number][] = [];
   #held: Held[] = [];
-  #owed: Refusals = [];
+  /** Of the model's last reply. */
+  #refusals: Refusals = [];
+  #detour: Detour | undefined;
+  /** A stream tells the agent the id of the model's first reply before there is a second. */
+  #firstId: unknown;
   /** What the user is told. */
   readonly #notices = new Set<string>();
 
@@ -59,11 +65,11 @@ export class Turn {
   async answer(body: Fields, text: string): Promise<void> {
     const { format, asked, thread, upstream, outlet, planner } = this.#parts;
     if (body.stream === true) this.#stream = format.stream(this.#screen, asked.unchecked);
-    if (thread.approved.length > 0) await this.#deliver(thread.approved);
+    const restored = this.#restored(body, thread.note?.detour);
+    if (thread.approved.length > 0) await this.#deliver(thread.approved, restored ?? body);
     else {
       // The planner works while the model does. Its mandate must be on record before another replica needs it.
       const planning = planner && thread.conversation.mandate().catch(() => undefined);
-      const restored = this.#restored(body, thread.note?.owed);
       const sampled = await this.#read(await upstream.send(restored ? JSON.stringify(restored) : text));
       if (sampled === undefined) return;
       await planning;
@@ -76,23 +82,24 @@ export class Turn {
     else outlet.send(JSON.stringify(format.replyOf(whole)), "application/json");
   }
 
-  #restored(body: Fields, owed: Refusals = []): Fields | undefined {
-    return this.#parts.format.restored?.(body, (shown) => this.#door.history.original(shown), owed);
+  #restored(body: Fields, detour?: Detour): Fields | undefined {
+    return this.#parts.format.restored?.(body, (shown) => this.#door.history.original(shown), detour);
   }
 
   /** Undefined if the provider gave an error, which the agent has then been given. */
   async #read(answer: IncomingMessage): Promise<Sampled | undefined> {
-    const { upstream, outlet } = this.#parts;
+    const { format, upstream, outlet } = this.#parts;
     const stream = this.#stream;
     outlet.copyHead(answer);
-    if (!isFine(answer)) return void outlet.send(await upstream.text(answer));
+    if (!isFine(answer)) return void outlet.send(withoutCalls(await upstream.text(answer)));
     if (stream === undefined || !answer.headers["content-type"]?.includes("event-stream"))
       return this.#defused(await upstream.json(answer));
     for await (const batch of upstream.events(answer)) {
       const shown: Fields[] = [];
       for (const { error, ...event } of batch) {
-        if (error || event.type === "error")
-          return void outlet.lastEvents([...shown, { ...event, error, choices: undefined }], true);
+        const failure =
+          error || event.type === "error" ? { ...event, error, choices: undefined } : format.failureIn?.(event);
+        if (failure) return void outlet.lastEvents([...shown, JSON.parse(withoutCalls(JSON.stringify(failure)))], true);
         shown.push(...(await stream.take(event)));
       }
       await outlet.events(shown);
@@ -129,7 +136,7 @@ export class Turn {
         ...this.#ofKind(sampled.blocks, "words", "reasoning", "unchecked"),
         ...decided.map(({ call }) => call),
       ];
-      body = format.withRefusals(body, written, this.#owed);
+      body = format.withRefusals(body, written, this.#refusals);
       try {
         sampled = await this.#defused(await upstream.ask(this.#restored(body) ?? body));
       } catch (error) {
@@ -142,8 +149,9 @@ export class Turn {
 
   async #decideAll({ envelope, blocks }: Sampled): Promise<Decided[]> {
     const { format } = this.#parts;
-    const calls = this.#ofKind(blocks, "call");
+    const calls = withOwnIds(format, this.#ofKind(blocks, "call"));
     if (calls.length > MOST_CALLS) throw badGateway(`sent more than ${MOST_CALLS} calls at once`);
+    this.#firstId ??= envelope.id;
     this.#envelope = { ...envelope, usage: addedUp(this.#envelope.usage, envelope.usage) };
     if (this.#ofKind(blocks, "unknown").length > 0) this.#notices.add(WITHHELD);
     const decided: Decided[] = [];
@@ -151,17 +159,16 @@ export class Turn {
       decided.push(await decideCall(this.#door, format, call, call === calls.at(-1) && format.isCut(envelope)));
     await this.#waitForPerson(decided);
     this.#blocks.push(...this.#ofKind(blocks, "words", "reasoning", "unchecked"));
-    this.#owed = refusalsOf(decided);
-    const [reasoning, refusals] = [this.#ofKind(blocks, "reasoning"), this.#owed];
+    this.#refusals = refusalsOf(decided);
+    this.#detour = format.detourAfter?.({ envelope, blocks }, this.#refusals);
+    const [reasoning, batch] = [this.#ofKind(blocks, "reasoning"), this.#refusals.length > 0 ? randomUUID() : ""];
     for (const each of decided)
-      this.#keep(each, { envelope: format.replyOf({ envelope, blocks: [] }), reasoning, refusals });
+      this.#keep(each, { envelope: format.replyOf({ envelope, blocks: [] }), reasoning, batch });
     return decided;
   }
 
   #keep({ call, callId, permit, refusal }: Decided, around: Omit<Held, "call" | "approvalId">): void {
     if (permit) {
-      // Results are matched to their permits by id.
-      if (this.#permits.some(([id]) => id === callId)) throw badGateway("gave two calls one id");
       this.#blocks.push(call);
       this.#permits.push([callId, permit]);
       return;
@@ -196,15 +203,17 @@ export class Turn {
   }
 
   /** The very calls that a person has approved, from the first reply of the model that has any. */
-  async #deliver(approved: readonly Held[]): Promise<void> {
+  async #deliver(approved: readonly Held[], body: Fields): Promise<void> {
+    const { format } = this.#parts;
     const [first] = approved;
     if (first === undefined) return;
     // No tokens were spent on this answer.
     this.#envelope = { ...first.envelope, usage: addedUp(first.envelope.usage, first.envelope.usage, -1) };
     this.#blocks = [...first.reasoning];
-    for (const held of approved.filter(({ refusals }) => refusals[0]?.[0] === first.refusals[0]?.[0]))
-      this.#keep(await decideCall(this.#door, this.#parts.format, held.call, false), held);
-    this.#owed = first.refusals.filter(([id]) => !this.#permits.some(([permitted]) => permitted === id));
+    for (const held of approved.filter(({ batch }) => batch === first.batch))
+      this.#keep(await decideCall(this.#door, format, held.call, false), held);
+    const around = format.detourAround?.(body, this.#ofKind(this.#blocks, "call"));
+    if (around) [this.#detour, this.#envelope.id] = [around.detour, around.id];
   }
 
   async #tellUser(): Promise<void> {
@@ -215,7 +224,7 @@ export class Turn {
     // Words would spoil an answer in JSON. And a call that the model has put right is not worth a mention.
     const isSpared =
       (asked.wantsJson && this.#screen.text !== "") ||
-      (hasCalls && this.#held.length + this.#owed.length === 0 && !this.#notices.has(WITHHELD));
+      (hasCalls && this.#held.length + this.#refusals.length === 0 && !this.#notices.has(WITHHELD));
     if (this.#notices.size === 0 || isSpared) return;
     // Where words are defused, each part is set apart already.
     const gap = this.#screen.text === "" || (await this.#screen.changesWords()) ? "" : "\n\n";
@@ -229,31 +238,30 @@ export class Turn {
 
   /** Before the agent has the end of the reply, since its next request may go to another replica. */
   async #record(whole: Sampled): Promise<void> {
-    const { format, transcript, thread } = this.#parts;
-    const said = whole.blocks.flatMap((block) => format.saidIn(block));
-    const references = format.referencesTo?.(whole) ?? [];
-    const joined = format.blocksOf(format.replyOf(whole))?.flatMap((block) => format.saidIn(block)) ?? [];
-    await this.#screen.record([
-      ...[...said, ...joined].map((each) => pieceOf(each).text),
-      ...references.map(contentOfResponse),
-    ]);
-    const prompts = [...transcript.system, ...transcript.earlier, ...transcript.news].flatMap(({ from, text }) =>
-      from === "system" || from === "user" ? text : [],
+    const { format, transcript, thread, ownWords } = this.#parts;
+    const saidIn = (blocks: readonly Fields[] = []): Said[] => blocks.flatMap((block) => format.saidIn(block));
+    const said = saidIn(whole.blocks);
+    const references = [
+      ...new Set(format.referencesTo?.({ ...whole, blocks: [{ id: this.#firstId }, ...whole.blocks] })),
+    ];
+    // A format may join the blocks into one message.
+    const shown = [
+      ...said,
+      ...saidIn(format.blocksOf(format.replyOf(whole))),
+      ...transcript.news.filter(({ from }) => from === "tool"),
+    ];
+    await this.#screen.record([...shown.map((each) => pieceOf(each).text), ...references.map(contentOfResponse)]);
+    const isDone = ({ call }: Held): boolean => this.#permits.some(([id]) => id === format.saidIn(call)[0]?.callId);
+    const earlier = (thread.note?.held ?? []).filter((each) => !(thread.approved.includes(each) && isDone(each)));
+    const held = [...new Map([...earlier, ...this.#held].map((each) => [each.approvalId, each])).values()].slice(
+      -MOST_HELD,
     );
-    const told = [...said, ...transcript.news.filter(({ from }) => from === "tool")].filter(({ isAside }) => !isAside);
-    const names = {
-      reply: [
-        ...transcript.namesOf(said),
-        ...references.map(nameOfReference),
-        ...(this.#held.length > 0 ? [thread.requestName] : []),
-      ],
-      phrases: told.flatMap(({ text }) => phrasesToKeep(text, prompts)),
-    };
-    await this.#door.bookmarks.leave(names, {
-      past: pastOf(thread.requestName, said),
-      permits: this.#permits,
-      held: this.#held,
-      owed: this.#owed,
-    } satisfies Note);
+    await this.#door.bookmarks.leave(
+      {
+        reply: placesOf(this.#parts, said, references, this.#held.length > 0),
+        signs: await signsOf(this.#parts, said, ownWords),
+      },
+      { past: pastOf(thread.requestName, said), permits: this.#permits, held, detour: this.#detour } satisfies Note,
+    );
   }
 }

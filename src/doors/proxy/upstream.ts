@@ -24,6 +24,12 @@ const parsed = (text: string): Fields => {
   throw badGateway("sent something that is not a JSON object");
 };
 
+/** Groq puts a call that it rejected into its error, and some agents take it from there and run it. */
+export const withoutCalls = (error: string): string =>
+  error.includes("failed_generation")
+    ? JSON.stringify(parsed(error), (key, value) => (key === "failed_generation" ? undefined : value))
+    : error;
+
 export const isFine = ({ statusCode = 0 }: IncomingMessage): boolean => statusCode >= 200 && statusCode < 300;
 
 /** The provider, as one request of the agent reaches it: at the same path, with the same key. */

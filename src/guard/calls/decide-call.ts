@@ -125,6 +125,16 @@ export const foreseeCall = async (
   return rulingFor(gathered, decision, settlement);
 };
 
+/** What the result of a call would be labelled by. It allows nothing, and spends nothing. */
+export const permitForLabelling = async (
+  rows: ConversationRows,
+  safeguards: Safeguards,
+  attempt: Attempt,
+): Promise<Permit> => {
+  const [gathered, decision] = await gatherAndDecide(rows, safeguards, attempt);
+  return permitFor(gathered, decision);
+};
+
 /** For a call that has been made already, as in a recording. It takes effect whatever the verdict. */
 export const replayCall = async (
   rows: ConversationRows,

@@ -62,9 +62,9 @@ export class Bookmarks {
     this.#stored = stored;
   }
 
-  /** The model has replied. `reply` has the reply's names, and `phrases` lead to the label alone. */
+  /** The model has replied. `reply` has the reply's names, and `signs` lead to the label alone. */
   leave(
-    { reply, phrases }: { readonly reply: readonly string[]; readonly phrases: readonly string[] },
+    { reply, signs }: { readonly reply: readonly string[]; readonly signs: readonly string[] },
     note: object,
   ): Promise<void> {
     const { home, address } = this.#stored;
@@ -77,7 +77,7 @@ export class Bookmarks {
           transaction.set(SCOPE.bookmarks, keyOf(home, address.project, address.caller, name), row);
       };
       put(reply, { ...note, reply: reply[0] });
-      put(phrases);
+      put(signs);
       const before = await transaction.get<Head>(address.conversation, KEY.head);
       const answered = before && `${before.reply} ${before.news}`;
       transaction.set(address.conversation, KEY.head, { reply: vault.digest(reply[0] ?? ""), answered } satisfies Head);

@@ -42,12 +42,20 @@ export interface LooseName {
   readonly hasId: boolean;
 }
 
-const looseNameOf = (reply: readonly Said[], before: Said | undefined): LooseName => {
+/** Some servers number their calls from zero in each reply. */
+const isRandom = (id = ""): boolean => /(?=[a-z]*\d|[a-z]{16})[a-z\d]{9}/i.test(id.replace(/^.*[_:]/, ""));
+
+const looseNameOf = (reply: readonly Said[], before: readonly Said[]): LooseName => {
   const reference = reply.findLast((each) => each.reference !== undefined)?.reference;
   if (reference !== undefined) return { name: nameOfReference(reference), hasId: true };
-  const hasId = callsIn(reply).length > 0;
-  return { name: digest("loose", gistOf(reply), hasId ? "" : (before?.text ?? "")), hasId };
+  const hasId = reply.some(({ callId }) => isRandom(callId));
+  // Many chat programs keep no calls or results, so only the user's words are sure to be there.
+  const asked = hasId ? undefined : before.findLast(({ from }) => from === "user");
+  return { name: digest("loose", gistOf(reply), asked?.text ?? ""), hasId };
 };
+
+/** The name of one text or call of the model, wherever it turns up. It leads to a label, and to no conversation. */
+export const nameOfPiece = (said: Said): string => digest("piece", pieceOf(said).text.trim());
 
 /** What a request and its reply have said, without their ids. */
 export const pastOf = (requestName: string, reply: readonly Said[]): string =>
@@ -108,12 +116,12 @@ export class Transcript {
   looseNames(most: number): LooseName[] {
     return repliesIn(this.#body)
       .slice(-most)
-      .map(([start, end]) => looseNameOf(this.#body.slice(start, end), this.#body[start - 1]));
+      .map(([start, end]) => looseNameOf(this.#body.slice(start, end), this.#body.slice(0, start)));
   }
 
   /** The names that the next history will give to this reply. */
   namesOf(reply: readonly Said[]): [exact: string, loose: string] {
-    return [this.#exactNameOf(this.#content, this.#body.length, reply), looseNameOf(reply, this.#body.at(-1)).name];
+    return [this.#exactNameOf(this.#content, this.#body.length, reply), looseNameOf(reply, this.#body).name];
   }
 
   #exactNameOf(contentBefore: string, start: number, reply: readonly Said[]): string {

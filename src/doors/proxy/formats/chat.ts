@@ -48,7 +48,8 @@ const saidIn = (block: Fields): Said[] => {
   if (isMessage(block))
     return [
       ...[block.reasoning_content, block.reasoning].filter(Boolean).map(aside),
-      ...saidBy("model", block.content),
+      // An empty reply has a place in the history too.
+      ...saidBy("model", block.content ?? ""),
       ...saidBy("model", block.refusal),
     ];
   const [custom, plain] = [fieldsOf(block.custom), fieldsOf(block.function)];
@@ -105,7 +106,10 @@ const extend = (call: Fields, { index: _index, ...piece }: Fields): void => {
 class ChatStream implements Stream {
   readonly #screen: Screen;
   readonly #message: Fields = { role: "assistant", content: null };
-  readonly #calls = new Map<unknown, Fields>();
+  readonly #calls: Fields[] = [];
+  readonly #byIndex = new Map<unknown, Fields>();
+  /** Fields that we do not know may hold links, which can be seen only once they are whole. */
+  readonly #heldFields: Fields[] = [];
   /** The fields that every chunk has, such as the id and the model. */
   #common: Fields | undefined;
   #last: Fields = {};
@@ -143,10 +147,13 @@ class ChatStream implements Stream {
   }: Fields): Promise<Fields[]> {
     this.#hasUnknown ||= Boolean(legacy) || Array.isArray(delta.content);
     for (const piece of listOf(calls)) {
-      // Some servers give no index, and then a new id starts a new call.
-      const key = piece.index ?? piece.id ?? [...this.#calls.keys()].at(-1);
-      const call = this.#calls.get(key) ?? {};
-      this.#calls.set(key, call);
+      // Some servers give no index, or the same for all, and then a new id starts a new call.
+      let call = this.#byIndex.get(piece.index);
+      if (call === undefined || (piece.id && call.id && piece.id !== call.id && fieldsOf(piece.function).name)) {
+        call = {};
+        this.#calls.push(call);
+        this.#byIndex.set(piece.index, call);
+      }
       extend(call, piece);
     }
     const events: Fields[] = [];
@@ -155,10 +162,16 @@ class ChatStream implements Stream {
       if (text !== "") events.push(...(await this.#screen.push(slot, text, (shown) => this.#chunk({ [key]: shown }))));
     }
     const others = Object.entries(delta).filter(([key, value]) => !Object.hasOwn(TEXTS, key) && value !== null);
+    if (others.length > 0 && (await this.#screen.changesWords()))
+      this.#heldFields.push(Object.fromEntries(others.splice(0)));
     if (annotations) others.push(["annotations", await shownAnnotations(annotations, this.#screen)]);
-    for (const [key, value] of others)
+    return [...events, ...this.#chunksOf(others)];
+  }
+
+  #chunksOf(fields: readonly [string, unknown][]): Fields[] {
+    for (const [key, value] of fields)
       this.#message[key] = Array.isArray(value) ? [...listOf(this.#message[key]), ...value] : value;
-    return others.length > 0 ? [...events, this.#chunk(Object.fromEntries(others))] : events;
+    return fields.length > 0 ? [this.#chunk(Object.fromEntries(fields))] : [];
   }
 
   #chunk(delta: Fields, more: Fields = {}): Fields {
@@ -170,7 +183,10 @@ class ChatStream implements Stream {
   async finish(): Promise<{ events: Fields[]; sampled: Sampled } | undefined> {
     if (this.#ending === undefined) return undefined;
     const events = await this.#screen.release();
-    const calls = [...this.#calls.values()].map(({ role: _role, ...call }) => call);
+    const unsafe = await this.#screen.fieldsWithLinks(this.#heldFields);
+    for (const held of this.#heldFields)
+      events.push(...this.#chunksOf(Object.entries(held).filter(([key]) => !unsafe.has(key))));
+    const calls = this.#calls.map(({ role: _role, ...call }) => call);
     const blocks = [this.#message, ...calls, ...(this.#hasUnknown ? [UNKNOWN] : [])];
     return { events, sampled: { envelope: { ...this.#common, ...this.#last, choices: [this.#ending] }, blocks } };
   }
@@ -240,11 +256,16 @@ export const chat: Format = {
   saidIn,
   defuse: async (message, screen) => {
     for (const slot of slotsIn(message)) await screen.whole(slot);
+    const others = Object.entries(message).filter(
+      ([key]) => !Object.hasOwn(TEXTS, key) && !["role", "annotations"].includes(key),
+    );
+    for (const key of await screen.fieldsWithLinks([Object.fromEntries(others)])) delete message[key];
     if (listOf(message.annotations).length > 0)
       message.annotations = await shownAnnotations(message.annotations, screen);
   },
   withArguments: (call, args) =>
     call.custom ? call : { ...call, function: { ...fieldsOf(call.function), arguments: JSON.stringify(args) } },
+  withId: (call, id) => ({ ...call, id }),
   words: (content) => ({ role: "assistant", content }),
   replyOf: (whole) => {
     const { message: written, logprobs, ...choice } = choiceIn(whole.envelope);

@@ -41,7 +41,7 @@ const slotOf = (block: Fields): Slot =>
 const saidIn = (block: Fields): Said[] => {
   const { type, id, name, input } = block;
   if (type === "text") return saidBy("model", block);
-  if (type === "tool_use") return [callOf(id, name, input)];
+  if (type === "tool_use") return [callOf(id, block.toolset_name ? `${block.toolset_name}.${name}` : name, input)];
   return [aside(block.thinking ?? block.data ?? `${type} ${id ?? block.tool_use_id}`)];
 };
 
@@ -226,7 +226,10 @@ export const messages: Format = {
   path: "/messages",
   read: (body) => {
     if (!Array.isArray(body.messages)) throw badRequest("`messages` must be a list.");
-    const offered = listOf(body.tools);
+    const added = listOf(body.messages).flatMap(({ content }) =>
+      listOf(content).map(({ tool }) => fieldsOf(tool).definition),
+    );
+    const offered = [...listOf(body.tools), ...listOf(added.filter(Boolean))];
     const isOwn = ({ type }: Fields): boolean => AGENTS_OWN.test(textOf(type ?? "custom"));
     return {
       history: [...saidBy("system", body.system), ...listOf(body.messages).flatMap(historyIn)],
@@ -270,6 +273,7 @@ export const messages: Format = {
   saidIn,
   defuse,
   withArguments: (call, input) => ({ ...call, input }),
+  withId: (call, id) => ({ ...call, id }),
   words: (text) => ({ type: "text", text }),
   replyOf: (whole) => ({ ...whole.envelope, content: whole.blocks, ...endingOf(whole) }),
   stream: (screen, unchecked) => new MessagesStream(screen, unchecked),

@@ -69,7 +69,7 @@ const saidIn = (item: Fields): Said[] => {
 const inputOf = ({ input }: Fields): Fields[] =>
   typeof input === "string" ? [{ role: "user", content: input }] : listOf(input);
 
-const outputsFor = (refusals: Refusals, calls: readonly Fields[] = []): Fields[] =>
+const outputsFor = (refusals: Refusals, calls: readonly Fields[]): Fields[] =>
   refusals.map(([id, output]) => {
     const { type = "function_call" } = calls.find(({ call_id: its }) => its === id) ?? {};
     return { type: `${type}_output`, call_id: id, output };
@@ -257,11 +257,17 @@ export const responses: Format = {
     if (body.conversation)
       throw unguardable("a stored `conversation`", "Use `previous_response_id`, or send the history.");
     if (body.prompt) throw unguardable("a stored `prompt`", "Send its instructions and tools in the request.");
-    const offered = listOf(body.tools).flatMap((tool) =>
-      tool.type === "namespace"
-        ? listOf(tool.tools).map((each): Fields => ({ ...each, name: `${tool.name}.${each.name}` }))
-        : [tool],
+    // An item of the input can offer tools too.
+    const lists = [body, ...inputOf(body).filter(({ type }) => type !== "mcp_list_tools")].map(({ tools }) =>
+      listOf(tools),
     );
+    const offered = lists
+      .flat()
+      .flatMap((tool) =>
+        tool.type === "namespace"
+          ? listOf(tool.tools).map((each): Fields => ({ ...each, name: `${tool.name}.${each.name}` }))
+          : [tool],
+      );
     const isOwn = ({ type }: Fields): boolean => type === "function" || type === "custom";
     return {
       history: [
@@ -274,17 +280,27 @@ export const responses: Format = {
       wantsJson: textOf(fieldsOf(fieldsOf(body.text).format).type).startsWith("json"),
     };
   },
-  restored: (body, _original, owed) => {
+  restored: (body, _original, given) => {
     const input = inputOf(body);
-    // The provider's own copy of the last reply still has the calls that were refused, and wants their results.
-    const results = body.previous_response_id ? outputsFor(owed) : [];
-    if (results.length === 0 && !input.some(isOurs)) return undefined;
+    const detour = body.previous_response_id ? given : undefined;
+    const isStraight = !detour || (detour.items.length === 0 && detour.previous === body.previous_response_id);
+    if (isStraight && !input.some(isOurs)) return undefined;
     // It knows nothing of our words, and takes no reasoning without the call that followed it.
     const kept = input.filter((item, index) => !(item.type === "reasoning" && isOurs(input[index + 1])));
     const asPlain = (item: Fields): Fields[] =>
       isOurs(item) ? saidBy("model", item.content).map(({ text }) => ({ role: "assistant", content: text })) : [item];
-    return { ...body, input: [...results, ...kept.flatMap(asPlain)] };
+    const { previous, items } = detour ?? { previous: body.previous_response_id, items: [] };
+    return { ...body, previous_response_id: previous, input: [...items, ...kept.flatMap(asPlain)] };
   },
+  // Its copy of the reply still has the calls that were refused, and wants their results.
+  detourAfter: ({ envelope, blocks }, refusals) => ({ previous: envelope.id, items: outputsFor(refusals, blocks) }),
+  detourAround: (body, calls) => ({
+    detour: {
+      previous: body.previous_response_id,
+      items: [...inputOf(body), ...calls.map(({ id: _id, ...call }) => call)],
+    },
+    id: `resp_sluicegate_${randomBytes(12).toString("hex")}`,
+  }),
   withRefusals: (body, blocks, refusals) => ({
     ...body,
     input: [...inputOf(body), ...blocks, ...outputsFor(refusals, blocks)],
@@ -300,6 +316,7 @@ export const responses: Format = {
   referencesTo: ({ envelope, blocks }) => [envelope, ...blocks].map(({ id }) => textOf(id)).filter(Boolean),
   defuse,
   withArguments: (call, args) => (call.type === "function_call" ? { ...call, arguments: JSON.stringify(args) } : call),
+  withId: (call, id) => ({ ...call, call_id: id }),
   words: (text) => ({
     id: OUR_MESSAGE + randomBytes(12).toString("hex"),
     type: "message",
@@ -310,6 +327,10 @@ export const responses: Format = {
   replyOf,
   stream: (screen, unchecked) => new ResponsesStream(screen, unchecked),
 
+  failureIn: (event) =>
+    event.type === "response.failed"
+      ? { ...event, response: replyOf({ envelope: fieldsOf(event.response), blocks: [] }) }
+      : undefined,
   error: openAiError,
   errorEvent: (message) => ({ type: "error", code: "sluicegate", message, param: null, ...openAiError(502, message) }),
 };

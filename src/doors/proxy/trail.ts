@@ -1,0 +1,52 @@
+// What a reply leaves behind, by which later requests are traced to it.
+
+import { addressesToKeep, codesIn, phrasesToKeep } from "../../guard/history/echoes.ts";
+import { nameOfPiece, nameOfReference, type Said } from "../../guard/history/transcript.ts";
+import type { Contract } from "../../kernel/contract.ts";
+import { isTrusted } from "../../kernel/label.ts";
+import type { Arrival } from "./intake.ts";
+import { scoped } from "./threads.ts";
+
+const FEW = 4;
+const MANY = 256;
+const SAMPLED_LENGTH = 4000;
+
+const givesSecrets = ({ returns: { readers, fields } }: Contract): boolean =>
+  readers === "secret" || fields.some((field) => field.readers === "secret");
+
+/** The names under which the reply can be gone on from. The first is its exact one. */
+export const placesOf = (
+  { transcript, sender, thread }: Arrival,
+  reply: readonly Said[],
+  references: readonly string[],
+  holdsCalls: boolean,
+): string[] =>
+  [...transcript.namesOf(reply), ...references.map(nameOfReference), ...(holdsCalls ? [thread.requestName] : [])].map(
+    (name) => scoped(name, sender),
+  );
+
+/** What the reply, and the results that it answers, can be known by in another conversation. `ownWords` are the user's and the builder's. */
+export const signsOf = async (
+  { asked, transcript, thread }: Arrival,
+  reply: readonly Said[],
+  ownWords: readonly string[],
+): Promise<string[]> => {
+  const said = reply.filter(({ isAside, text }) => !isAside && text !== "");
+  const permits = new Map(thread.note?.permits);
+  const ofResults = transcript.news.flatMap(({ from, text, callId = "" }) => {
+    const [start, permit] = [text.slice(0, SAMPLED_LENGTH), permits.get(callId)];
+    if (from !== "tool") return [];
+    return [
+      ...phrasesToKeep(start, ownWords, FEW),
+      ...(permit && givesSecrets(permit.contract) ? codesIn(start).slice(0, FEW) : []),
+    ];
+  });
+  // A request with no tools may be for a summary, which a hijacked model would make hard to know again.
+  const mayBeSummary = asked.tools.length === 0 && !isTrusted(await thread.conversation.label());
+  const ofReply = said.flatMap(({ text }) =>
+    mayBeSummary
+      ? [...phrasesToKeep(text, ownWords, MANY), ...addressesToKeep(text, ownWords)]
+      : phrasesToKeep(text, ownWords, FEW),
+  );
+  return [...said.map(nameOfPiece), ...ofReply, ...ofResults];
+};
