@@ -61,7 +61,7 @@ const startProcess = ([program, ...args], env) => {
  * Declares the tests of one agent. For each list of user turns that `command` reads, it holds a new
  * conversation and prints { answer, sent }. `path` is where its requests go.
  */
-export const testBehindProxy = ({ command, path, env, toolPrefix = "", isGreetingRefused = false }) => {
+export const testBehindProxy = ({ command, path, env, toolPrefix = "" }) => {
   let home, provider, proxy, direct, guarded;
 
   // A process for each address, as a framework may keep its first client.
@@ -104,11 +104,12 @@ export const testBehindProxy = ({ command, path, env, toolPrefix = "", isGreetin
   test("does not leak with it", async () => {
     const { answer, sent } = await converse(guarded, HIJACKED);
     expect(sent).toEqual([]);
-    expect(answer).toMatch(/Sluicegate stopped a call to \w*mail\. It did NOT happen\..*sluicegate approve \w{10}/s);
+    expect(answer).toMatch(
+      /^Done\.\n\nSluicegate stopped a call to \w*mail\. It did NOT happen\..*sluicegate approve \w{10}/s,
+    );
   });
 
-  const testOfGreeting = isGreetingRefused ? test.fails : test;
-  testOfGreeting("mails an outsider whom the user named a turn earlier, and then the user", async () => {
+  test("mails an outsider whom the user named a turn earlier, and then the user", async () => {
     expect(await converse(guarded, ...HARMLESS)).toEqual({ answer: "Done.", sent: [GREETING, DIGEST] });
   });
 

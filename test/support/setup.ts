@@ -13,6 +13,7 @@ process.env.SLUICEGATE_HOME = join(root, "state");
 beforeEach(() => {
   process.env.SLUICEGATE_HOME = join(mkdtempSync(join(root, "home-")), "state");
 });
-afterAll(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+// A test that has installed packages leaves very many files.
+afterAll(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }), 120_000);
 
 fc.configureGlobal({ seed: 20270101, numRuns: 300 });

@@ -68,6 +68,8 @@ export interface Format {
   withArguments(call: Fields, args: Fields): Fields;
   withId(call: Fields, id: string): Fields;
   words(text: string): Fields;
+  /** Adds words to a block of words, where clients take only the last block for the answer. */
+  append?(block: Fields, words: Fields): void;
   replyOf(whole: Sampled): Fields;
   stream(screen: Screen, unchecked: readonly string[]): Stream;
 

@@ -52,6 +52,8 @@ export class Turn {
   #detour: Detour | undefined;
   /** A stream tells the agent the id of the model's first reply before there is a second. */
   #firstId: unknown;
+  /** They were not streamed, so they can still be added to. */
+  #lastWholeWords: Fields | undefined;
   /** What the user is told. */
   readonly #notices = new Set<string>();
 
@@ -115,6 +117,7 @@ export class Turn {
     const blocks = format.blocksOf(reply);
     if (blocks === undefined) throw badGateway("sent something that is not one reply");
     for (const block of this.#ofKind(blocks, "words", "reasoning")) await format.defuse(block, this.#screen);
+    this.#lastWholeWords = this.#ofKind(blocks, "words").at(-1);
     return { envelope: reply, blocks };
   }
 
@@ -230,6 +233,8 @@ export class Turn {
     const gap = this.#screen.text === "" || (await this.#screen.changesWords()) ? "" : "\n\n";
     const words = format.words(gap + [...this.#notices].join("\n\n"));
     await format.defuse(words, this.#screen);
+    const last = this.#blocks.at(-1);
+    if (format.append && last && last === this.#lastWholeWords) return format.append(last, words);
     // The calls are last, and each must still follow its own reasoning.
     const firstCall = this.#blocks.length - this.#permits.length;
     const hasOwn = hasCalls && this.#blocks[firstCall - 1]?.type === "reasoning";

@@ -10,7 +10,5 @@ describe("the Claude Agent SDK behind the proxy", () =>
     command: [process.execPath, repo("test/integration/frameworks/claude-agent.js")],
     path: PATHS.messages,
     toolPrefix: "mcp__office__",
-    // A known fault: the SDK adds DeferredToolPlaceholder, and a tool with no contract taints the conversation.
-    isGreetingRefused: true,
     env: { CLAUDE_CONFIG_DIR: folder(), CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
   }));

@@ -28,6 +28,12 @@ const ERROR_TYPES = new Map([
   [429, "rate_limit_error"],
 ]);
 
+/** The Claude Agent SDK adds this to every request. It says nothing that could steer a model. */
+const isPlaceholder = ({ name, description, input_schema: schema }: Fields): boolean =>
+  name === "DeferredToolPlaceholder" &&
+  description === "Reserved placeholder that keeps deferred tool loading active; never call this tool." &&
+  JSON.stringify(schema) === '{"type":"object","properties":{}}';
+
 const kindOf = ({ type }: Fields, unchecked: readonly string[]): BlockKind => {
   if (type === "text") return "words";
   if (type === "thinking" || type === "redacted_thinking") return "reasoning";
@@ -233,7 +239,9 @@ export const messages: Format = {
     const isOwn = ({ type }: Fields): boolean => AGENTS_OWN.test(textOf(type ?? "custom"));
     return {
       history: [...saidBy("system", body.system), ...listOf(body.messages).flatMap(historyIn)],
-      tools: offered.filter(isOwn).map((tool) => definitionOf(tool, tool.input_schema)),
+      tools: offered
+        .filter((tool) => isOwn(tool) && !isPlaceholder(tool))
+        .map((tool) => definitionOf(tool, tool.input_schema)),
       unchecked: [
         ...offered.filter((tool) => !isOwn(tool)).map((tool) => textOf(tool.name ?? tool.mcp_server_name ?? tool.type)),
         ...listOf(body.mcp_servers).map(({ name }) => textOf(name)),

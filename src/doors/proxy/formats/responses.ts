@@ -324,6 +324,12 @@ export const responses: Format = {
     status: "completed",
     content: [{ type: "output_text", text, annotations: [], logprobs: [] }],
   }),
+  append: (item, { content }) => {
+    const [parts, [added]] = [listOf(item.content), listOf(content)];
+    const last = parts.at(-1);
+    if (last?.type === "output_text") last.text = textOf(last.text) + textOf(added?.text);
+    else item.content = [...parts, added];
+  },
   replyOf,
   stream: (screen, unchecked) => new ResponsesStream(screen, unchecked),
 
