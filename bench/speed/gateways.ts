@@ -1,14 +1,12 @@
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
-import { buildSync } from "esbuild";
 import { CLI, type Comparison, compare, here, newPlace, type Place, timed } from "./measure.ts";
+import { compiled, freePort, onceStarted, residentMegabytes, start, stop } from "./processes.ts";
 import { callAt, POLICY } from "./workload.ts";
 
 const VERSION = "2025-11-25";
@@ -21,13 +19,6 @@ export interface Client {
 }
 type Send = (message: object, wantsAnswer: boolean) => Promise<string>;
 
-/** As plain JavaScript, so that no loader runs on one side only. */
-const compiled = (name: string, { folder }: Place): string[] => {
-  const outfile = join(folder, `${name}.mjs`);
-  buildSync({ entryPoints: [here(`programs/${name}.ts`)], outfile, bundle: true, platform: "node", format: "esm" });
-  return [process.execPath, outfile];
-};
-
 const clientOn = async (child: ChildProcess, send: Send): Promise<Client> => {
   let id = 0;
   await send({ jsonrpc: "2.0", id: id++, method: "initialize", params: HELLO }, true);
@@ -37,12 +28,6 @@ const clientOn = async (child: ChildProcess, send: Send): Promise<Client> => {
     if (!/Thursday|Sent\./.test(answer)) throw new Error(`a call did not go through: ${answer}`);
   };
   return { child, call };
-};
-
-const start = ([program = "", ...args]: readonly string[], { env, folder }: Place): ChildProcess => {
-  const child = spawn(program, args, { env, cwd: folder, stdio: ["pipe", "pipe", "ignore"] });
-  process.once("exit", () => child.kill());
-  return child;
 };
 
 const overStdio = (command: readonly string[], place: Place): Promise<Client> => {
@@ -61,11 +46,8 @@ const overStdio = (command: readonly string[], place: Place): Promise<Client> =>
 };
 
 const overHttp = async (commandFor: (port: string) => readonly string[], place: Place): Promise<Client> => {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  const child = start(commandFor(String(port)), place);
+  const port = await freePort();
+  const child = start(commandFor(port), place);
   child.stdout?.resume();
   const agent = new Agent({ keepAlive: true });
   const headers: Record<string, string> = {
@@ -81,14 +63,7 @@ const overHttp = async (commandFor: (port: string) => readonly string[], place: 
     if (response.headers["mcp-session-id"]) headers["mcp-session-id"] = response.headers["mcp-session-id"];
     return text(response);
   };
-  for (let tries = 0; ; tries++) {
-    try {
-      return await clientOn(child, send);
-    } catch (error) {
-      if (tries === 100) throw error;
-      await sleep(100);
-    }
-  }
+  return onceStarted(child, () => clientOn(child, send));
 };
 
 const stdioGateway = (place: Place): Promise<Client> =>
@@ -104,19 +79,13 @@ const httpGateway = (place: Place): Promise<Client> => {
   return overHttp((port) => [process.execPath, CLI, "serve", "--port", port], place);
 };
 
-const stop = async ({ child }: Client): Promise<void> => {
-  child.stdin?.end();
-  child.kill();
-  await once(child, "exit");
-};
-
 const race = async (samples: number, ours: Client, theirs: Client): Promise<Comparison> => {
   const side =
     (client: Client) =>
     (index: number): Promise<number> =>
       timed(() => client.call(index));
   const result = await compare({ warmUp: samples, samples }, side(ours), side(theirs));
-  await Promise.all([ours, theirs].map(stop));
+  await Promise.all([ours.child, theirs.child].map(stop));
   return result;
 };
 
@@ -142,7 +111,7 @@ export const httpVsProxy = async (): Promise<Comparison> => {
 export const memoryAfter = async (calls: number, door: "stdio" | "http"): Promise<number> => {
   const client = await (door === "stdio" ? stdioGateway : httpGateway)(newPlace(POLICY));
   for (let index = 0; index < calls; index++) await client.call(index);
-  const kilobytes = Number(execFileSync("ps", ["-o", "rss=", "-p", String(client.child.pid)], { encoding: "utf8" }));
-  await stop(client);
-  return (kilobytes * 1024) / 1e6;
+  const megabytes = residentMegabytes(client.child);
+  await stop(client.child);
+  return megabytes;
 };

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -26,7 +26,8 @@ export const newPlace = (policy: object): Place => {
 };
 
 export const installPeers = (): void => {
-  if (existsSync(here("peers/node_modules/mcp-proxy"))) return;
+  const { dependencies } = JSON.parse(readFileSync(here("peers/package.json"), "utf8"));
+  if (Object.keys(dependencies).every((name) => existsSync(here(`peers/node_modules/${name}`)))) return;
   const flags = ["install", "--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund"];
   if (spawnSync("npm", flags, { cwd: here("peers"), stdio: ["ignore", 2, 2] }).status !== 0)
     throw new Error("cannot install the peers");
@@ -47,6 +48,9 @@ export interface Comparison {
   readonly theirs: number;
   readonly ratio: number;
 }
+
+export const worstOf = (...comparisons: Comparison[]): Comparison =>
+  comparisons.reduce((worst, each) => (each.ratio > worst.ratio ? each : worst));
 
 /** Each side gives the time of one sample. They take turns, in alternating order, so both meet the same machine. */
 export const compare = async (

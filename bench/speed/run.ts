@@ -5,7 +5,8 @@ import { commandVsNode } from "./command.ts";
 import { httpVsProxy, memoryAfter, stdioVsRelay } from "./gateways.ts";
 import { hookVsNode } from "./hook.ts";
 import { decisionVsPeer, lateVsEarly } from "./library.ts";
-import { type Comparison, installPeers } from "./measure.ts";
+import { type Comparison, installPeers, worstOf } from "./measure.ts";
+import { firstTokenVsRelay, megabytesWithStreams, proxyVsPeers, proxyVsRelay } from "./proxy.ts";
 import { callsPerSecond, growth, scanMegabytesPerSecond, stepsPerSecond } from "./throughput.ts";
 
 const { values, positionals: only } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
@@ -20,10 +21,10 @@ const report = (name: string, value: unknown, text: string): void => {
   results[name] = value;
   console.log(`${name.padEnd(24)}${text}`);
 };
-const ratio = (name: string, target: number, comparison: Comparison): void => {
+const ratio = (name: string, target: number | undefined, comparison: Comparison): void => {
   const { ours, theirs } = comparison;
   medians[name] = comparison;
-  const verdict = `${comparison.ratio <= target ? "meets" : "MISSES"} ${target}`;
+  const verdict = target === undefined ? "no target" : `${comparison.ratio <= target ? "meets" : "MISSES"} ${target}`;
   report(
     name,
     rounded(comparison.ratio),
@@ -38,10 +39,32 @@ const PARTS: Record<string, () => Promise<void>> = {
     const { running, resumed } = await lateVsEarly();
     ratio("lateVsEarlyRunning", 1.5, running);
     ratio("lateVsEarlyResumed", 1.5, resumed);
-    ratio("lateVsEarly", 1.5, running.ratio > resumed.ratio ? running : resumed);
+    ratio("lateVsEarly", 1.5, worstOf(running, resumed));
   },
   stdio: async () => ratio("stdioVsRelay", 2.5, await stdioVsRelay()),
   http: async () => ratio("httpVsProxy", 0.6, await httpVsProxy()),
+  proxy: async () => {
+    const { short, long } = await proxyVsRelay();
+    ratio("proxyVsRelayAt5", 1.5, short);
+    ratio("proxyVsRelayAt200", 1.5, long);
+    ratio("proxyVsRelay", 1.5, worstOf(short, long));
+    ratio("proxyFirstTokenVsRelay", undefined, await firstTokenVsRelay());
+    const megabytes = await megabytesWithStreams(200);
+    report("proxyMegabytes", rounded(megabytes), `${rounded(megabytes)} (${megabytes < 200 ? "meets" : "MISSES"} 200)`);
+    const peers = await proxyVsPeers();
+    for (const [name, peer] of Object.entries(peers)) {
+      if (peer === undefined) report(`proxyVs${name}`, null, "not measured: it could not be installed");
+      else {
+        ratio(`proxyVs${name}At5`, 0.5, peer.short);
+        ratio(`proxyVs${name}At200`, 0.5, peer.long);
+      }
+    }
+    ratio(
+      "proxyVsPeer",
+      0.5,
+      worstOf(...Object.values(peers).flatMap((peer) => (peer ? [peer.short, peer.long] : []))),
+    );
+  },
   command: async () => {
     ratio("commandVsNode", 1.5, await commandVsNode(false));
     ratio("commandAfterPauseVsNode", 1.5, await commandVsNode(true));
