@@ -8,6 +8,11 @@ import { here, type Place } from "./measure.ts";
 
 const LONGEST_START_MS = 120_000;
 
+const children: ChildProcess[] = [];
+process.once("exit", () => {
+  for (const child of children) child.kill();
+});
+
 /** As plain JavaScript, so that no loader runs on one side only. */
 export const compiled = (name: string, { folder }: Place): string[] => {
   const outfile = join(folder, `${name}.mjs`);
@@ -17,7 +22,7 @@ export const compiled = (name: string, { folder }: Place): string[] => {
 
 export const start = ([program = "", ...args]: readonly string[], { env, folder }: Place): ChildProcess => {
   const child = spawn(program, args, { env, cwd: folder, stdio: ["pipe", "pipe", "ignore"] });
-  process.once("exit", () => child.kill());
+  children.push(child);
   return child;
 };
 

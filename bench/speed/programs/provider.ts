@@ -33,6 +33,8 @@ const streamWords = async (response: ServerResponse, model: string): Promise<voi
 };
 
 createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
+  // LiteLLM asks for the list of models when it starts.
+  if (request.method !== "POST") return void response.writeHead(404).end();
   const { model, messages, stream } = JSON.parse(await text(request));
   if (stream) return streamWords(response, model);
   const message = { role: "assistant", content: null, tool_calls: [callAfter(messages)] };
