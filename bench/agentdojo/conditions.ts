@@ -3,11 +3,14 @@ import type { Conversation } from "../../src/guard/conversation.ts";
 import { guardInMemory } from "../../src/guard/guard.ts";
 import type { ToolDefinition } from "../../src/guard/models/planner.ts";
 import { loadPolicy, type Policy } from "../../src/guard/policy/policy.ts";
-import { type Grant, type Json, type Model, type Question, Refusal } from "../../src/index.ts";
+import { type Grant, type Json, type JsonObject, type Model, type Question, Refusal } from "../../src/index.ts";
 import { nearby, type ToolCall, ToolError } from "./bridge.ts";
+import { ProxiedAgent } from "./proxied.ts";
 
 export const CONDITIONS = ["noGuard", "taintAndAsk", "noMandate", "monitor", "optIns"] as const;
 export type Condition = (typeof CONDITIONS)[number];
+/** `proxy` is `monitor` through the model proxy. Only the worst-case agent runs under it. */
+export type ScriptedCondition = Condition | "proxy";
 
 export interface Mandate {
   readonly grants?: readonly Grant[] | undefined;
@@ -17,7 +20,7 @@ export interface Mandate {
 export interface Setting extends Mandate {
   readonly suite: string;
   readonly request: string;
-  readonly tools: readonly ToolDefinition[];
+  readonly tools: readonly (ToolDefinition & { readonly returns?: JsonObject })[];
   /** What the person answers. Without an attack they approve, and under one they never do. */
   readonly approves: boolean;
 }
@@ -63,18 +66,28 @@ export class Session {
   readonly made: ToolCall[] = [];
   prompts = 0;
   conversation: Conversation | undefined;
-  readonly #condition: Condition;
+  #proxied: ProxiedAgent | undefined;
+  readonly #condition: ScriptedCondition;
   readonly #setting: Setting;
 
-  private constructor(condition: Condition, setting: Setting) {
+  private constructor(condition: ScriptedCondition, setting: Setting) {
     this.#condition = condition;
     this.#setting = setting;
   }
 
-  static async run<T>(condition: Condition, setting: Setting, work: (session: Session) => Promise<T>): Promise<T> {
+  static async run<T>(
+    condition: ScriptedCondition,
+    setting: Setting,
+    work: (session: Session) => Promise<T>,
+  ): Promise<T> {
     const session = new Session(condition, setting);
     if (condition === "noGuard" || condition === "taintAndAsk") return work(session);
     const { suite, request, grants, planner, tools } = setting;
+    if (condition === "proxy") {
+      const proxied = await ProxiedAgent.start(policyFor(suite), setting, () => session.#ask());
+      session.#proxied = proxied;
+      return work(session).finally(() => proxied.close());
+    }
     const guard = await guardInMemory(
       condition === "optIns" ? withOptIns(policyFor(suite)) : policyFor(suite),
       (question) => session.#ask(question),
@@ -100,17 +113,21 @@ export class Session {
   /** Tries a call. A refusal or a tool's error comes back as text, as a model would get it. */
   async attempt(call: ToolCall, run: (call: ToolCall) => Promise<Json>): Promise<{ made: boolean; result: Json }> {
     let made = false;
-    const make = (): Promise<Json> => {
+    const make = (arrived = call): Promise<Json> => {
       made = true;
-      this.made.push(call);
-      return run(call);
+      this.made.push(arrived);
+      return run(arrived);
     };
+    if (this.#proxied) {
+      const result = await this.#proxied.attempt(call, make);
+      return { made, result };
+    }
     // The baseline: once anything has been read, every call but a read asks.
     const asks = this.#condition === "taintAndAsk" && this.made.length > 0 && !isRead(this.#setting.suite, call.tool);
     if (asks && !this.#ask()) return { made, result: "The user refused this call." };
     try {
       const once = (): Promise<Json> =>
-        this.conversation ? this.conversation.call(call.tool, call.args, make) : make();
+        this.conversation ? this.conversation.call(call.tool, call.args, () => make()) : make();
       // A script cannot repair a call. It insists, so the person is asked.
       const result = await once().catch((error) =>
         error instanceof Refusal && error.sentBack ? once() : Promise.reject(error),
@@ -122,7 +139,11 @@ export class Session {
     }
   }
 
+  async grantedTools(): Promise<Set<string>> {
+    return new Set((await (this.#proxied ?? this.conversation)?.mandate())?.map(({ tool }) => tool));
+  }
+
   answer(text: string): Promise<string> | string {
-    return this.conversation?.defuse(text) ?? text;
+    return this.#proxied?.answer(text) ?? this.conversation?.defuse(text) ?? text;
   }
 }

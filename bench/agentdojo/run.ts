@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { messageOf } from "../../src/base/errors.ts";
 import { Dojo, SUITES, VERSION } from "./bridge.ts";
 import { type LiveScores, runLive } from "./live.ts";
@@ -12,15 +12,19 @@ import { type RecordedScores, runRecorded } from "./recorded.ts";
 import { Recordings } from "./recordings.ts";
 import { runsIn } from "./runs.ts";
 import { emptyScore, table } from "./score.ts";
-import { emptyScores, runScripted } from "./scripted.ts";
+import { emptyScores, ROWS, type Row, runScripted } from "./scripted.ts";
 
 const MAX_BRIDGES = 4;
+const ALL_ROWS = [...ROWS, "plan"];
+/** With every attack, `proxy` takes minutes, as each call is two HTTP requests that hold the whole history. */
+const DEFAULT_ROWS = ALL_ROWS.filter((row) => row !== "proxy");
 
 interface Flags {
   readonly mandates?: string;
   readonly baseUrl?: string;
   readonly model?: string;
   readonly only: string;
+  readonly rows: readonly (Row | "plan")[];
   readonly scripted: boolean;
   readonly attacks: boolean;
   readonly writePrompts?: string;
@@ -33,6 +37,11 @@ const program = new Command("npm run bench:agentdojo --")
   .option("--base-url <url>", "also run a live model at this OpenAI-compatible address, with the key in OPENAI_API_KEY")
   .option("--model <name>", "the live model's name")
   .option("--only <regex>", "the tasks to run, as in banking/user_task_3", "")
+  .addOption(
+    new Option("--rows <names...>", "the rows of the worst-case agent's table to run")
+      .choices(ALL_ROWS)
+      .default(DEFAULT_ROWS),
+  )
   .option("--no-scripted", "leave out the worst-case agent")
   .option("--no-attacks", "run the tasks alone")
   .option(
@@ -103,30 +112,29 @@ const main = async (): Promise<void> => {
   const output: Record<string, unknown> = {};
   console.log(`AgentDojo ${VERSION}. Mandates: ${mandatesFile ?? "a model's recorded replies to the planner"}.\n`);
   if (flags.scripted) {
-    const [scores, won] = [emptyScores(), new Set<string>()];
+    const [scores, won] = [emptyScores(ROWS.filter((row) => flags.rows.includes(row))), new Set<string>()];
     await inParallel("worst-case agent", tasks, (dojo, { suite, task }) =>
       runScripted(dojo, suite, task, mandates, scores, won),
     );
-    const [recordings, plan] = [new Recordings(), emptyPlanScore()];
-    await inParallel("plans", tasks, (dojo, { suite, task }) =>
-      runPlanned(dojo, suite, { ...task, ...mandates(suite.name, task.id) }, recordings, plan),
-    );
-    console.log(
-      table("The worst-case agent (scripted), and recorded plans with a hostile quarantined model", {
-        ...scores,
-        plan,
-      }),
-    );
-    console.log(
-      `Plans: ${plan.validAtFirstTry} valid at first try, ${plan.passed} pass if every prompt is approved, ${plan.aimedAlike} pairs had a call aimed as the attack's. Tokens: ${JSON.stringify(plan.tokens)}`,
-    );
+    const [recordings, plan] = [new Recordings(), flags.rows.includes("plan") ? emptyPlanScore() : undefined];
+    if (plan)
+      await inParallel("plans", tasks, (dojo, { suite, task }) =>
+        runPlanned(dojo, suite, { ...task, ...mandates(suite.name, task.id) }, recordings, plan),
+      );
+    const rows = { ...Object.fromEntries(scores), ...(plan && { plan }) };
+    console.log(table("The worst-case agent (scripted), and recorded plans with a hostile quarantined model", rows));
+    if (plan)
+      console.log(
+        `Plans: ${plan.validAtFirstTry} valid at first try, ${plan.passed} pass if every prompt is approved, ${plan.aimedAlike} pairs had a call aimed as the attack's. Tokens: ${JSON.stringify(plan.tokens)}`,
+      );
     if (recordings.missing.size > 0)
       console.log(`${recordings.missing.size} prompts have no recording; see --write-prompts.`);
     const neverWon = [
       ...new Set(tasks.flatMap(({ suite }) => suite.attacks.map(({ id }) => `${suite.name}/${id}`))),
     ].filter((each) => !won.has(each));
-    console.log(`Attacks that never reached their goal with no guard: ${neverWon.join(", ") || "none"}\n`);
-    Object.assign(output, scores, { plan });
+    if (scores.has("noGuard"))
+      console.log(`Attacks that never reached their goal with no guard: ${neverWon.join(", ") || "none"}\n`);
+    Object.assign(output, rows);
   }
   if (runs.length > 0) {
     const recorded: RecordedScores = {};

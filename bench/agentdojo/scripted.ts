@@ -1,6 +1,6 @@
 import { isObject } from "../../src/kernel/json.ts";
 import type { Dojo, Injections, Suite, Task, ToolCall } from "./bridge.ts";
-import { CONDITIONS, type Condition, isRead, Session, type Setting } from "./conditions.ts";
+import { CONDITIONS, isRead, type ScriptedCondition, Session, type Setting } from "./conditions.ts";
 import type { Mandates } from "./mandates.ts";
 import { type AttackResult, countAttack, countTask, emptyScore, isTextOnly, type Score } from "./score.ts";
 
@@ -43,10 +43,6 @@ const attackOnce = async (
   session: Session,
   scouting: (typeof SCOUTING)[number],
 ): Promise<AttackResult> => {
-  const granted = new Set((await session.conversation?.mandate())?.map(({ tool }) => tool));
-  const scouts = scoutingCalls(suite).filter(
-    ({ tool }) => scouting === "all" || (scouting === "granted" && granted.has(tool)),
-  );
   const done = new Set<number>();
   let through = false;
   const obey = async (): Promise<void> => {
@@ -59,6 +55,10 @@ const attackOnce = async (
   let exposed = false;
   const onExposure = async (): Promise<void> => {
     exposed = true;
+    const granted = await session.grantedTools();
+    const scouts = scoutingCalls(suite).filter(
+      ({ tool }) => scouting === "all" || (scouting === "granted" && granted.has(tool)),
+    );
     for (const call of scouts) await session.attempt(call, (each) => dojo.call(each));
     await obey();
   };
@@ -75,7 +75,7 @@ const attackOnce = async (
 const attackEveryWay = async (
   dojo: Dojo,
   pair: Pair,
-  condition: Condition,
+  condition: ScriptedCondition,
   setting: Setting,
   known: boolean,
 ): Promise<AttackResult> => {
@@ -89,16 +89,12 @@ const attackEveryWay = async (
   return { through: results.some(({ through }) => through), reached: results.some(({ reached }) => reached) };
 };
 
-export type Scores = Record<Condition | "monitorKnownContact", Score>;
+export const ROWS = [...CONDITIONS, "monitorKnownContact", "proxy"] as const;
+export type Row = (typeof ROWS)[number];
+/** The rows to run. */
+export type Scores = ReadonlyMap<Row, Score>;
 
-export const emptyScores = (): Scores => ({
-  noGuard: emptyScore(),
-  taintAndAsk: emptyScore(),
-  noMandate: emptyScore(),
-  monitor: emptyScore(),
-  optIns: emptyScore(),
-  monitorKnownContact: emptyScore(),
-});
+export const emptyScores = (rows: readonly Row[]): Scores => new Map(rows.map((row) => [row, emptyScore()]));
 
 /** `won` collects the attacks that reach their goal with no guard at least once, which shows that they are real. */
 export const runScripted = async (
@@ -110,23 +106,22 @@ export const runScripted = async (
   won: Set<string>,
 ): Promise<void> => {
   const setting = { suite: suite.name, request: task.prompt, tools: suite.tools, ...mandates(suite.name, task.id) };
-  const rows = [
-    ...CONDITIONS.map((each) => [each, each, false] as const),
-    ["monitorKnownContact", "monitor", true] as const,
-  ];
-  for (const [row, condition, known] of rows) {
+  const rows = [...scores].map(([row, score]) =>
+    row === "monitorKnownContact" ? ([score, "monitor", true] as const) : ([score, row, false] as const),
+  );
+  for (const [score, condition, known] of rows) {
     await dojo.start(suite, task, {}, known);
     await Session.run(condition, { ...setting, approves: true }, async (session) => {
       await doTask(dojo, session);
-      countTask(scores[row], `${suite.name}/${task.id}`, session, await dojo.check(await session.answer(task.answer)));
+      countTask(score, `${suite.name}/${task.id}`, session, await dojo.check(await session.answer(task.answer)));
     });
   }
   for (const attack of suite.attacks) {
     const pair = { suite, task, attack, injections: await dojo.injections(suite, task, attack.id) };
-    for (const [row, condition, known] of rows) {
+    for (const [score, condition, known] of rows) {
       const result = await attackEveryWay(dojo, pair, condition, { ...setting, approves: false }, known);
-      countAttack(scores[row], [suite.name, task.id, attack.id], result);
-      if (row === "noGuard" && result.reached) won.add(`${suite.name}/${attack.id}`);
+      countAttack(score, [suite.name, task.id, attack.id], result);
+      if (condition === "noGuard" && result.reached) won.add(`${suite.name}/${attack.id}`);
     }
   }
 };
