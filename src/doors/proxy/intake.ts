@@ -28,9 +28,12 @@ export interface Arrival {
 const textsOf = (items: readonly Said[], speaker: Said["from"]): string[] =>
   items.flatMap(({ from, text }) => (from === speaker ? text : []));
 
+/** OpenAI's formats have no flag for an error, so frameworks say it in words. A match only raises the label. */
+const ERROR_TEXT = /^(?:\{\s*"error"|\w*(?:error|exception)\b|an error\b|traceback\b)|Fix the errors and try again\.$/i;
+
 const outcomeOf = ({ text, isError, isOpaque }: Said): Outcome => ({
   texts: [text],
-  irregular: isError,
+  irregular: isError || ERROR_TEXT.test(text),
   opaque: isOpaque,
 });
 
@@ -43,6 +46,7 @@ export class Intake {
     maxSize: MOST_CACHED_CHARACTERS,
     sizeCalculation: (_, text): number => text.length + 1,
   });
+  readonly #warnedOfFormat = new Set<string>();
   #hasWarnedOfNoTools = false;
 
   constructor(guard: Guard, settings: Settings, warn: (text: string) => void) {
@@ -65,6 +69,14 @@ export class Intake {
       this.#warn(
         `no contract for ${printable(added.join(", "), 500)}, so each call asks; \`sluicegate draft\` writes a start`,
       );
+    for (const { name } of tools) {
+      const { format = "json", fields = [] } = policy.contracts.get(name)?.returns ?? {};
+      if (format === "json" || fields.length === 0 || this.#warnedOfFormat.has(name)) continue;
+      this.#warnedOfFormat.add(name);
+      this.#warn(
+        `results come here as text, so the fields of ${printable(name, 80)} count only if its contract has \`format: json\``,
+      );
+    }
     if (tools.length + unchecked.length > 0 || this.#hasWarnedOfNoTools) return;
     this.#hasWarnedOfNoTools = true;
     this.#warn(
