@@ -48,6 +48,7 @@ describe("the decision", () => {
       destinations: [],
       stray: true,
       steered: true,
+      filters: [],
       opens: [],
     });
   });
@@ -151,7 +152,7 @@ describe("the decision", () => {
       "vouched\0note\0n1",
       "audience\0note\0n1",
       "seen\0n1",
-      "approved\0note\0n1",
+      "approved\0target\0note\0n1",
     ]);
     expect(keys("shell", { command: "x".repeat(4096) })).toContain(factKey.named("x".repeat(4096)));
     expect(factKey.quoted("a")).toBe("quoted\0a");
@@ -235,7 +236,7 @@ describe("secrecy", () => {
     [{ body: ["hello"] }, "secret"],
     [{ body: ME.toUpperCase() }, "secret"],
     [{ body: "pinned" }, "", { body: "pinned" }],
-    [{ body: ["pinned"] }, "", { body: "pinned" }],
+    [{ body: ["pinned"] }, "secret", { body: "pinned" }],
     [{ hello: null }, "secret"],
     [{ body: { a: "hello" } }, "secret"],
     [{ body: { hello: null } }, "secret"],
