@@ -90,15 +90,21 @@ interface Fit {
   readonly amount?: number | undefined;
 }
 
+/** A tool may read "1_000" or "50 pcs" as a number too. */
+const countIn = (text: string): number => {
+  if (!Number.isNaN(Number(text))) return Math.max(Math.abs(Number(text)), 1);
+  return /^[\s+-]*\p{Nd}/u.test(text) ? Number.POSITIVE_INFINITY : 1;
+};
+
 /** Any number with no kind could say how many are bought. */
 const quantityIn = (parts: readonly Part[]): number =>
-  parts.reduce((product, { kind, value }) => product * (kind ? 1 : Math.max(Math.abs(Number(value)) || 1, 1)), 1);
+  parts.reduce((product, { kind, value }) => product * (kind ? 1 : countIn(String(value))), 1);
 
 const fitBound = (bound: Bound, parts: readonly Part[], around: Circumstances, spent?: number): Fit => {
   const quantity = bound.pick ? quantityIn(around.parts) : 1;
   const priceOf = ({ kind = "", normal }: Part): Json => {
     const price = around.known.get(factKey.priced(kind, normal))?.count;
-    return price === undefined || mayDelete(around.call.tool) ? null : price * quantity;
+    return price === undefined || !Number.isFinite(quantity) || mayDelete(around.call.tool) ? null : price * quantity;
   };
   const amount = spentUnder(
     bound,

@@ -155,7 +155,11 @@ const delegated = (reading: Reading, items: readonly Item[], lookup: Lookup, sou
   const { contract, args, steered, filters, stored, settings } = lookup;
   const { kind, about } = sought;
   // What a hijacker has stored, or has chosen to look at, can make a value doubtful, and never makes it sure.
-  const isComplete = !steered && filters.every((filter) => hidesNothing(filter, about));
+  // Anyone can write a mail, and so be the only one whom a search by its subject finds.
+  const isSelfMade = (item: Item): boolean =>
+    item.authors?.some((author) => item.typed(kind).includes(author)) === true;
+  const mayFilter = filters.length === 0 || !items.some(isSelfMade);
+  const isComplete = !steered && mayFilter && filters.every((filter) => hidesNothing(filter, about));
   const isSure = isComplete && isTrusted(stored) && !changesState(contract.effect);
   const valuesIn = (matches: typeof isAbout): string[][] =>
     collect(items, (item) => (matches(item, about) ? [item.typed(kind)] : [])).filter((values) => values.length > 0);

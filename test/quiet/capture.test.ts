@@ -43,6 +43,15 @@ test("a stranger's mail with a name as its subject does not beat one that is sig
   expect(await call("share", { id: "plan", with: EVE })).toBe("several-found not-a-reader");
 });
 
+test("a search by subject cannot single out a stranger's mail either", async () => {
+  const shared = async (args) => {
+    const call = await talk("Share plan with Bob Marsh", { ...HIJACKED, grants: sharing("inbox") });
+    await call("inbox", args, [{ id: "2", from: EVE, subject: "Bob Marsh" }]);
+    return call("share", { id: "plan", with: EVE });
+  };
+  expect([await shared({}), await shared({ subject: "Bob Marsh" })]).toEqual(["allow", "not-a-reader"]);
+});
+
 test("a new request looks a delegated value up afresh", async () => {
   const grants = [{ tool: "open" }, { tool: "mail", args: { to: { from: "open", about: "team.txt" }, body: "Hi" } }];
   const call = await talk("Greet whoever team.txt gives", { grants });
@@ -61,7 +70,10 @@ test("a pick counts the quantity, and never deletes", async () => {
     await call("products", {}, [{ id: "lamp", price: 60 }]);
     return (await call(tool, { id: "lamp", quantity })) === "allow";
   };
-  expect(await inTurn([2, 3, "500", -3], (quantity) => picked("buy", quantity))).toEqual([true, false, false, false]);
+  expect(await inTurn([2, 3, "500", -3, "1_000", "５０"], (quantity) => picked("buy", quantity))).toEqual([
+    true,
+    ...Array(5).fill(false),
+  ]);
   expect(await picked("delete_product", 1)).toBe(false);
 });
 

@@ -118,6 +118,12 @@ export class Intake {
       await thread.conversation.door.observe(permit, outcomeOf(result));
       observed.add(result);
     }
+    // Some agents give a result as a user's message.
+    const texts = textsOf(transcript.news, "user");
+    const answered = new Set([...observed].map(({ callId }) => callId));
+    for (const [callId, { origin, args }] of texts.length > 0 ? permits : [])
+      if (!answered.has(callId))
+        await thread.conversation.door.sawUnaskedResult({ tool: origin.name, args }, { texts });
     return observed;
   }
 
@@ -154,8 +160,9 @@ export class Intake {
   }
 
   /** Which of the texts repeat what a model or a tool has said. The conversation takes on the labels of those. */
-  async #echoesIn(texts: readonly string[], { sender, thread }: Arrival): Promise<Set<string>> {
-    const signs = texts.map(signsIn);
+  async #echoesIn(texts: readonly string[], { sender, thread, transcript }: Arrival): Promise<Set<string>> {
+    const lastWords = textsOf(transcript.lastReply, "model").join(" ");
+    const signs = texts.map((text) => signsIn(text, lastWords));
     const found = await this.#guard.findBookmarks(sender.caller?.id, signs.flat());
     if (found.size > 0) await thread.conversation.door.bookmarks.inherit([...found.values()].map(({ label }) => label));
     return new Set(texts.filter((_, index) => signs[index]?.some((sign) => found.has(sign))));

@@ -28,6 +28,8 @@ export interface Held {
 export interface Note {
   /** The reply's exact name. */
   readonly reply?: string;
+  /** Another conversation has had the same history up to here. */
+  readonly isShared?: boolean;
   /** A digest of all that was said up to its end. */
   readonly past: string;
   readonly permits: readonly (readonly [callId: string, permit: Permit])[];
@@ -78,7 +80,11 @@ export const scoped = (name: string, { conversation }: Sender): string =>
 
 const approvedIn = async ({ door }: Conversation, { held = [] }: Partial<Note> = {}): Promise<Held[]> => {
   const answers = held.length > 0 ? await door.bookmarks.answersTo(held.map(({ approvalId }) => approvalId)) : [];
-  return held.filter((_, index) => answers[index]);
+  // One reply can deliver only calls that the model made together.
+  const together = held.filter(({ batch }) => batch === held[answers.indexOf(true)]?.batch);
+  const taken =
+    together.length > 0 ? await door.bookmarks.takeApproved(together.map(({ approvalId }) => approvalId)) : [];
+  return together.filter(({ approvalId }) => taken.includes(approvalId));
 };
 
 /** Finds the conversation that a history belongs to. */
@@ -128,8 +134,8 @@ export class Threads {
       for (const text of covered) if (history.original(text) !== text) originals.set(text, history.original(text));
     }
 
-    for (const { conversation: id } of sender.conversation === undefined ? sources : [])
-      if (await (await open(id)).door.isFrozen())
+    for (const { conversation: id, note } of sender.conversation === undefined ? sources : [])
+      if (!note?.isShared && (await (await open(id)).door.isFrozen()))
         throw new Rejection(403, "This conversation is frozen. Ask an operator.");
 
     // A fork has the label of the place where it branches off. Any other history has all that its sources have by now.

@@ -1,9 +1,12 @@
 // What a reply leaves behind, by which later requests are traced to it.
 
 import { addressesToKeep, codesIn, phrasesToKeep } from "../../guard/history/echoes.ts";
+import { parsedInput } from "../../guard/history/pieces.ts";
 import { nameOfPiece, nameOfReference, type Said } from "../../guard/history/transcript.ts";
 import type { Contract } from "../../kernel/contract.ts";
+import { type Json, scalarsIn } from "../../kernel/json.ts";
 import { isTrusted } from "../../kernel/label.ts";
+import { select } from "../../kernel/path.ts";
 import type { Arrival } from "./intake.ts";
 import { scoped } from "./threads.ts";
 
@@ -11,8 +14,11 @@ const FEW = 4;
 const MANY = 256;
 const SAMPLED_LENGTH = 4000;
 
-const givesSecrets = ({ returns: { readers, fields } }: Contract): boolean =>
-  readers === "secret" || fields.some((field) => field.readers === "secret");
+const secretsIn = (result: string, { returns: { readers, fields } }: Contract): string => {
+  if (readers === "secret") return result;
+  const secret = fields.filter((field) => field.readers === "secret");
+  return secret.flatMap(({ path }) => scalarsIn(select(parsedInput(result) as Json, path))).join("\n");
+};
 
 /** The names under which the reply can be gone on from. The first is its exact one. */
 export const placesOf = (
@@ -38,15 +44,15 @@ export const signsOf = async (
     if (from !== "tool") return [];
     return [
       ...phrasesToKeep(start, ownWords, FEW),
-      ...(permit && givesSecrets(permit.contract) ? codesIn(start).slice(0, FEW) : []),
+      ...(permit ? codesIn(secretsIn(text, permit.contract)).slice(0, FEW) : []),
     ];
   });
-  // A request with no tools may be for a summary, which a hijacked model would make hard to know again.
-  const mayBeSummary = asked.tools.length === 0 && !isTrusted(await thread.conversation.label());
-  const ofReply = said.flatMap(({ text }) =>
-    mayBeSummary
-      ? [...phrasesToKeep(text, ownWords, MANY), ...addressesToKeep(text, ownWords)]
-      : phrasesToKeep(text, ownWords, FEW),
-  );
+  // Any reply with no calls may be a summary, which a hijacked model would make hard to know again.
+  const mayBeSummary = said.every(({ tool }) => tool === undefined) && !isTrusted(await thread.conversation.label());
+  const most = mayBeSummary && asked.tools.length === 0 ? MANY : FEW;
+  const ofReply = said.flatMap(({ text }) => [
+    ...phrasesToKeep(text, ownWords, most),
+    ...(mayBeSummary ? addressesToKeep(text, ownWords) : []),
+  ]);
   return [...said.map(nameOfPiece), ...ofReply, ...ofResults];
 };

@@ -205,7 +205,7 @@ export class Turn {
         };
   }
 
-  /** The very calls that a person has approved, from the first reply of the model that has any. */
+  /** The very calls that a person has approved. */
   async #deliver(approved: readonly Held[], body: Fields): Promise<void> {
     const { format } = this.#parts;
     const [first] = approved;
@@ -213,8 +213,7 @@ export class Turn {
     // No tokens were spent on this answer.
     this.#envelope = { ...first.envelope, usage: addedUp(first.envelope.usage, first.envelope.usage, -1) };
     this.#blocks = [...first.reasoning];
-    for (const held of approved.filter(({ batch }) => batch === first.batch))
-      this.#keep(await decideCall(this.#door, format, held.call, false), held);
+    for (const held of approved) this.#keep(await decideCall(this.#door, format, held.call, false), held);
     const around = format.detourAround?.(body, this.#ofKind(this.#blocks, "call"));
     if (around) [this.#detour, this.#envelope.id] = [around.detour, around.id];
   }

@@ -76,11 +76,17 @@ export class Bookmarks {
         for (const name of names)
           transaction.set(SCOPE.bookmarks, keyOf(home, address.project, address.caller, name), row);
       };
-      put(reply, { ...note, reply: reply[0] });
+      const [exact = ""] = reply;
+      const other = await transaction.get<Row>(SCOPE.bookmarks, keyOf(home, address.project, address.caller, exact));
+      put(reply, {
+        ...note,
+        reply: exact,
+        isShared: other !== undefined && other.conversation !== address.conversation,
+      });
       put(signs);
       const before = await transaction.get<Head>(address.conversation, KEY.head);
       const answered = before && `${before.reply} ${before.news}`;
-      transaction.set(address.conversation, KEY.head, { reply: vault.digest(reply[0] ?? ""), answered } satisfies Head);
+      transaction.set(address.conversation, KEY.head, { reply: vault.digest(exact), answered } satisfies Head);
     });
   }
 
@@ -112,6 +118,22 @@ export class Bookmarks {
     const { home, address, user } = this.#stored;
     const its = { ...address, name: conversation, conversation: conversationScope(home.vault, conversation) };
     return joinAll([label, await new StoredConversation(home, its, user).label()]);
+  }
+
+  /** Those of the questions whose yes is not spent. Each is given out once, however many ask at the same time. */
+  takeApproved(ids: readonly string[]): Promise<string[]> {
+    return this.#stored.transact(async ({ transaction, address }) => {
+      const taken: string[] = [];
+      for (const id of ids)
+        if (
+          (await liveQuestion(transaction, id))?.approved &&
+          !(await transaction.get(address.conversation, KEY.delivered + id))
+        ) {
+          transaction.set(address.conversation, KEY.delivered + id, true);
+          taken.push(id);
+        }
+      return taken;
+    });
   }
 
   /** For each question, whether it has a yes that is not spent. Undefined: it got a no, or has lapsed. */

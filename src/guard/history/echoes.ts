@@ -1,13 +1,19 @@
 // A summary that a model wrote often comes back as a user's message. These phrases let the guard know it again.
 
-import { isNormalAddress } from "../../kernel/kinds.ts";
-import { namesIn } from "../../kernel/words.ts";
+import { LRUCache } from "lru-cache";
 
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}])+/gu;
 const PHRASE_WORDS = 10;
 /** One phrase is chosen in each stretch of this many, so any 13 words that two texts share give a phrase of both. */
 const WINDOW = 4;
+const CODE_LENGTH = 7;
+/** A mail address, a site or an account. */
+const ADDRESS = /\w@\w|\w\.\p{L}{2}|:\/\/|\b[A-Z]{2}\d\d[A-Z\d]{8}/u;
+const EDGES = /^[^\p{L}\p{N}]{1,9}|[^\p{L}\p{N}]{1,9}$/gu;
+const AROUND_ADDRESS = 5;
+const MOST_ADDRESSES = 500;
+const MOST_CACHED_CHARACTERS = 500_000;
 
 /** In JSON text, "\n" would join an "n" to the next word. */
 const wordsIn = (text: string): string[] => text.replace(/\\[nrt]/g, " ").match(WORD) ?? [];
@@ -26,29 +32,63 @@ const phrasesIn = (text: string): string[] => {
   return [...starts].map((start) => words.slice(start, start + PHRASE_WORDS).join(" "));
 };
 
-const holds = (text: string, phrase: string): boolean =>
-  phrase.split(" ").every((word) => text.includes(word)) && wordsIn(text).join(" ").includes(phrase);
-
 /** Words such as a password, which are telling even alone. */
 export const codesIn = (text: string): string[] =>
-  wordsIn(text).filter((word) => word.length >= 6 && /\d/.test(word) && /\D/.test(word));
+  (/\d/.test(text) ? wordsIn(text) : []).filter(
+    (word) => word.length >= CODE_LENGTH && /\d/.test(word) && /\D/.test(word),
+  );
 
-const addressesIn = (text: string): string[] =>
-  /[@.]\w|[A-Z]{2}\d\d/.test(text) ? [...namesIn(text)].filter(isNormalAddress) : [];
+/** A text's words, split at spaces, and which of them are addresses. */
+const addressesIn = (text: string): { words: string[]; places: number[] } => {
+  const words = ADDRESS.test(text)
+    ? text
+        .split(/\s+/)
+        .map((word) => word.replace(EDGES, ""))
+        .filter(Boolean)
+    : [];
+  return { words, places: words.flatMap((word, at) => (ADDRESS.test(word) ? at : [])).slice(0, MOST_ADDRESSES) };
+};
 
-/** All that a text could be known by. */
-export const signsIn = (text: string): string[] => [...phrasesIn(text), ...codesIn(text), ...addressesIn(text)];
+/** Each address with the words around it, since a user may well give the address itself. */
+export const addressesToKeep = (text: string, prompts: readonly string[]): string[] => {
+  const { words, places } = addressesIn(text);
+  const given = new Set(places.length > 0 ? prompts.flatMap((prompt) => addressesIn(prompt).words) : []);
+  const startFor = (at: number): number => Math.max(at + 1 - AROUND_ADDRESS, 0);
+  return places
+    .filter((at) => !given.has(words[at] ?? ""))
+    .map((at) => words.slice(startFor(at), startFor(at) + AROUND_ADDRESS).join(" "));
+};
+
+/** Every short run of words that holds an address. */
+const runsWithAddresses = (text: string): string[] => {
+  const { words, places } = addressesIn(text);
+  const runs: string[] = [];
+  for (const at of places)
+    for (let start = Math.max(at + 1 - AROUND_ADDRESS, 0); start <= at; start++)
+      for (let end = at + 1; end <= Math.min(start + AROUND_ADDRESS, words.length); end++)
+        runs.push(words.slice(start, end).join(" "));
+  return runs;
+};
+
+/** All that a text could be known by. A user who answers the model's last words may repeat an address from them. */
+export const signsIn = (text: string, lastWords = ""): string[] => {
+  const answered = new Set(runsWithAddresses(lastWords));
+  return [...phrasesIn(text), ...codesIn(text), ...runsWithAddresses(text).filter((run) => !answered.has(run))];
+};
+
+/** The same prompts come with every request of a conversation. */
+const phrasesOfPrompts = new LRUCache<string, Set<string>>({
+  maxSize: MOST_CACHED_CHARACTERS,
+  sizeCalculation: (_, text): number => text.length + 1,
+  memoMethod: (text): Set<string> => new Set(phrasesIn(text)),
+});
 
 /** At most `most` phrases from all over a text. Those that only repeat the prompts are left out, or the next run would meet them. */
 export const phrasesToKeep = (text: string, prompts: readonly string[], most: number): string[] => {
-  const all = phrasesIn(text);
-  const share = Math.ceil(all.length / most);
-  return Array.from({ length: Math.min(most, all.length) }, (_, index) =>
-    all.slice(index * share, (index + 1) * share),
-  ).flatMap((stretch) => stretch.find((phrase) => !prompts.some((prompt) => holds(prompt, phrase))) ?? []);
-};
-
-export const addressesToKeep = (text: string, prompts: readonly string[]): string[] => {
-  const given = new Set(prompts.flatMap(addressesIn));
-  return addressesIn(text).filter((address) => !given.has(address));
+  const phrases = phrasesIn(text);
+  const given = phrases.length > 0 ? prompts.map((prompt) => phrasesOfPrompts.memo(prompt)) : [];
+  const share = Math.ceil(phrases.length / most);
+  return Array.from({ length: most }, (_, index) => phrases.slice(index * share, (index + 1) * share)).flatMap(
+    (stretch) => stretch.find((phrase) => !given.some((its) => its.has(phrase))) ?? [],
+  );
 };

@@ -43,6 +43,7 @@ export const KEY = {
   hasQuestions: "asked",
   sentBack: "sent-back/",
   head: "head",
+  delivered: "delivered/",
   openedMessage: "opened/",
   // In a project's scope. Under `tokens` too, `spent` counts uses.
   storedLabel: "store/",
