@@ -1,5 +1,6 @@
 import { newSeams, type PartKind, Reply } from "../../guard/answer/reply.ts";
 import type { Door } from "../../guard/door.ts";
+import type { Change } from "../../guard/history/history.ts";
 import { type Fields, textOf } from "./fields.ts";
 
 /** Where a block keeps one of its texts. */
@@ -68,9 +69,9 @@ export class Screen {
   }
 
   /** Throws if a detector will not have the words shown. */
-  async record(more: readonly string[]): Promise<void> {
+  async record(more: readonly string[], alongside?: Change): Promise<void> {
     await this.#reply.screen();
-    await this.#reply.record(more);
+    await this.#reply.record(more, alongside);
   }
 
   #kindOf(kind: Slot[2]): PartKind {

@@ -254,18 +254,21 @@ export class Turn {
       ...saidIn(format.blocksOf(format.replyOf(whole))),
       ...transcript.news.filter(({ from }) => from === "tool"),
     ];
-    await this.#screen.record([...shown.map((each) => pieceOf(each).text), ...references.map(contentOfResponse)]);
     const isDone = ({ call }: Held): boolean => this.#permits.some(([id]) => id === format.saidIn(call)[0]?.callId);
     const earlier = (thread.note?.held ?? []).filter((each) => !(thread.approved.includes(each) && isDone(each)));
     const held = [...new Map([...earlier, ...this.#held].map((each) => [each.approvalId, each])).values()].slice(
       -MOST_HELD,
     );
-    await this.#door.bookmarks.leave(
+    const bookmark = this.#door.bookmarks.toLeave(
       {
         reply: placesOf(this.#parts, said, references, this.#held.length > 0),
         signs: await signsOf(this.#parts, said, ownWords),
       },
       { past: pastOf(thread.requestName, said), permits: this.#permits, held, detour: this.#detour } satisfies Note,
+    );
+    await this.#screen.record(
+      [...shown.map((each) => pieceOf(each).text), ...references.map(contentOfResponse)],
+      bookmark,
     );
   }
 }

@@ -1,4 +1,4 @@
-import type { History } from "../history/history.ts";
+import type { Change, History } from "../history/history.ts";
 import type { Answers } from "./answers.ts";
 import type { Defuser, Seam } from "./defuser.ts";
 
@@ -71,13 +71,14 @@ export class Reply<Event = never> {
   }
 
   /** Puts the reply on record, with whatever `more` of it a history will hold. */
-  record(more: readonly string[]): Promise<void> {
+  record(more: readonly string[], alongside?: Change): Promise<void> {
     const parts = [...this.#parts.values()];
     // Providers sign reasoning, and refuse it if it comes back changed.
     const changed = parts.filter(({ kind, written, shown }) => kind === "reasoning" && shown !== written);
     return this.#history.replied(
       [...parts.map(({ shown }) => shown), this.text, ...more],
       new Map(changed.map(({ shown, written }) => [shown, written])),
+      alongside,
     );
   }
 

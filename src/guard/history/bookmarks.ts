@@ -7,7 +7,7 @@ import { KEY, SCOPE } from "../state/row-names.ts";
 import { contextOf } from "../state/state.ts";
 import { StoredConversation } from "../state/stored-conversation.ts";
 import type { Home } from "../store/home.ts";
-import { recordShown } from "./history.ts";
+import { type Change, recordShown } from "./history.ts";
 
 export const BOOKMARK_LIFETIME_MS = 30 * DAY_MS;
 const EARLIER = "an earlier conversation";
@@ -62,13 +62,13 @@ export class Bookmarks {
     this.#stored = stored;
   }
 
-  /** The model has replied. `reply` has the reply's names, and `signs` lead to the label alone. */
-  leave(
+  /** What to commit with the model's reply. `reply` has the reply's names, and `signs` lead to the label alone. */
+  toLeave(
     { reply, signs }: { readonly reply: readonly string[]; readonly signs: readonly string[] },
     note: object,
-  ): Promise<void> {
+  ): Change {
     const { home, address } = this.#stored;
-    return this.#stored.transact(async ({ transaction, vault, state }) => {
+    return async ({ transaction, vault, state }): Promise<void> => {
       const put = (names: readonly string[], its?: object): void => {
         if (names.length === 0) return;
         const sealed = vault.seal({ conversation: address.name, label: contextOf(state), note: its });
@@ -87,7 +87,7 @@ export class Bookmarks {
       const before = await transaction.get<Head>(address.conversation, KEY.head);
       const answered = before && `${before.reply} ${before.news}`;
       transaction.set(address.conversation, KEY.head, { reply: vault.digest(exact), answered } satisfies Head);
-    });
+    };
   }
 
   /** Only one history can go on from a reply. With `mayRepeat`, one that has been answered already counts as sent again. */

@@ -13,6 +13,9 @@ interface Shown {
   readonly original?: string;
 }
 
+/** Writes that are committed with others. */
+export type Change = (rows: ConversationRows) => Promise<void>;
+
 const keyOf = ({ vault }: ConversationRows, text: string): string => vault.digest(`shown\0${text.trim()}`);
 
 /** This row holds the number of the request in which the model waits for results. */
@@ -70,12 +73,17 @@ export class History {
   }
 
   /** The model's reply to a history that was reviewed. `originals` has what it wrote, by the form that was shown. */
-  async replied(texts: readonly string[], originals: ReadonlyMap<string, string> = new Map()): Promise<void> {
-    await this.#stored.transact((rows) => {
+  async replied(
+    texts: readonly string[],
+    originals: ReadonlyMap<string, string> = new Map(),
+    alongside?: Change,
+  ): Promise<void> {
+    await this.#stored.transact(async (rows) => {
       const { transaction, address, vault } = rows;
       recordShown(rows, texts);
       for (const [shown, original] of originals)
         transaction.set(address.conversation, keyOf(rows, shown), { original: vault.seal(original) } satisfies Shown);
+      await alongside?.(rows);
     });
     for (const text of texts) if (!this.#known.has(text)) this.#known.set(text, text);
     for (const [shown, original] of originals) this.#known.set(shown, original);
