@@ -152,12 +152,17 @@ export const shownPath = ({ folder }: Pick<Deployment, "folder">, path: string):
 
 export const fingerprint = (value: unknown): string => `sha256:${hash("sha256", stableJson(value))}`;
 
+/** Accepting a risk changes nothing that is enforced. */
+export const policyFingerprint = (file: string): string => {
+  const { accept: _accept, ...enforced } = readYaml(file, z.record(z.string(), z.unknown()), "policy");
+  return fingerprint(enforced);
+};
+
 /** What a measurement was made on. It is of the content, so comments and line ends do not count. */
 export const basisOf = (deployment: Deployment): Record<"policy" | "lock" | "tools" | "attacks" | "tasks", string> => {
   const { declared, source, lock, tools, definitions, attacks } = deployment;
-  const { accept: _accept, ...enforced } = readYaml(source.file, z.record(z.string(), z.unknown()), "policy");
   return {
-    policy: fingerprint(enforced),
+    policy: policyFingerprint(source.file),
     lock: fingerprint(lock),
     tools: fingerprint([
       declared.door,
