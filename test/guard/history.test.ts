@@ -32,10 +32,10 @@ test("a history taints exactly when it holds a text that is not on record, in an
 });
 
 test("a review looks up only what is new", async () => {
-  const { conversation } = await opened();
-  const { history } = conversation.door;
+  const { guard, conversation } = await opened();
   const turns = Array.from({ length: 500 }, (_each, index) => [{ from: "tool", text: `Result ${index}` }]);
-  await history.replied(turns.map(([{ text }]) => text));
+  await conversation.door.history.replied(turns.map(([{ text }]) => text));
+  const { history } = (await guard.conversation({ id: conversation.id })).door;
   await history.review(turns.slice(0, -1));
   const lookUp = vi.spyOn(Transaction.prototype, "getMany");
   await history.review(turns);
