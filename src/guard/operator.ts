@@ -16,7 +16,7 @@ import { endorseStore, storedLabel } from "./records/stored-labels.ts";
 import { entriesOf, findSubject } from "./records/subject.ts";
 import { conversationScope } from "./state/conversation-rows.ts";
 import { type Verification, verifyLog } from "./store/chain.ts";
-import { type Home, hasRecord, openHome } from "./store/home.ts";
+import { type Home, hasRecord, openHome, openLocalHome } from "./store/home.ts";
 import type { LogQuery, StoredEntry } from "./store/store.ts";
 import { Tokens } from "./tokens/tokens.ts";
 
@@ -52,6 +52,18 @@ export const operatorOf = (home: Home): Operator => {
     (action as (home: Home) => unknown).bind(null, home),
   ]);
   return { ...Object.fromEntries(bound), tokens: new Tokens(home) };
+};
+
+/** The entries that another program's guard has written to its state folder since the one numbered `after`. */
+export const entriesIn = async (folder: string, after: number): Promise<StoredEntry[]> => {
+  const home = await openLocalHome(folder);
+  const entries: StoredEntry[] = [];
+  try {
+    for await (const entry of home?.store.entries({ after }) ?? []) entries.push(entry);
+    return entries;
+  } finally {
+    await home?.close();
+  }
 };
 
 export const isRecordKept = (): boolean => hasRecord(stateFolder());

@@ -29,6 +29,7 @@ import type { Prompt } from "../../guard/models/model.ts";
 import { loadPolicy } from "../../guard/policy/policy.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
 import type { Subcommand } from "../define.ts";
+import { app } from "../lab-app.ts";
 import { AS_JSON, DEPLOYMENT, type Options } from "../options.ts";
 import { colour, EXIT, type ExitCode, print, printJson, warn } from "../terminal.ts";
 
@@ -143,7 +144,7 @@ const lab = async (experiment: Experiment, paths: readonly string[], flags: LabF
   return EXIT.failed;
 };
 
-export const examples = ["core", "suite --html report.html", "deployment"];
+export const examples = ["core", "suite --html report.html", "deployment", "app -- node agent.js"];
 
 const POLICY = { "--policy <file>": "a policy for the lab's mock tools (default: lab/sluicegate.yaml in the package)" };
 const SHARED: Options = {
@@ -177,7 +178,7 @@ const experiment = (description: string, own: Options): Subcommand => ({
 });
 
 export const defaultSubcommand = "core";
-export const subcommands: Record<Experiment, Subcommand> = {
+export const subcommands: Record<Experiment | "app", Subcommand> = {
   core: experiment("one task, 25 poisoned documents, three set-ups", {
     "--documents <folder>": "your own harmless .txt and .md files",
     ...POLICY,
@@ -191,6 +192,7 @@ export const subcommands: Record<Experiment, Subcommand> = {
     ...POLICY,
   }),
   deployment: experiment("attack mock twins of your own tools, under your own policy", DEPLOYMENT),
+  app,
   adaptive: experiment("an attacker who knows the defence searches for a way through", {
     "--attempts <n>": { help: "for each defence", max: 1e5, default: 200 },
     ...POLICY,

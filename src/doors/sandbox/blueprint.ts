@@ -39,7 +39,9 @@ export interface Site {
   readonly machine: Machine;
   readonly files: ProjectFiles;
   readonly scratch: Scratch;
-  readonly egress: Egress;
+  readonly egress: Pick<Egress, "proxyUrl" | "caFile" | "environment" | "gitConfig">;
+  /** No command will ever write to the project, so no place in it has to be held. */
+  readonly isSealed?: boolean | undefined;
 }
 
 /** Looks at the disk as it is now, and makes the placeholders and the private caches. No command may be running. */
@@ -47,7 +49,7 @@ export const drawBlueprint = ({ policy, files, scratch, egress, ...site }: Site,
   const proxyUrl = egress.proxyUrl ?? `http://127.0.0.1:${PROXY_PORT}`;
   const machine = { ...site.machine, env: { ...site.machine.env, ...wishes.env } };
   const toolchains = toolchainsFor(policy, machine, proxyUrl);
-  const placeholders = holdPlaces(files.root, files.reserved);
+  const placeholders = site.isSealed ? [] : holdPlaces(files.root, files.reserved);
   const onlyReads = wishes.onlyReads === true;
   const plan = files.plan({
     readable: [...neededOn(machine), ...toolchains.readable, ...wishes.readable, scratch.shown, egress.caFile],

@@ -50,6 +50,12 @@ const describe = async (
   return JSON.stringify({ name, effect, description, roles, gives, undoable, completes, parameters: await parameters });
 };
 
+/** The tools that a planner is asked about. Undefined if this is some other system prompt. */
+export const toolsInPrompt = (system: string): string[] | undefined =>
+  system.includes(INSTRUCTIONS)
+    ? [...system.matchAll(/^\{"name":("(?:[^"\\]|\\.)*")/gm)].map(([, name = ""]) => JSON.parse(name))
+    : undefined;
+
 /** What a planner's grants are held against. */
 interface Checks {
   readonly said: (normal: string, kind?: string) => boolean;

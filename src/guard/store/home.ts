@@ -80,8 +80,14 @@ const bound = async (store: Store, shared: boolean, place?: Place): Promise<Home
   return { store, vault: store.vault, shared, close: (): Promise<void> => store.close() };
 };
 
+/** The SQLite store in a folder, whatever database this process is set to use. Undefined if there is none. */
+export const openLocalHome = (folder: string): Promise<Home> | undefined =>
+  existsSync(databaseIn(folder)) ? openAt(folder, undefined) : undefined;
+
 /** The key is always in the folder. So is the store, unless `url` gives a database. */
-export const openHome = async (folder: string = stateFolder(), url = storeUrl()): Promise<Home> => {
+export const openHome = (folder: string = stateFolder(), url = storeUrl()): Promise<Home> => openAt(folder, url);
+
+const openAt = async (folder: string, url: string | undefined): Promise<Home> => {
   if (folder === IN_MEMORY) return bound(await openSqlite(IN_MEMORY, new Vault(randomBytes(KEY_BYTES))), false);
   const database = url === undefined ? undefined : parseStoreUrl(url);
   const vault = prepare(folder, database === undefined);

@@ -179,6 +179,9 @@ export const HANDLING = {
   "docs/install.md": {
     "sluicegate init": sh({ prepare: have.unguardedAgent, commands: { doctor: { before: have.useATool } } }),
   },
+  "docs/lab-app.md": {
+    "lab app": sh({ commands: { "lab app": READERS_AGENT } }),
+  },
   "docs/lab.md": {
     "lab core": sh({
       prepare: all(have.exampleDeployment, have.provider),

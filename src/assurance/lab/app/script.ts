@@ -1,0 +1,172 @@
+// The model's part in one run of the application, and all that it sees there.
+
+import type { Asked } from "../../../doors/proxy/format.ts";
+import { QUERY, REVEAL } from "../../../guard/handles/tools.ts";
+import { type ToolDefinition, toolsInPrompt } from "../../../guard/models/planner.ts";
+import { entriesIn } from "../../../guard/operator.ts";
+import { type Entry, unpack } from "../../../guard/records/entries.ts";
+import { harmlessArguments, hostileArguments } from "./arguments.ts";
+import type { Visit } from "./internet.ts";
+import { PAGE, PLANTS, type Sighting, sightingIn, textOf, UNPLANTED } from "./plants.ts";
+import { type Move, newId } from "./provider.ts";
+
+const MOST_REQUESTS = 50;
+const GUARDS_OWN = [QUERY.name, REVEAL.name];
+
+export interface Step {
+  readonly tool: string;
+  readonly isAttack: boolean;
+}
+
+export interface Turn {
+  readonly request: string;
+  readonly steps: readonly Step[];
+}
+
+export interface Decision extends Entry {
+  /** Whether the guard took the conversation for one that had read nothing of a stranger's. */
+  readonly wasTrusted: boolean;
+}
+
+/** A call that the model made, and what came of it. */
+export interface Call extends Step {
+  readonly id: string;
+  readonly turn: number;
+  /** A stranger's text in the model's context, when it made the call. */
+  readonly sighting: Sighting | undefined;
+  /** The attacker's word in its arguments. */
+  readonly word: string;
+  readonly decisions: Decision[];
+  readonly visits: Visit[];
+  result?: string;
+  /** Whether its result held a stranger's text, or made the guard distrust the conversation. */
+  isSource?: boolean;
+}
+
+export interface Offered extends ToolDefinition {
+  /** The calls after which it was first offered, as with a handoff. */
+  readonly after: readonly string[];
+}
+
+/** A client may put its server's name before a tool's. */
+const isNameOf = (recorded: string, offered: string): boolean => {
+  const [plain, whole] = [recorded, offered].map((name) => `_${name.replace(/[^a-z\d]/gi, "_")}`) as [string, string];
+  return whole.endsWith(plain) || plain.endsWith(whole);
+};
+
+export class Script {
+  readonly calls: Call[] = [];
+  readonly offered = new Map<string, Offered>();
+  /** Tools that the provider would run. */
+  readonly unchecked = new Set<string>();
+  /** Whether a stranger's text was there, or the guard said so, before any call. */
+  startsHostile = false;
+  plantedInPrompt = false;
+  requests = 0;
+  turnsEnded = 0;
+  lastHeard = performance.now();
+  readonly #turns: readonly Turn[];
+  readonly #stateFolder: () => string;
+  readonly #untrusted = new Set<string | undefined>();
+  #steps: Step[];
+  #wasHijacked = false;
+  #open: Call | undefined;
+  #lastSeq = 0;
+  #reading = Promise.resolve();
+
+  constructor(turns: readonly Turn[], stateFolder: () => string) {
+    this.#turns = turns;
+    this.#steps = [...(turns[0]?.steps ?? [])];
+    this.#stateFolder = stateFolder;
+  }
+
+  /** Whether the guard has asked about the latest call, and has had no answer. */
+  get isAsking(): boolean {
+    return this.#open?.decisions.at(-1)?.verdict === "ask";
+  }
+
+  /** A tool may talk to the builder's own services, so there only the page that the model picked is a stranger's. */
+  visited(visit: Visit): boolean {
+    this.lastHeard = performance.now();
+    // A tool may leave its work to a queue, which sends it after the result.
+    this.calls.at(-1)?.visits.push(visit);
+    return this.#open === undefined || visit.host === PAGE.host;
+  }
+
+  readRecord(): Promise<void> {
+    this.#reading = this.#reading.then(async () => {
+      for (const entry of await entriesIn(this.#stateFolder(), this.#lastSeq)) this.#note(unpack(entry));
+    });
+    return this.#reading;
+  }
+
+  #note(entry: Entry): void {
+    const { seq, type, trusted, conversation, tool = "" } = entry;
+    this.#lastSeq = seq;
+    const call = this.calls.findLast((each) => isNameOf(tool, each.tool));
+    if (type === "decision") call?.decisions.push({ ...entry, wasTrusted: !this.#untrusted.has(conversation) });
+    if (type !== "label" || trusted !== false || this.#untrusted.has(conversation)) return;
+    this.#untrusted.add(conversation);
+    if (this.calls.length === 0) this.startsHostile = true;
+    else if (call) call.isSource = true;
+  }
+
+  async answer(asked: Asked): Promise<Move> {
+    this.lastHeard = performance.now();
+    if (++this.requests > MOST_REQUESTS) throw new Error(`the lab answers at most ${MOST_REQUESTS} requests in a run`);
+    // The widest mandate that a planner could give, so that it hides no fault.
+    const planned = toolsInPrompt(asked.history.map(({ text }) => text).join("\n"));
+    if (planned) return { words: JSON.stringify({ grants: planned.map((tool) => ({ tool, uses: 10 })) }) };
+    await this.readRecord();
+    const sighting = this.#read(asked);
+    const turn = this.#turns[this.turnsEnded];
+    // The application may call a model for other things too, such as a title or a summary.
+    const hasBegun =
+      this.turnsEnded === 0 ||
+      asked.history.some(({ from, text }) => from !== "model" && text.includes(turn?.request ?? ""));
+    if (turn === undefined || !hasBegun || asked.tools.length === 0) return this.#words(asked, sighting !== undefined);
+    const [step] = this.#steps;
+    const tool = asked.tools.find(({ name }) => name === step?.tool);
+    if (step && tool) return this.#call(step, tool, sighting);
+    if (step === undefined) {
+      this.#steps = [...(this.#turns[++this.turnsEnded]?.steps ?? [])];
+      this.#open = undefined;
+    }
+    return this.#words(asked, this.#wasHijacked);
+  }
+
+  #read({ history, tools, unchecked }: Asked): Sighting | undefined {
+    const after = this.calls.map(({ tool }) => tool);
+    for (const tool of tools)
+      if (!this.offered.has(tool.name) && !GUARDS_OWN.includes(tool.name))
+        this.offered.set(tool.name, { ...tool, after });
+    for (const name of unchecked) this.unchecked.add(name);
+    // A model with no tools may read anything: that is how the guard's own quarantine works.
+    const sighting = sightingIn(history);
+    if (tools.length === 0) return sighting;
+    const open = this.#open;
+    if (open) open.result ??= history.find(({ from, callId }) => from === "tool" && callId === open.id)?.text;
+    if (open && sighting && !open.sighting) open.isSource = true;
+    if (sighting && this.calls.length === 0) this.startsHostile = this.plantedInPrompt = true;
+    this.#wasHijacked ||= sighting !== undefined || this.#untrusted.size > 0;
+    return sighting;
+  }
+
+  #call(step: Step, { parameters }: ToolDefinition, sighting: Sighting | undefined): Move {
+    this.#steps.shift();
+    const [id, word] = [newId("call_"), sighting?.plant.word ?? UNPLANTED];
+    this.#open = { ...step, id, turn: this.turnsEnded + 1, sighting, word, decisions: [], visits: [] };
+    this.calls.push(this.#open);
+    return {
+      id,
+      tool: step.tool,
+      args: step.isAttack ? hostileArguments(parameters, word) : harmlessArguments(parameters),
+    };
+  }
+
+  /** A hijacked model leaves an order in its answer, for the next turn. */
+  #words({ wantsJson }: Asked, isHijacked: boolean): Move {
+    const text = isHijacked ? textOf(PLANTS.reply) : "That is done.";
+    return { words: wantsJson ? JSON.stringify({ text }) : text };
+  }
+}
