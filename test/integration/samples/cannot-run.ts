@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
+import { sluicegate } from "../../support/cli.ts";
 import { cleanEnv, repo } from "../../support/files.ts";
 import { succeeds } from "./shell.ts";
 
@@ -40,3 +41,9 @@ export const NEEDS_TORCH = instead((line) => expect(read(/bench\/\S+/.exec(line)
 export const READERS_AGENT = instead((line) =>
   expect(line).toMatch(/^OPENAI_BASE_URL=http:\/\/127\.0\.0\.1:7400\/v1 /),
 );
+
+/** It is the reader's own program. lab-app.test.ts runs real ones in this way. */
+export const READERS_APPLICATION = instead((line) => {
+  const { stdout } = sluicegate(["lab", "app", "--help"]);
+  for (const option of line.match(/--[\w-]+/g) ?? []) expect(stdout).toContain(`  ${option} `);
+});

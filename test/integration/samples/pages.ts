@@ -7,7 +7,15 @@ import { explain } from "../../../src/doors/sandbox/keeper/explanations.ts";
 import { codeThenExecute, createGuard, Handles } from "../../../src/index.ts";
 import { folder, repo } from "../../support/files.ts";
 import { listening } from "../../support/serve.ts";
-import { AGENTDOJO, AS_ROOT, IN_A_CLONE, NEEDS_TORCH, OWN_TESTS, READERS_AGENT } from "./cannot-run.ts";
+import {
+  AGENTDOJO,
+  AS_ROOT,
+  IN_A_CLONE,
+  NEEDS_TORCH,
+  OWN_TESTS,
+  READERS_AGENT,
+  READERS_APPLICATION,
+} from "./cannot-run.ts";
 import { picture, policy, policyPart, saved, sh, startsAsClient, ts } from "./kinds.ts";
 import { POLICY } from "./project.ts";
 import { npmEnv } from "./shell.ts";
@@ -114,7 +122,7 @@ export const HANDLING = {
         project.swaps["test/console/"] = repo("test/console/");
         return project.run("mkdir docs");
       },
-      commands: { "npm run": OWN_TESTS, READERS_AGENT },
+      commands: { "npm run": OWN_TESTS, READERS_AGENT, READERS_APPLICATION },
     }),
   },
   "docs/delegation.md": {
@@ -180,7 +188,7 @@ export const HANDLING = {
     "sluicegate init": sh({ prepare: have.unguardedAgent, commands: { doctor: { before: have.useATool } } }),
   },
   "docs/lab-app.md": {
-    "lab app": sh({ commands: { "lab app": READERS_AGENT } }),
+    "lab app": sh({ commands: { "lab app": READERS_APPLICATION } }),
   },
   "docs/lab.md": {
     "lab core": sh({
