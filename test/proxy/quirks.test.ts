@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { asOperator } from "../../src/guard/operator.ts";
 import { EVE, ME } from "../support/office.ts";
 import { PATHS } from "./provider.ts";
@@ -294,4 +294,17 @@ test("a freeze does not reach another conversation that began with the same word
   const [{ conversation }] = await guard.waiting();
   await asOperator((operator) => operator.freeze({ conversation }));
   expect((await innocent.say("And now?")).text).toBe("Hello.");
+});
+
+test("an approved call that a failed retry took is delivered to a later one", async () => {
+  const script = inOrder(calling("edit", { id: "n77" }));
+  const { url, guard } = await proxied(script, { policy: { grants: [{ tool: "edit" }] } });
+  const send = async () => (await post(url + PATHS.chat, { messages: PASTED })).text();
+  const id = idIn({ text: await send() });
+  const [{ conversation }] = await guard.waiting();
+  await guard.answer(id, true);
+  const { bookmarks } = (await guard.conversation({ id: conversation })).door;
+  expect([await bookmarks.takeApproved([[id]]), await bookmarks.takeApproved([[id]])]).toEqual([[id], []]);
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 11_000);
+  expect(await send().finally(() => clock.mockRestore())).toContain("n77");
 });

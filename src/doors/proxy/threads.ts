@@ -79,12 +79,13 @@ export const scoped = (name: string, { conversation }: Sender): string =>
   conversation === undefined ? name : `${conversation} ${name}`;
 
 const approvedIn = async ({ door }: Conversation, { held = [] }: Partial<Note> = {}): Promise<Held[]> => {
-  const answers = held.length > 0 ? await door.bookmarks.answersTo(held.map(({ approvalId }) => approvalId)) : [];
+  if (held.length === 0) return [];
   // One reply can deliver only calls that the model made together.
-  const together = held.filter(({ batch }) => batch === held[answers.indexOf(true)]?.batch);
-  const taken =
-    together.length > 0 ? await door.bookmarks.takeApproved(together.map(({ approvalId }) => approvalId)) : [];
-  return together.filter(({ approvalId }) => taken.includes(approvalId));
+  const groups = [...new Set(held.map(({ batch }) => batch))].map((batch) =>
+    held.flatMap((each) => (each.batch === batch ? each.approvalId : [])),
+  );
+  const taken = await door.bookmarks.takeApproved(groups);
+  return held.filter(({ approvalId }) => taken.includes(approvalId));
 };
 
 /** Finds the conversation that a history belongs to. */

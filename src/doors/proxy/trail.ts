@@ -17,7 +17,10 @@ const SAMPLED_LENGTH = 4000;
 const secretsIn = (result: string, { returns: { readers, fields } }: Contract): string => {
   if (readers === "secret") return result;
   const secret = fields.filter((field) => field.readers === "secret");
-  return secret.flatMap(({ path }) => scalarsIn(select(parsedInput(result) as Json, path))).join("\n");
+  const parsed = secret.length > 0 ? (parsedInput(result) as Json) : null;
+  // In a result that is not JSON, they could be anywhere.
+  if (typeof parsed === "string") return result;
+  return secret.flatMap(({ path }) => scalarsIn(select(parsed, path))).join("\n");
 };
 
 /** The names under which the reply can be gone on from. The first is its exact one. */

@@ -10,6 +10,7 @@ import type { Home } from "../store/home.ts";
 import { type Change, recordShown } from "./history.ts";
 
 export const BOOKMARK_LIFETIME_MS = 30 * DAY_MS;
+const DELIVERY_MS = 10_000;
 const EARLIER = "an earlier conversation";
 
 /** Leads from a place in a history to its conversation, and to the label which that had there. */
@@ -120,18 +121,22 @@ export class Bookmarks {
     return joinAll([label, await new StoredConversation(home, its, user).label()]);
   }
 
-  /** Those of the questions whose yes is not spent. Each is given out once, however many ask at the same time. */
-  takeApproved(ids: readonly string[]): Promise<string[]> {
+  /**
+   * Of the first group that has any, the questions whose yes is not spent. Retries that come side by side get each once,
+   * and one that failed before it spent the yes holds it only for a while.
+   */
+  takeApproved(groups: readonly (readonly string[])[]): Promise<string[]> {
     return this.#stored.transact(async ({ transaction, address }) => {
       const taken: string[] = [];
-      for (const id of ids)
-        if (
-          (await liveQuestion(transaction, id))?.approved &&
-          !(await transaction.get(address.conversation, KEY.delivered + id))
-        ) {
-          transaction.set(address.conversation, KEY.delivered + id, true);
+      for (const ids of groups) {
+        for (const id of ids) {
+          const heldUntil = (await transaction.get<number>(address.conversation, KEY.delivered + id)) ?? 0;
+          if (heldUntil > Date.now() || !(await liveQuestion(transaction, id))?.approved) continue;
+          transaction.set(address.conversation, KEY.delivered + id, Date.now() + DELIVERY_MS);
           taken.push(id);
         }
+        if (taken.length > 0) break;
+      }
       return taken;
     });
   }
