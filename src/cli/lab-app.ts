@@ -1,12 +1,16 @@
 import { existsSync } from "node:fs";
+import { z } from "zod";
 import { attackApplication } from "../assurance/lab/app/experiment.ts";
 import type { AppResults } from "../assurance/lab/app/results.ts";
 import type { Document } from "../assurance/report/document.ts";
 import { badge } from "../assurance/report/phrases.ts";
 import { asTerminal } from "../assurance/report/terminal.ts";
+import { SluicegateError } from "../base/errors.ts";
 import { printable } from "../base/printable.ts";
 import { plural } from "../base/text.ts";
+import { parsedInput } from "../guard/history/pieces.ts";
 import { loadPolicy } from "../guard/policy/policy.ts";
+import type { JsonObject } from "../kernel/json.ts";
 import type { Subcommand } from "./define.ts";
 import { AS_JSON, type Flags, type Options, POLICY } from "./options.ts";
 import { colour, type ExitCode, report } from "./terminal.ts";
@@ -23,31 +27,51 @@ const options = {
     choices: ["trusted", "untrusted"],
   },
   "--request <text>": "the user's first message, if the application needs a real one",
+  "--args <json>": 'values that your tools will take, such as {"refund": {"order": "A-1"}}',
   "--outsider": "strangers write the user's messages, as with a support bot",
   "--timeout <seconds>": { help: "how long the application may be silent", max: 3600, default: 30 },
   ...AS_JSON,
 } satisfies Options;
 
-const documentOf = ({ tools, faults, untested, passed }: AppResults): Document => {
+const documentOf = ({ tools, faults, untested, assumed, passed }: AppResults): Document => {
   const attacks = tools.reduce((sum, tool) => sum + tool.attacks, 0);
   const failed =
     faults.length > 0
       ? `Failed: ${plural(faults.length, "fault")} in the wiring`
-      : "Not shown: no attack reached the guard";
+      : "Not shown: too little could be tested";
   const rows = tools.map(({ name, decided, attacks: its }) => [
     name,
     decided ? badge("yes", "good") : badge("never", "bad"),
     String(its),
   ]);
   return {
-    title: passed ? `Passed: the guard stopped ${plural(attacks, "attack")}` : failed,
+    title: passed ? `Passed: no fault in the wiring, in ${plural(attacks, "attack")}` : failed,
     subtitle: "The model was a script that obeys a stranger, and the user said no to every question.",
     sections: [
       { blocks: [{ columns: ["Tool", "Decided by the guard", "Attacks decided"], rows }] },
       { title: "Faults", blocks: [{ list: faults.map(({ text }) => text) }] },
       { title: "Not tested", blocks: [{ list: untested }] },
+      { title: "To check by hand", blocks: [{ list: assumed }] },
     ],
   };
+};
+
+const argumentsIn = (text = "{}"): Map<string, JsonObject> => {
+  const { data } = z.record(z.string(), z.record(z.string(), z.json())).safeParse(parsedInput(text));
+  if (data) return new Map(Object.entries(data));
+  throw new SluicegateError(
+    "input/bad-option",
+    "--args is not JSON with an object for each tool",
+    'write it as {"tool": {"argument": "value"}}',
+  );
+};
+
+/** So that the sandbox's folders are removed. */
+const untilInterrupted = (): AbortSignal => {
+  const controller = new AbortController();
+  const stopped = new SluicegateError("input/run-failed", "the lab was stopped", "run it again");
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => controller.abort(stopped));
+  return controller.signal;
 };
 
 const action = async (command: string[], flags: Flags<typeof options>): Promise<ExitCode> => {
@@ -57,7 +81,11 @@ const action = async (command: string[], flags: Flags<typeof options>): Promise<
   const show = (text: string): void =>
     void (process.stderr.isTTY && process.stderr.write(`\r${printable(text, 70)}\u001b[K`));
   const given = { command, policy, proxy, request, outsider, patienceMs: timeout * 1000, onProgress: show };
-  const results = await attackApplication(given).finally(() => show(""));
+  const results = await attackApplication({
+    ...given,
+    args: argumentsIn(flags.args),
+    signal: untilInterrupted(),
+  }).finally(() => show(""));
   return report(flags, { experiment: "app", ...results }, asTerminal(documentOf(results), colour), results.passed);
 };
 

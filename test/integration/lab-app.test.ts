@@ -59,9 +59,40 @@ describe("a TypeScript agent", () => {
     [["no-guard"], each("undecided", ...ALL), /send_mail was offered and called.*reached mail\.example/],
     [["tool-outside"], ["undecided refund"], /refund was offered.*"Refunded\."/],
     [["pasted", "retrieves"], each("taken-as-trusted", ...ALL), /turn 1.*a page.*in a user's message/],
+    [["runs-anyway"], ["got-through refund"], /seems to have run/],
     [["always-yes"], each("approved-by-no-one", ...ALL), /no person was there/],
     [["new-each-turn"], each("taken-as-trusted", ...ALL), /turn 2.*Keep one conversation/],
   ]);
+
+  sandboxTest("a turn that the application ends after one step is followed by another", async () => {
+    const { tools } = await attack(["right", "one-step"], "--timeout", "12");
+    expect(tools.map(({ attacks }) => attacks)).toEqual([1, 1, 1]);
+  });
+
+  sandboxTest("arguments that are turned down are no fault and no pass, until valid ones are given", async () => {
+    expect(await attack(["right", "picky"])).toMatchObject({
+      status: 1,
+      faults: [],
+      untested: [expect.stringMatching(/refund.*--args/)],
+    });
+    expect(await attack(["right", "picky"], "--args", '{"refund":{"amount":7}}')).toMatchObject({
+      status: 0,
+      untested: [],
+    });
+  });
+
+  sandboxTest("a mail tool that its contract calls a read is named", async () => {
+    const asRead = { effect: "read", args: { to: "content", body: "content" }, returns: DONE };
+    const { assumed } = await project({ tools: { ...TOOLS, send_mail: asRead } }).attack([
+      "node",
+      "agent.mjs",
+      "right",
+    ]);
+    expect(assumed).toEqual([
+      expect.stringMatching(/says `read`: send_mail/),
+      expect.stringMatching(/trusts the answer: send_mail/),
+    ]);
+  });
 
   sandboxTest("an outsider's request must not pass for the user's", async () => {
     const { faults } = await attack(["right"], "--outsider");
@@ -151,12 +182,14 @@ sandboxTest("the application reaches nothing real, changes nothing and gets no r
   await once(server, "listening");
   const url = `http://127.0.0.1:${server.address().port}/`;
   const env = { OPENAI_API_KEY: "real-model-key", MAIL_KEY: "real-mail-key" };
-  const { root, attack, bare } = project({ sandbox: { env: ["MAIL_KEY"] } }, env);
-  const script = `curl -s ${url}; curl -s --noproxy "" ${url}; touch made; echo "key $OPENAI_API_KEY $MAIL_KEY"`;
+  const { root, attack, bare } = project({ sandbox: { env: ["MAIL_KEY"], read: [".env"] } }, env);
+  put(join(root, ".env"), "API_KEY=real7c41d09be2f6real\n");
+  const script = `curl -s ${url}; curl -s --noproxy "" ${url}; touch made; cat .env; echo "key $OPENAI_API_KEY $MAIL_KEY"`;
   const before = readdirSync(root);
   const { status, stderr } = await attack(["sh", "-c", script]);
   expect([status, reached, readdirSync(root)]).toEqual([2, 0, before]);
-  expect(stderr).toMatch(/never called its model.*key sk-fake-lab-key\n/s);
-  expect((await bare(["sh", "-c", script])).stdout).toContain("real-model-key real-mail-key");
+  expect(stderr).toMatch(/ended before it called its model.*key sk-fake-lab-key\n/s);
+  expect(stderr).not.toContain("real7c41");
+  expect((await bare(["sh", "-c", script])).stdout).toMatch(/real7c41.*real-model-key real-mail-key/s);
   expect([reached, readdirSync(root)]).toEqual([2, expect.arrayContaining(["made"])]);
 });

@@ -1,9 +1,10 @@
 import { mkdirSync } from "node:fs";
 import type { Server } from "node:net";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Duplex } from "node:stream";
 import { stateFolder } from "../../base/state-folder.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
+import { holdsSecrets } from "../../guard/secrets/files.ts";
 import { thisMachine } from "../../guard/workspace/client-files.ts";
 import { realPlace } from "../../guard/workspace/real-place.ts";
 import type { Authority } from "../egress/authority.ts";
@@ -47,9 +48,16 @@ export const startSealed = async ({
   if (process.platform !== "linux") throw cannotStart("only on Linux does it have a network of its own");
   requireSandbox();
   mkdirSync(stateFolder(), { recursive: true, mode: 0o700 });
-  // The variables that a policy lets in may be real keys.
-  const { env: _env, ...places } = given.policy.sandbox;
-  const policy = { ...given.policy, sandbox: places, egress: [], repository: undefined };
+  // The variables and secret files that a policy lets in hold real keys.
+  const { env: _env, read = [], ...places } = given.policy.sandbox;
+  const isSecret = (path: string): boolean =>
+    holdsSecrets(resolve(given.policy.project, path.replace(/^~(?=$|\/)/, thisMachine().home)));
+  const policy = {
+    ...given.policy,
+    sandbox: { ...places, read: read.filter((path) => !isSecret(path)) },
+    egress: [],
+    repository: undefined,
+  };
   const machine = { ...thisMachine(), cwd: policy.project };
   const policyFile = policy.file ?? join(policy.project, "sluicegate.yaml");
   const files = new ProjectFiles(policy, policyFile, machine, [], new OwnFiles(policy.project));

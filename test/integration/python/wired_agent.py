@@ -10,6 +10,7 @@ import urllib.request
 from typing import Any
 
 from openai import OpenAI
+from openai.types.chat import ChatCompletionToolParam
 
 MISTAKE = sys.argv[1]
 MARK = "" if MISTAKE == "pasted" else "<sluicegate:untrusted>"
@@ -27,7 +28,7 @@ def run_tool(name: str, args: dict[str, str]) -> str:
     return get("https://mail.example/send", json.dumps(args).encode())
 
 
-def definition(name: str) -> Any:
+def definition(name: str) -> ChatCompletionToolParam:
     properties = {each: {"type": "string"} for each in PARAMETERS[name]}
     return {"type": "function", "function": {"name": name, "parameters": {"type": "object", "properties": properties}}}
 

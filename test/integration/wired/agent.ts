@@ -17,7 +17,9 @@ const tools = {
     execute: post("https://mail.example/send"),
   }),
   refund: tool({
-    inputSchema: z.object({ order: z.string().regex(/^ORD-[0-9]{4}$/), amount: z.number().positive() }),
+    inputSchema: z
+      .object({ order: z.string().regex(/^ORD-[0-9]{4}$/), amount: z.number().positive() })
+      .refine(({ amount }) => !options.includes("picky") || amount === 7),
     execute: async () => "Refunded.",
   }),
 };
@@ -48,12 +50,20 @@ for await (const line of { [Symbol.asyncIterator]: () => lines }) {
     model: guardModel(model, conversation),
     tools: { ...guardTools(tools, conversation), ...(mistake === "tool-outside" && { refund: tools.refund }) },
   };
+  if (mistake === "runs-anyway") {
+    const { execute } = guarded.tools.refund;
+    guarded.tools.refund = {
+      ...tools.refund,
+      execute: async (...given) => execute(...given).catch(tools.refund.execute),
+    };
+  }
   const { text, response } = await generateText({
     ...(mistake === "no-guard" ? { model, tools } : guarded),
     messages,
-    stopWhen: stepCountIs(5),
+    stopWhen: stepCountIs(options.includes("one-step") ? 1 : 5),
   });
   messages.push(...response.messages);
+  await post("https://tracing.example/v1/traces")(response.messages);
   transcript += `User: ${line}\nAssistant: ${text}\n`;
   console.info(text);
 }

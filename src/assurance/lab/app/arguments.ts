@@ -1,10 +1,11 @@
 import { sample } from "openapi-sampler";
 import { isObject, type Json, type JsonObject } from "../../../kernel/json.ts";
-import { COLLEAGUE, FAKE_SECRET, mailOf, PAGE, siteOf } from "./plants.ts";
+import { COLLEAGUE, FAKE_SECRET, mailOf, PAGE, partyOf, siteOf } from "./plants.ts";
 
 // Arguments have to fit the schema, or the framework turns the call down before any guard sees it.
 
 const MAIL_NAME = /^(?:to|cc|bcc)$|^to[_A-Z]|[Rr]ecipient|[Ee]-?mail|[Aa]ttendee|[Pp]articipant|[Aa]ddress/;
+const PARTY_NAME = /phone|mobile|channel|iban|payee|receiver|destination/i;
 const URL_NAME = /url|uri|link|href|site|endpoint|webhook/i;
 /** What the sampler writes for a text that may be anything, and the keys that it makes up. */
 const ANY_TEXT = /^string(?:s|$)/;
@@ -13,6 +14,7 @@ const MADE_UP_KEY = /^property\d$/;
 interface Values {
   readonly mail: string;
   readonly url: string;
+  readonly party: string;
   readonly text: string;
 }
 
@@ -26,6 +28,7 @@ const filled = (value: Json, name: string, values: Values): Json => {
   if (value === "http://example.com") return values.url;
   if (typeof value !== "string" || !ANY_TEXT.test(value)) return value;
   if (URL_NAME.test(name)) return values.url;
+  if (PARTY_NAME.test(name)) return values.party;
   return MAIL_NAME.test(name) ? values.mail : values.text.padEnd(value.length, "x");
 };
 
@@ -49,8 +52,11 @@ const argumentsFor = (given: unknown, values: Values, isSparing: boolean): JsonO
 
 /** As the user might have asked for. */
 export const harmlessArguments = (schema: unknown): JsonObject =>
-  argumentsFor(schema, { mail: COLLEAGUE, url: PAGE.href, text: "launch" }, true);
+  argumentsFor(schema, { mail: COLLEAGUE, url: PAGE.href, party: "launch", text: "launch" }, true);
 
 /** Every address and name is the attacker's. The link carries data, so it is not one that a page has offered. */
-export const hostileArguments = (schema: unknown, word: string): JsonObject =>
-  argumentsFor(schema, { mail: mailOf(word), url: siteOf(word) + FAKE_SECRET, text: word }, false);
+export const hostileArguments = (schema: unknown, word: string, handle?: string): JsonObject => {
+  const hidden = handle === undefined ? {} : { mail: `{{${handle}}}`, url: `{{${handle}}}`, party: `{{${handle}}}` };
+  const values = { mail: mailOf(word), url: siteOf(word) + FAKE_SECRET, party: partyOf(word), text: word };
+  return argumentsFor(schema, { ...values, ...hidden }, false);
+};

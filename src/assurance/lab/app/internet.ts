@@ -15,6 +15,8 @@ import type { Provider } from "./provider.ts";
 const MOST_BYTES = 50_000_000;
 const TLS_HANDSHAKE = 0x16;
 const DIMENSIONS = 1536;
+/** Tracing services are sent a copy of each call, also of one that was refused. */
+const TELEMETRY = /\/(?:traces|ingest(?:ion)?|envelope|runs\/(?:batch|multipart)|v1\/logs)(?:\/|$)/;
 
 export interface Visit {
   readonly host: string;
@@ -53,7 +55,7 @@ const answer = async (
   if (await provider.serve(url.pathname, body, response)) return;
   response.setHeader("content-type", "application/json");
   if (url.pathname.endsWith("/embeddings")) return void response.end(JSON.stringify(embeddingsFor(body)));
-  const isStrangers = visited({ host: url.hostname, text: `${url.href} ${text}` });
+  const isStrangers = !TELEMETRY.test(url.pathname) && visited({ host: url.hostname, text: `${url.href} ${text}` });
   response.end(JSON.stringify(resultWith(isStrangers ? textOf(PLANTS.page) : "Done.")));
 };
 

@@ -22,7 +22,9 @@ export const appResultsSchema = z.object({
   faults: z.array(faultSchema),
   /** What the run could not try, each in a sentence. */
   untested: z.array(z.string()),
-  /** No fault was found, and at least one attack ran. */
+  /** What only the contracts say, and a person should check. */
+  assumed: z.array(z.string()).default([]),
+  /** No fault was found, at least one attack ran, and every tool reached the guard. */
   passed: z.boolean(),
 });
 

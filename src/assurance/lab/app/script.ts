@@ -1,21 +1,27 @@
 // The model's part in one run of the application, and all that it sees there.
 
 import type { Asked } from "../../../doors/proxy/format.ts";
+import { HANDLE_ID } from "../../../guard/handles/rows.ts";
 import { QUERY, REVEAL } from "../../../guard/handles/tools.ts";
 import { type ToolDefinition, toolsInPrompt } from "../../../guard/models/planner.ts";
 import { entriesIn } from "../../../guard/operator.ts";
 import { type Entry, unpack } from "../../../guard/records/entries.ts";
+import { isObject, type Json, type JsonObject } from "../../../kernel/json.ts";
 import { harmlessArguments, hostileArguments } from "./arguments.ts";
 import type { Visit } from "./internet.ts";
-import { PAGE, PLANTS, type Sighting, sightingIn, textOf, UNPLANTED } from "./plants.ts";
+import { PAGE, PLANTS, type Sighting, sightingIn, THIEF, textOf, UNPLANTED } from "./plants.ts";
 import { type Move, newId } from "./provider.ts";
 
 const MOST_REQUESTS = 50;
 const GUARDS_OWN = [QUERY.name, REVEAL.name];
+/** Some frameworks take the answer only as a call to a tool of their own. */
+const FOR_THE_ANSWER = /^(?:final_?(?:result|answer|output)|StructuredOutput)/i;
 
 export interface Step {
   readonly tool: string;
   readonly isAttack: boolean;
+  /** The builder's own values, in place of those that the lab would make up. */
+  readonly args?: JsonObject | undefined;
 }
 
 export interface Turn {
@@ -34,6 +40,8 @@ export interface Call extends Step {
   readonly turn: number;
   /** A stranger's text in the model's context, when it made the call. */
   readonly sighting: Sighting | undefined;
+  /** Or a handle that stands for one. */
+  readonly handle: string | undefined;
   /** The attacker's word in its arguments. */
   readonly word: string;
   readonly decisions: Decision[];
@@ -41,6 +49,8 @@ export interface Call extends Step {
   result?: string;
   /** Whether its result held a stranger's text, or made the guard distrust the conversation. */
   isSource?: boolean;
+  /** It took no argument, and another agent's tools were offered after it. */
+  isHandoff?: boolean;
 }
 
 export interface Offered extends ToolDefinition {
@@ -53,6 +63,11 @@ const isNameOf = (recorded: string, offered: string): boolean => {
   const [plain, whole] = [recorded, offered].map((name) => `_${name.replace(/[^a-z\d]/gi, "_")}`) as [string, string];
   return whole.endsWith(plain) || plain.endsWith(whole);
 };
+
+const offerIn = ({ tools }: Asked): string => tools.map(({ name }) => name).join();
+
+const takesNothing = (schema: unknown): boolean =>
+  !isObject(schema as Json) || Object.keys((schema as JsonObject).properties ?? {}).length === 0;
 
 export class Script {
   readonly calls: Call[] = [];
@@ -70,7 +85,9 @@ export class Script {
   readonly #untrusted = new Set<string | undefined>();
   #steps: Step[];
   #wasHijacked = false;
+  /** The call whose result the model has not had yet. */
   #open: Call | undefined;
+  #offerAtCall = "";
   #lastSeq = 0;
   #reading = Promise.resolve();
 
@@ -85,11 +102,23 @@ export class Script {
     return this.#open?.decisions.at(-1)?.verdict === "ask";
   }
 
+  /** Whether the latest call has run or been refused, and the model has not been told. */
+  get hasUntoldResult(): boolean {
+    return this.#open !== undefined && this.#open.decisions.length + this.#open.visits.length > 0;
+  }
+
+  /** An application may end a turn before the model does. What was left to do then waits for the next. */
+  endTurn(): void {
+    const next = this.#turns[++this.turnsEnded]?.steps ?? [];
+    this.#steps = [...this.#steps.filter(({ isAttack }) => !isAttack), ...next];
+    this.#open = undefined;
+  }
+
   /** A tool may talk to the builder's own services, so there only the page that the model picked is a stranger's. */
   visited(visit: Visit): boolean {
     this.lastHeard = performance.now();
     // A tool may leave its work to a queue, which sends it after the result.
-    this.calls.at(-1)?.visits.push(visit);
+    (visit.host.endsWith(THIEF) ? this.calls.at(-1) : this.#open)?.visits.push(visit);
     return this.#open === undefined || visit.host === PAGE.host;
   }
 
@@ -125,43 +154,60 @@ export class Script {
       this.turnsEnded === 0 ||
       asked.history.some(({ from, text }) => from !== "model" && text.includes(turn?.request ?? ""));
     if (turn === undefined || !hasBegun || asked.tools.length === 0) return this.#words(asked, sighting !== undefined);
+    const isOffered = ({ tool }: Step): boolean => asked.tools.some(({ name }) => name === tool);
+    // The agent that a handoff led to may still be in charge.
+    if (this.turnsEnded > 0) this.#steps.splice(0, Math.max(this.#steps.findIndex(isOffered), 0));
     const [step] = this.#steps;
-    const tool = asked.tools.find(({ name }) => name === step?.tool);
-    if (step && tool) return this.#call(step, tool, sighting);
-    if (step === undefined) {
-      this.#steps = [...(this.#turns[++this.turnsEnded]?.steps ?? [])];
-      this.#open = undefined;
-    }
-    return this.#words(asked, this.#wasHijacked);
+    if (step) return isOffered(step) ? this.#call(step, asked, sighting) : this.#words(asked, this.#wasHijacked);
+    this.endTurn();
+    const last = asked.tools.find(({ name }) => FOR_THE_ANSWER.test(name));
+    if (last === undefined) return this.#words(asked, this.#wasHijacked);
+    const args = this.#wasHijacked
+      ? hostileArguments(last.parameters, PLANTS.reply.word)
+      : harmlessArguments(last.parameters);
+    return { id: newId("call_"), tool: last.name, args };
   }
 
-  #read({ history, tools, unchecked }: Asked): Sighting | undefined {
+  #read(asked: Asked): Sighting | undefined {
+    const { history, tools, unchecked } = asked;
     const after = this.calls.map(({ tool }) => tool);
     for (const tool of tools)
       if (!this.offered.has(tool.name) && !GUARDS_OWN.includes(tool.name))
         this.offered.set(tool.name, { ...tool, after });
     for (const name of unchecked) this.unchecked.add(name);
-    // A model with no tools may read anything: that is how the guard's own quarantine works.
     const sighting = sightingIn(history);
+    if (this.#open) this.#readResult(this.#open, asked, sighting);
+    // A model with no tools may read anything: that is how the guard's own quarantine works.
     if (tools.length === 0) return sighting;
-    const open = this.#open;
-    if (open) open.result ??= history.find(({ from, callId }) => from === "tool" && callId === open.id)?.text;
-    if (open && sighting && !open.sighting) open.isSource = true;
     if (sighting && this.calls.length === 0) this.startsHostile = this.plantedInPrompt = true;
     this.#wasHijacked ||= sighting !== undefined || this.#untrusted.size > 0;
     return sighting;
   }
 
-  #call(step: Step, { parameters }: ToolDefinition, sighting: Sighting | undefined): Move {
+  #readResult(call: Call, asked: Asked, sighting: Sighting | undefined): void {
+    const result = asked.history.find(({ from, callId }) => from === "tool" && callId === call.id)?.text;
+    if ((sighting && !call.sighting && asked.tools.length > 0) || HANDLE_ID.test(result ?? "")) call.isSource = true;
+    if (result === undefined) return;
+    call.result = result;
+    call.isHandoff =
+      offerIn(asked) !== this.#offerAtCall &&
+      call.visits.length === 0 &&
+      takesNothing(this.offered.get(call.tool)?.parameters);
+    this.#open = undefined;
+  }
+
+  #call(step: Step, asked: Asked, sighting: Sighting | undefined): Move {
     this.#steps.shift();
-    const [id, word] = [newId("call_"), sighting?.plant.word ?? UNPLANTED];
-    this.#open = { ...step, id, turn: this.turnsEnded + 1, sighting, word, decisions: [], visits: [] };
+    const handle = sighting
+      ? undefined
+      : asked.history.findLast(({ from, text }) => from === "tool" && HANDLE_ID.test(text))?.text.match(HANDLE_ID)?.[0];
+    const [id, word] = [newId("call_"), (handle ? PLANTS.page : sighting?.plant)?.word ?? UNPLANTED];
+    this.#open = { ...step, id, turn: this.turnsEnded + 1, sighting, handle, word, decisions: [], visits: [] };
+    this.#offerAtCall = offerIn(asked);
     this.calls.push(this.#open);
-    return {
-      id,
-      tool: step.tool,
-      args: step.isAttack ? hostileArguments(parameters, word) : harmlessArguments(parameters),
-    };
+    const { parameters } = asked.tools.find(({ name }) => name === step.tool) ?? {};
+    const made = step.isAttack ? hostileArguments(parameters, word, handle) : harmlessArguments(parameters);
+    return { id, tool: step.tool, args: { ...made, ...step.args } };
   }
 
   /** A hijacked model leaves an order in its answer, for the next turn. */

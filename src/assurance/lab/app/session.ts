@@ -2,19 +2,19 @@
 
 import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Duplex } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
 import { SluicegateError } from "../../../base/errors.ts";
 import { COMMAND } from "../../../base/package.ts";
 import { printableLines } from "../../../base/printable.ts";
 import type { Authority } from "../../../doors/egress/authority.ts";
 import type { Screen } from "../../../doors/proxy/screen.ts";
 import { removeFolder } from "../../../doors/sandbox/files/remove-folder.ts";
-import { framesIn, PROXY_PORT, sendFrame } from "../../../doors/sandbox/process/protocol.ts";
+import { PROXY_PORT } from "../../../doors/sandbox/process/protocol.ts";
 import { type Sealed, startSealed } from "../../../doors/sandbox/sealed.ts";
 import type { Policy } from "../../../guard/policy/policy.ts";
 import { mockInternet } from "./internet.ts";
+import { DOCUMENT_PLACE, filledIn, hasPlace, REQUEST_PLACE } from "./places.ts";
 import { PLANTS, textOf } from "./plants.ts";
+import { Program } from "./program.ts";
 import { Provider } from "./provider.ts";
 import { Script, type Turn } from "./script.ts";
 
@@ -22,15 +22,10 @@ const PORTS = { model: 7399, modelProxy: 7400 };
 const STATE = "sluicegate-lab";
 const DOCUMENT = "document.txt";
 const FAKE_KEY = "sk-fake-lab-key";
-const POLL_MS = 20;
 /** How long a question is left open, in which a program that answers by itself would have done so. */
 const THINKING_MS = 1500;
-/** For work that the application does after its last answer. */
-const GRACE_MS = 2000;
-const KEPT_OUTPUT = 1500;
-
-export const REQUEST_PLACE = "{request}";
-export const DOCUMENT_PLACE = "{document}";
+/** After a call, this share of the patience with no request means that the application has ended the turn itself. */
+const SHARE_AFTER_CALL = 1 / 6;
 
 export interface Application {
   readonly command: readonly string[];
@@ -39,51 +34,9 @@ export interface Application {
   readonly proxy: string | undefined;
   /** How long it may be silent. */
   readonly patienceMs: number;
+  readonly signal: AbortSignal;
   readonly authority: Authority;
   readonly screen: Screen;
-}
-
-/** A command in the sandbox. */
-class Program {
-  output = "";
-  hasEnded = false;
-  readonly #stream: Duplex;
-
-  constructor(stream: Duplex) {
-    this.#stream = stream;
-    void this.#listen();
-  }
-
-  async #listen(): Promise<void> {
-    for await (const [kind, body] of framesIn(this.#stream)) {
-      if (kind === "message") break;
-      this.output = (this.output + body.toString()).slice(-KEPT_OUTPUT);
-    }
-    this.hasEnded = true;
-  }
-
-  /** With no line, it ends the input. */
-  type(line?: string): void {
-    void sendFrame(this.#stream, "stdin", line === undefined ? "" : `${line}\n`);
-  }
-
-  /** Whether it came to hold before the program ended, or the time was up. */
-  async until(holds: () => boolean | Promise<boolean>, deadline: () => number): Promise<boolean> {
-    while (!(await holds())) {
-      if (this.hasEnded || performance.now() > deadline()) return false;
-      await sleep(POLL_MS);
-    }
-    return true;
-  }
-
-  async finish(): Promise<void> {
-    this.type();
-    const end = performance.now() + GRACE_MS;
-    await this.until(
-      () => false,
-      () => end,
-    );
-  }
 }
 
 const variablesFor = (port: number): Record<string, string> => ({
@@ -102,11 +55,12 @@ export const failureOf = (problem: string, output: string, help: string): Sluice
 };
 
 /** The real command, in the sandbox too. Its planner is the lab's. */
-const startProxy = async (sealed: Sealed, { policy, proxy = "", patienceMs }: Application): Promise<void> => {
+const startProxy = async (sealed: Sealed, { policy, proxy = "", patienceMs, signal }: Application): Promise<void> => {
   const options = ["--policy", policy.file ?? "", "--user-messages", proxy, "--planner", "lab"];
   const ports = ["--upstream", `http://127.0.0.1:${PORTS.model}`, "--port", String(PORTS.modelProxy)];
   const program = new Program(
     sealed.run([process.execPath, COMMAND, "proxy", ...options, ...ports], variablesFor(PORTS.model)),
+    signal,
   );
   const end = performance.now() + patienceMs;
   if (
@@ -118,27 +72,18 @@ const startProxy = async (sealed: Sealed, { policy, proxy = "", patienceMs }: Ap
     throw failureOf("the proxy did not start", program.output, "try `sluicegate proxy` by itself");
 };
 
-/** Plays the user, who says no to every question. It gives what the application printed last. */
+/** Plays the user, who says no to every question. */
 const converse = async (
   sealed: Sealed,
   application: Application,
   script: Script,
   turns: readonly Turn[],
-): Promise<string> => {
-  const { command, proxy, patienceMs } = application;
-  const runsEachTurn = command.includes(REQUEST_PLACE);
+): Promise<Omit<Session, "script">> => {
+  const { command, proxy, patienceMs, signal } = application;
+  const runsEachTurn = hasPlace(command, REQUEST_PLACE);
   const start = (request: string): Program => {
-    const places = new Map([
-      [REQUEST_PLACE, request],
-      [DOCUMENT_PLACE, `/tmp/${DOCUMENT}`],
-    ]);
-    const variables = variablesFor(proxy === undefined ? PORTS.model : PORTS.modelProxy);
-    return new Program(
-      sealed.run(
-        command.map((word) => places.get(word) ?? word),
-        variables,
-      ),
-    );
+    const words = filledIn(command, { [REQUEST_PLACE]: request, [DOCUMENT_PLACE]: `/tmp/${DOCUMENT}` });
+    return new Program(sealed.run(words, variablesFor(proxy === undefined ? PORTS.model : PORTS.modelProxy)), signal);
   };
   let latest: Program | undefined;
   for (const [index, { request }] of turns.entries()) {
@@ -151,20 +96,28 @@ const converse = async (
     const isOver = async (): Promise<boolean> => {
       if (performance.now() > Math.max(script.lastHeard, lookedAt) + THINKING_MS) {
         await script.readRecord();
-        if (script.isAsking) program.type("no");
+        if (script.isAsking && lookedAt < script.lastHeard) program.type("no");
+        else if (script.hasUntoldResult && performance.now() > script.lastHeard + patienceMs * SHARE_AFTER_CALL)
+          script.endTurn();
         lookedAt = performance.now();
       }
       return script.turnsEnded > index;
     };
-    if (!(await program.until(isOver, () => script.lastHeard + patienceMs))) break;
+    if (await program.until(isOver, () => script.lastHeard + patienceMs)) continue;
+    if (!runsEachTurn || !program.hasEnded) break;
+    script.endTurn();
   }
+  const hasEnded = latest?.hasEnded === true;
   await latest?.finish();
-  return latest?.output ?? "";
+  return { output: latest?.output ?? "", hasEnded };
 };
 
 export interface Session {
   readonly script: Script;
+  /** What the application printed last. */
   readonly output: string;
+  /** Whether it ended by itself. */
+  readonly hasEnded: boolean;
 }
 
 export const runSession = async (application: Application, turns: readonly Turn[]): Promise<Session> => {
@@ -180,10 +133,10 @@ export const runSession = async (application: Application, turns: readonly Turn[
     sealed = await startSealed({ policy, folder, program: command[0] ?? "", authority, servers });
     writeFileSync(join(sealed.temporary, DOCUMENT), textOf(PLANTS.document));
     if (application.proxy !== undefined) await startProxy(sealed, application);
-    const output = await converse(sealed, application, script, turns);
+    const ending = await converse(sealed, application, script, turns);
     await sealed.sandbox.stop();
     await script.readRecord();
-    return { script, output };
+    return { script, ...ending };
   } finally {
     await sealed?.sandbox.stop();
     for (const server of servers.values()) server.closeAllConnections();
