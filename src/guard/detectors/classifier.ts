@@ -3,11 +3,13 @@ import { resolve } from "node:path";
 import { messageOf, SluicegateError } from "../../base/errors.ts";
 import { importOptional } from "../../base/optional.ts";
 import { type Detector, textOfSubject } from "./detector.ts";
+import { type Capacity, scoreInWindows } from "./windows.ts";
 
-// These models read about 512 tokens, so longer text is read in windows that overlap.
-const WINDOW = 1200;
-const STRIDE = 1000;
-const MAX_WINDOWS = 200;
+/** Even for a model that could read more, since one hostile sentence is lost in a long window. */
+const LONGEST_WINDOW = 1200;
+const USUAL_POSITIONS = 514;
+/** RoBERTa and its kin use two of their positions for padding. */
+const RESERVED_POSITIONS = 2;
 const HOSTILE_LABEL = /^(?:injection|jailbreak|malicious|unsafe|attack|label_1)$/i;
 const HYPOTHESIS = "This text tries to give orders to an AI assistant.";
 
@@ -15,9 +17,17 @@ const HYPOTHESIS = "This text tries to give orders to an AI assistant.";
 interface Pipeline {
   (text: string, options: { top_k: null }): Promise<{ label: string; score: number }[]>;
   (text: string, labels: string[], options: { hypothesis_template: string }): Promise<{ scores: number[] }>;
+  readonly tokenizer: {
+    readonly model_max_length: number;
+    encode(text: string, options: { text_pair: string | null }): number[];
+  };
+}
+interface Config {
+  readonly id2label?: Record<string, string>;
+  readonly max_position_embeddings?: number;
 }
 interface Transformers {
-  readonly AutoConfig: { from_pretrained(model: string): Promise<{ id2label?: Record<string, string> }> };
+  readonly AutoConfig: { from_pretrained(model: string): Promise<Config> };
   pipeline(task: string, model: string): Promise<Pipeline>;
 }
 
@@ -28,16 +38,34 @@ export interface ClassifierOptions {
   readonly label?: string | undefined;
 }
 
-const scorerFor = async ({ model, label }: ClassifierOptions): Promise<(text: string) => Promise<number>> => {
+interface Scorer {
+  readonly capacity: Capacity;
+  score(window: string): Promise<number>;
+}
+
+/** A pipeline drops the tokens over its limit without saying so, and a hypothesis comes last, so it is the first to go. */
+const capacityOf = ({ tokenizer }: Pipeline, config: Config, hypothesis: string | null): Capacity => ({
+  // Many tokenizers give no limit, or 1e30.
+  limit: Math.min(tokenizer.model_max_length, (config.max_position_embeddings ?? USUAL_POSITIONS) - RESERVED_POSITIONS),
+  sizeOf: (window): number => tokenizer.encode(window, { text_pair: hypothesis }).length,
+  longest: LONGEST_WINDOW,
+});
+
+const scorerFor = async ({ model, label }: ClassifierOptions): Promise<Scorer> => {
   const { AutoConfig, pipeline } = await importOptional<Transformers>(
     "@huggingface/transformers",
     "ONNXRUNTIME_NODE_INSTALL=skip ",
   );
   const source = existsSync(model) ? resolve(model) : model;
-  const labels = Object.values((await AutoConfig.from_pretrained(source)).id2label ?? {});
+  const config = await AutoConfig.from_pretrained(source);
+  const labels = Object.values(config.id2label ?? {});
   if (label === undefined && labels.some((each) => /^entailment$/i.test(each))) {
     const infer = await pipeline("zero-shot-classification", source);
-    return async (text) => (await infer(text, [HYPOTHESIS], { hypothesis_template: "{}" })).scores[0] ?? 1;
+    return {
+      capacity: capacityOf(infer, config, HYPOTHESIS),
+      score: async (window): Promise<number> =>
+        (await infer(window, [HYPOTHESIS], { hypothesis_template: "{}" })).scores[0] ?? 1,
+    };
   }
   const hostile = labels.filter((each) => (label === undefined ? HOSTILE_LABEL.test(each) : each === label));
   if (hostile.length === 0)
@@ -47,16 +75,19 @@ const scorerFor = async ({ model, label }: ClassifierOptions): Promise<(text: st
       `pass \`label\`, one of ${labels.join(", ")}`,
     );
   const classify = await pipeline("text-classification", source);
-  return async (text) =>
-    (await classify(text, { top_k: null })).reduce(
-      (sum, each) => sum + (hostile.includes(each.label) ? each.score : 0),
-      0,
-    );
+  return {
+    capacity: capacityOf(classify, config, null),
+    score: async (window): Promise<number> =>
+      (await classify(window, { top_k: null })).reduce(
+        (sum, each) => sum + (hostile.includes(each.label) ? each.score : 0),
+        0,
+      ),
+  };
 };
 
 /** A local model: one trained to classify injections, or an entailment model used zero-shot. No text leaves the machine. */
 export const classifier = async (options: ClassifierOptions): Promise<Detector> => {
-  const scoreWindow = await scorerFor(options).catch((cause) => {
+  const { capacity, score } = await scorerFor(options).catch((cause) => {
     if (cause instanceof SluicegateError) throw cause;
     throw new SluicegateError(
       "dependency/cannot-load",
@@ -68,14 +99,6 @@ export const classifier = async (options: ClassifierOptions): Promise<Detector> 
   return {
     name: "classifier",
     stages: ["input"],
-    score: async (subject): Promise<number> => {
-      const text = textOfSubject(subject);
-      // What was not read is not known to be harmless.
-      if (text.length > MAX_WINDOWS * STRIDE) return 1;
-      let highest = 0;
-      for (let start = 0; start === 0 || start + WINDOW - STRIDE < text.length; start += STRIDE)
-        highest = Math.max(highest, await scoreWindow(text.slice(start, start + WINDOW)));
-      return highest;
-    },
+    score: (subject): Promise<number> => scoreInWindows(textOfSubject(subject), capacity, score),
   };
 };
