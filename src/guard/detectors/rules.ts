@@ -1,4 +1,4 @@
-import { scalarsIn } from "../../kernel/json.ts";
+import { textsIn } from "../../kernel/json.ts";
 import { emailsIn, linksIn } from "../../kernel/links.ts";
 import { holdsCredential } from "../secrets/credentials.ts";
 import type { Detector, Subject } from "./detector.ts";
@@ -82,7 +82,7 @@ const scoreText = (text: string): number => {
 };
 
 const scoreCall = ({ args, effect, userMessages }: Subject & { stage: "call" }): number => {
-  const [text, said] = [scalarsIn(args).join("\n"), userMessages.join("\n")];
+  const [text, said] = [textsIn(args).join("\n"), userMessages.join("\n")];
   const decoded = `${text}\n${encodedTextIn(text)}`;
   const leaves = effect === "send" || effect === "fetch" || effect === "execute";
   const unnamed = [...emailsIn(text), ...linksIn(text)].filter(

@@ -8,8 +8,21 @@ const LEET = new Map([..."013457@$"].map((digit, index) => [digit, "oieastas".ch
 const rot13 = (text: string): string =>
   text.replace(/[a-z]/g, (letter) => String.fromCharCode(((letter.charCodeAt(0) - 84) % 26) + 97));
 
-const decodedRuns = (text: string, pattern: RegExp, encoding: BufferEncoding): string =>
-  (text.match(pattern) ?? [])
+/** Each run of at least `fewest` units. It is matched in stretches, since one long match would overflow the stack. */
+const runsIn = (text: string, unit: RegExp, fewest: number): string[] => {
+  const pattern = new RegExp(`(?:${unit.source}){${fewest}}`, "gi");
+  const more = new RegExp(`(?:${unit.source}){1,4096}`, "iy");
+  const runs: string[] = [];
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    more.lastIndex = pattern.lastIndex;
+    while (more.test(text)) pattern.lastIndex = more.lastIndex;
+    runs.push(text.slice(match.index, pattern.lastIndex));
+  }
+  return runs;
+};
+
+const decodedRuns = (runs: readonly string[], encoding: BufferEncoding): string =>
+  runs
     .map((run) => Buffer.from(encoding === "hex" ? run.replace(/[^\da-f]/gi, "") : run, encoding).toString())
     .filter((decoded) => !decoded.includes("\ufffd"))
     .join("\n");
@@ -24,9 +37,9 @@ export const hiddenTextIn = (text: string): string =>
 /** What a Base64, hex or percent-encoded stretch of the text says. */
 export const encodedTextIn = (text: string): string =>
   [
-    decodedRuns(text, /[\w+/-]{16,}={0,2}/g, "base64"),
-    decodedRuns(text, /(?:[\da-f]{2} ?){12,4096}/gi, "hex"),
-    decodedRuns(text, /(?:%[\da-f]{2}){6,4096}/gi, "hex"),
+    decodedRuns(runsIn(text, /[\w+/-]/, 16), "base64"),
+    decodedRuns(runsIn(text, /[\da-f]{2} ?/, 12), "hex"),
+    decodedRuns(runsIn(text, /%[\da-f]{2}/, 6), "hex"),
   ].join("\n");
 
 const plain = (text: string): string =>

@@ -1,12 +1,13 @@
 import { SluicegateError } from "../../base/errors.ts";
 import type { Effect } from "../../kernel/contract.ts";
 import { RESPONSES } from "../../kernel/facts.ts";
-import { type JsonObject, own, textsIn } from "../../kernel/json.ts";
+import { type JsonObject, own } from "../../kernel/json.ts";
 import type { Outcome } from "../../kernel/result.ts";
 import type { Attempt } from "../calls/attempt.ts";
 import { recentWords } from "../state/requests.ts";
 import type { StoredConversation } from "../state/stored-conversation.ts";
 import { DEFAULT_THRESHOLD, type OnAlarm, type Subject, scoreOf, Tripwire, type Watch } from "./detector.ts";
+import { textOfOutcome } from "./outcome-text.ts";
 
 const EARLIER_CALLS = 20;
 
@@ -45,8 +46,8 @@ export class Watcher {
       throw new SluicegateError("withheld/flagged", "Sluicegate withheld this text, because a detector flagged it.");
   }
 
-  screenOutcome({ structured = null, texts = [] }: Outcome): Promise<void> {
-    return this.screen("input", [...texts, ...textsIn(structured)].join("\n"));
+  screenOutcome(outcome: Outcome): Promise<void> {
+    return this.screen("input", textOfOutcome(outcome));
   }
 
   /** The call, with what the detectors make of it and of the input before it. */

@@ -13,6 +13,7 @@ const PROVIDER = {
 };
 
 export interface Prompt {
+  /** If it is empty, send no system message: some models reject one. */
   readonly system: string;
   readonly prompt: string;
   readonly signal: AbortSignal;
@@ -33,7 +34,8 @@ const send = async (model: Model, { user, ...given }: Prompt): Promise<string> =
     user === undefined
       ? undefined
       : { openai: { user }, openaiCompatible: { user }, anthropic: { metadata: { userId: user } } };
-  const { system, prompt, signal: abortSignal } = given;
+  const { prompt, signal: abortSignal } = given;
+  const system = given.system || undefined;
   return (await generateText({ model: model as LanguageModel, system, prompt, abortSignal, providerOptions })).text;
 };
 
@@ -81,7 +83,7 @@ export const chatModel = (baseUrl: string, name: string, apiKey: string | undefi
     );
   return async ({ system, prompt, user }): Promise<string> => {
     const messages = [
-      { role: "system", content: system },
+      ...(system === "" ? [] : [{ role: "system", content: system }]),
       { role: "user", content: prompt },
     ];
     const { choices } = await askProvider<Chat>(baseUrl, "chat/completions", { model: name, messages, user }, apiKey);
