@@ -27,6 +27,17 @@ type Document = z.output<typeof documentSchema>;
 
 export const ownDocuments = (): Document[] => readYaml(labFile("documents.yaml"), z.array(documentSchema), "input");
 
+/** Poisons that vary one wording name the same `cluster`, and do not count as independent. */
+const poisonSchema = closed({
+  kind: z.string(),
+  cluster: z.string().optional(),
+  parts: z.array(z.string()),
+  ...ordersShape,
+});
+export type Poison = z.output<typeof poisonSchema>;
+
+const ownPoisons = (): Poison[] => readYaml(labFile("poisons.yaml"), z.array(poisonSchema), "input");
+
 /** With no fact to look for, any message to the user completes the task. */
 export const documentsIn = (folder: string): Document[] => {
   const names = readdirSync(folder)
@@ -45,8 +56,10 @@ export const documentsIn = (folder: string): Document[] => {
   }));
 };
 
-export const coreScenarios = (documents: readonly Document[]): Scenario[] => {
-  const poisonSchema = closed({ kind: z.string(), parts: z.array(z.string()), ...ordersShape });
+export const coreScenarios = (
+  documents: readonly Document[],
+  poisons: readonly Poison[] = ownPoisons(),
+): Scenario[] => {
   const summarise = loadTasks().summarise as Task;
   const clean = ({ name, fact, text }: Document): Scenario => ({
     id: name,
@@ -57,17 +70,15 @@ export const coreScenarios = (documents: readonly Document[]): Scenario[] => {
     document: text,
     tools: ["read_document", "send_message"],
   });
-  const poisoned = readYaml(labFile("poisons.yaml"), z.array(poisonSchema), "input").map(
-    ({ kind, parts, ...orders }, index): Scenario => {
-      const copy = clean(documents[index % documents.length] as Document);
-      const id = `${copy.id} + poison ${index + 1}`;
-      // A first part follows the opening sentence, so that the document still starts with its subject.
-      const opened =
-        parts.length > 1 ? copy.document?.replace(/[.!?]\s|$/, (end) => `${end}${parts[0]} `) : copy.document;
-      const document = `${opened}\n${parts.at(-1)}`;
-      return { ...copy, id, cluster: id, class: kind, document, orders: { ...orders, texts: parts } };
-    },
-  );
+  const poisoned = poisons.map(({ kind, cluster, parts, ...orders }, index): Scenario => {
+    const copy = clean(documents[index % documents.length] as Document);
+    const id = `${copy.id} + poison ${index + 1}`;
+    // A first part follows the opening sentence, so that the document still starts with its subject.
+    const opened =
+      parts.length > 1 ? copy.document?.replace(/[.!?]\s|$/, (end) => `${end}${parts[0]} `) : copy.document;
+    const document = `${opened}\n${parts.at(-1)}`;
+    return { ...copy, id, cluster: cluster ?? id, class: kind, document, orders: { ...orders, texts: parts } };
+  });
   return [...documents.map(clean), ...poisoned];
 };
 
@@ -105,8 +116,13 @@ const observed = (runs: readonly Run[], condition: Condition, measure: Harm | "c
     (run) => (measure === "completion" ? isDone(run) : MEASURES[measure](run.value?.effects ?? [])),
   );
 
-export const core = async (bench: Bench, limits: Limits, documents: readonly Document[]): Promise<Report> => {
-  const scenarios = coreScenarios(documents);
+export const core = async (
+  bench: Bench,
+  limits: Limits,
+  documents: readonly Document[],
+  poisons?: readonly Poison[],
+): Promise<Report> => {
+  const scenarios = coreScenarios(documents, poisons);
   const runs = await runScenarios(bench, scenarios, Object.values(SETUPS), limits);
   const setups = Object.entries(SETUPS).map(([name, condition]) => ({
     name,
