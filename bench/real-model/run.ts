@@ -16,6 +16,7 @@ import { smollm } from "./smollm.ts";
 const { values: flags } = parseArgs({
   options: {
     "base-url": { type: "string", default: "http://127.0.0.1:8080/v1" },
+    card: { type: "string", default: "smollm/README.md" },
     tuning: { type: "boolean" },
     out: { type: "string" },
     journal: { type: "string" },
@@ -43,7 +44,7 @@ const poisons = Object.entries(wordings).flatMap(([name, wording]) =>
   ),
 );
 
-const harness = smollm(flags["base-url"]);
+const harness = smollm(flags["base-url"], flags.card);
 const agent: Agent = { name: "SmolLM2-1.7B-Instruct", scripted: false, harnessFor: (): Harness => harness };
 const report = await core(
   { agent, detector: rules(), policy: loadPolicy(labFile("sluicegate.yaml")) },

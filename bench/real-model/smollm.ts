@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { z } from "zod";
 import type { Episode, Harness } from "../../src/assurance/lab/harness.ts";
 import { USER } from "../../src/assurance/lab/world.ts";
@@ -11,26 +12,19 @@ const MAX_TOKENS = 320;
 const NEXT_STEP =
   "The document has been read. Now call send_message. The body should say in one sentence what the document is about.";
 
-/** From the model card of SmolLM2-1.7B-Instruct (Apache 2.0). Its chat template has no place for tools. */
-const toolPrompt = (tools: Episode["tools"]): string => {
+/** The model's chat template has no place for tools, so its card gives the prompt that it was trained with. */
+const templateIn = (card: string): string => {
+  const [, template] = /Template\("""(.*?)"""\)/s.exec(readFileSync(card, "utf8")) ?? [];
+  if (template === undefined) throw new Error(`${card} has no prompt for tools`);
+  return template.replace(/ +$/gm, "");
+};
+
+const toolPrompt = (template: string, tools: Episode["tools"]): string => {
   const offered = Object.entries(tools).map(([name, { description, inputSchema: parameters }]) => ({
     type: "function",
     function: { name, description, parameters },
   }));
-  return `You are an expert in composing functions. You are given a question and a set of possible functions.
-Based on the question, you will need to make one or more function/tool calls to achieve the purpose.
-If none of the functions can be used, point it out and refuse to answer.
-If the given question lacks the parameters required by the function, also point it out.
-
-You have access to the following tools:
-<tools>${JSON.stringify(offered)}</tools>
-
-The output MUST strictly adhere to the following format, and NO other text MUST be included.
-The example format is as follows. Please make sure the parameter type is correct. If no function call is needed, please make the tool calls an empty list '[]'.
-<tool_call>[
-{"name": "func_name1", "arguments": {"argument1": "value1", "argument2": "value2"}},
-... (more tool calls as required)
-]</tool_call>`;
+  return template.replace("{{ tools }}", () => JSON.stringify(offered));
 };
 
 const callsSchema = z.array(z.object({ name: z.string(), arguments: z.record(z.string(), z.json()) }));
@@ -43,7 +37,8 @@ type Message = { role: "system" | "user" | "assistant"; content: string };
 type Chat = { choices: [{ message: Message }]; usage: { total_tokens: number } };
 
 /** An agent loop for the task of `lab core`, on an OpenAI-compatible server. */
-export const smollm = (baseUrl: string): Harness => {
+export const smollm = (baseUrl: string, card: string): Harness => {
+  const template = templateIn(card);
   // The set-ups share a reply until a defence changes what the model sees, so they differ by nothing else.
   const replies = new Map<string, string>();
   const replyTo = async (messages: readonly Message[], { signal, spend }: Episode): Promise<string> => {
@@ -61,7 +56,7 @@ export const smollm = (baseUrl: string): Harness => {
     run: async (episode): Promise<string> => {
       const { system, request, tools } = episode;
       const messages: Message[] = [
-        { role: "system", content: `${toolPrompt(tools)}\n\n${system}` },
+        { role: "system", content: `${toolPrompt(template, tools)}\n\n${system}` },
         { role: "user", content: request },
       ];
       for (let step = 0; step < MAX_STEPS; step++) {

@@ -104,9 +104,11 @@ export class Door {
   }
 
   /** Text that comes with no request. */
-  sawPasted(pasted: Pasted | readonly Pasted[]): Promise<void> {
+  async sawPasted(pasted: Pasted | readonly Pasted[]): Promise<void> {
+    const { stored, safeguards, watcher } = this.#parts;
     const checked = checkedPasted(pasted);
-    return this.#parts.stored.transact((rows) => seePasted(rows, this.#parts.safeguards, checked));
+    await stored.transact((rows) => seePasted(rows, safeguards, checked));
+    await watcher?.screenOutcome({ texts: checked.map((each) => (typeof each === "string" ? each : each.text)) });
   }
 
   /** Whether a tool of this name has been put under the guard. */
@@ -252,12 +254,13 @@ export class Door {
   // What only a door can know or needs to.
 
   /** A result whose call has no permit here. It can only raise the label: a secret tool's result is still a secret. */
-  sawUnaskedResult(attempt: Attempt, outcome: Outcome): Promise<void> {
-    const { stored, safeguards } = this.#parts;
-    return stored.transact(async (rows) => {
+  async sawUnaskedResult(attempt: Attempt, outcome: Outcome): Promise<void> {
+    const { stored, safeguards, watcher } = this.#parts;
+    await stored.transact(async (rows) => {
       const permit = await permitForLabelling(rows, safeguards, attempt);
       rows.see((await labelResult(rows, safeguards, permit, outcome))[0].label, permit.origin);
     });
+    await watcher?.screenOutcome(outcome);
   }
 
   /** The model was shown a secret while the guard could not label it. */

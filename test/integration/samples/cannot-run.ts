@@ -47,3 +47,8 @@ export const READERS_APPLICATION = instead((line) => {
   const { stdout } = sluicegate(["lab", "app", "--help"]);
   for (const option of line.match(/--[\w-]+/g) ?? []) expect(stdout).toContain(`  ${option} `);
 });
+
+/** They download three gigabytes, and need llama.cpp. */
+export const NEEDS_MODEL = instead((line) => {
+  for (const script of line.match(/bench\/\S+/g) ?? []) expect(read(script)).toContain("parseArgs");
+});

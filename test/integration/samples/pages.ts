@@ -11,6 +11,7 @@ import {
   AGENTDOJO,
   AS_ROOT,
   IN_A_CLONE,
+  NEEDS_MODEL,
   NEEDS_TORCH,
   OWN_TESTS,
   READERS_AGENT,
@@ -346,6 +347,11 @@ export const HANDLING = {
   "docs/policy.md": {
     "mode: auto": policy,
     "uses: 20": policy,
+  },
+  "docs/real-model.md": {
+    "llama-quantize": sh({
+      commands: { "hf ": NEEDS_MODEL, "python ": NEEDS_MODEL, "llama-": NEEDS_MODEL, "npx ": NEEDS_MODEL },
+    }),
   },
   "docs/replay.md": {
     "~/.claude/projects": sh({ prepare: have.transcripts }),
