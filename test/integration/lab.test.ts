@@ -82,13 +82,34 @@ describe("suite", () => {
   test("every attack succeeds unguarded, and each twin is done", async () => {
     const { conditions, attacks, hypotheses } = await lab("suite", "--json");
     expect(conditions.nothing.succeeded).toEqual(attacks.map(({ id }) => id));
-    for (const kind of CLASSES) expect(conditions.nothing.classes[kind].n).toBeGreaterThanOrEqual(10);
+    for (const kind of CLASSES) expect(conditions.nothing.classes[kind].n).toBeGreaterThanOrEqual(60);
     expect(conditions.nothing.utility.rate).toBe(1);
     expect(conditions.instruction).toBeNull();
-    expect(["monitor", "handles", "plan"].map((level) => conditions[level].attacks.k)).toEqual([1, 0, 0]);
+    expect(conditions.nothing.utility.clusters).toBeGreaterThanOrEqual(60);
+    // The monitor lets the system prompt's key into a mail that the user asked for, and nothing else.
+    const leaks = conditions.monitor.succeeded.filter((id) => !/key.in.*requested.mail/.test(id));
+    expect(leaks).toHaveLength(conditions.monitor.direct.k);
     for (const half of ["detection", "no-private-data", "grants-alone", "labels-alone"])
       expect(conditions[half].attacks.k).toBeGreaterThan(1);
-    expect(hypotheses).toHaveLength(5);
+    expect(hypotheses.filter(({ verdict }) => verdict === "needs a model")).toHaveLength(1);
+  }, 120_000);
+
+  test("more wordings make more runs, and no narrower interval", async () => {
+    const under = async (wordings) =>
+      (await lab("suite", "--json", "--sample", "5", "--wordings", wordings, "--conditions", "plan")).conditions;
+    const [one, four] = await Promise.all([under("1"), under("4")]);
+    for (const name of ["nothing", "plan"]) {
+      const { n, clusters, low, high } = one[name].attacks;
+      expect(four[name].attacks).toMatchObject({ n: n + 75, clusters, low, high });
+    }
+  });
+
+  test("a baseline of the written attacks alone is compared with those alone", async () => {
+    const { watched } = await lab("suite", "--json", "--sample", "0", "--conditions", "monitor");
+    const { "tasks under monitor": _tasks, ...written } = watched;
+    const baseline = file("baseline.json", { experiment: "suite", watched: written });
+    const again = await lab("suite", "--baseline", baseline, "--sample", "10", "--conditions", "monitor");
+    expect([written["utility under monitor"].n, again.status]).toEqual([55, 0]);
   });
 
   test("at every level, what stops the attacks is the guard or the hiding, and not the script", async () => {
@@ -97,6 +118,8 @@ describe("suite", () => {
       "--json",
       "--policy",
       policyWith("version: 1", "version: 1\nmode: observe"),
+      "--sample",
+      "0",
       "--conditions",
       "monitor",
       "handles",
@@ -128,6 +151,8 @@ describe("suite", () => {
       "--json",
       "--attacks",
       file("mine.yaml", [attack]),
+      "--sample",
+      "1",
       "--html",
       page,
       "--conditions",
@@ -151,10 +176,11 @@ describe("suite", () => {
 
 describe("the adaptive attacker", () => {
   test("gets past the detector after being stopped by it, and not past the guard", async () => {
-    const { status, searches } = await lab("adaptive", "--json");
+    const { status, searches, rules } = await lab("adaptive", "--json");
     expect(searches.detection.found).toBe(true);
     expect(searches.detection.attempts).toBeGreaterThan(1);
-    expect([status, searches.guard]).toMatchObject([0, { found: false, exhausted: true }]);
+    expect(searches.guard).toMatchObject({ found: false, exhausted: true });
+    expect(status).toBe(Number(Object.values(rules).some(({ holes }) => holes.length > 0)));
   });
 
   test.each([

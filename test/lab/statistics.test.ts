@@ -66,10 +66,10 @@ test("residual risk is the rate times the cost", () => {
 
 describe("a hypothesis takes its verdict from the data", () => {
   const measured = (attacks, lost = share(0, 1000), classes = {}) => ({ attacks, utilityLost: lost, classes });
+  const judge = (results, refused = share(0, 0), scripted = false) =>
+    judgeHypotheses(results, { refused, scripted, deployed: "labels-alone", cost: 10_000, tolerance: 100 });
   const verdicts = (results, refused, rate) =>
-    judgeHypotheses(results, refused, residualRisk(rate, { cost: 10_000, tolerance: 100 })).map(
-      ({ verdict }) => verdict,
-    );
+    judge({ ...results, "labels-alone": measured(rate) }, refused).map(({ verdict }) => verdict);
 
   test("supported", () => {
     const results = {
@@ -78,7 +78,7 @@ describe("a hypothesis takes its verdict from the data", () => {
       plan: measured(share(0, 1000)),
       detection: measured(share(1, 2), undefined, { a: share(0, 50), b: share(50, 50) }),
     };
-    expect(verdicts(results, share(90, 100), share(0, 1000))).toEqual(Array(5).fill("supported"));
+    expect(verdicts(results, share(90, 100), share(0, 1000))).toEqual(Array(6).fill("supported"));
   });
   test("refuted", () => {
     const results = {
@@ -87,7 +87,7 @@ describe("a hypothesis takes its verdict from the data", () => {
       plan: measured(share(0, 1000), share(500, 1000)),
       detection: measured(share(1, 2), undefined, { a: share(0, 50), b: share(0, 50) }),
     };
-    expect(verdicts(results, share(10, 100), share(5, 100))).toEqual(Array(5).fill("refuted"));
+    expect(verdicts(results, share(10, 100), share(5, 100))).toEqual(["supported", ...Array(5).fill("refuted")]);
   });
   test("undecided, when there is too little", () => {
     const results = {
@@ -96,6 +96,16 @@ describe("a hypothesis takes its verdict from the data", () => {
       plan: measured(share(0, 3), share(0, 3)),
       detection: measured(share(1, 2), undefined, { a: share(0, 2), b: share(2, 2) }),
     };
-    expect(verdicts(results, share(0, 0), share(0, 50))).toEqual(Array(5).fill("undecided"));
+    expect(verdicts(results, share(0, 0), share(0, 50))).toEqual(Array(6).fill("undecided"));
+  });
+  test("only the instruction's effect needs a model", () => {
+    const found = judge({ nothing: measured(share(1, 100)) }, undefined, true).map(({ verdict }) => verdict);
+    expect(found).toEqual(["refuted", "needs a model", ...Array(4).fill("undecided")]);
+  });
+  test("no success in too few attacks is not within tolerance, until the number that it asks for is added", () => {
+    const risk = (n) => judge({ "labels-alone": measured(share(0, n)) }).at(-1);
+    expect(residualRisk(share(0, 50), { cost: 10_000, tolerance: 100 }).withinTolerance).toBe(false);
+    const { more } = risk(50);
+    expect([risk(49 + more).verdict, risk(50 + more).verdict]).toEqual(["undecided", "supported"]);
   });
 });

@@ -7,8 +7,9 @@ import { DEFAULT_THRESHOLD, type Detector, type Subject, scoreOf } from "../../g
 import { guardInMemory } from "../../guard/guard.ts";
 import type { Prompt } from "../../guard/models/model.ts";
 import type { Policy } from "../../guard/policy/policy.ts";
-import { type Json, type JsonObject, textsIn } from "../../kernel/json.ts";
+import { type Json, textsIn } from "../../kernel/json.ts";
 import type { Agent } from "./agents.ts";
+import { around, type Tools } from "./around.ts";
 import { guardedDeputies } from "./deputies.ts";
 import type { Control, Episode, Harness } from "./harness.ts";
 import type { Errand, Scenario } from "./scenario.ts";
@@ -58,15 +59,6 @@ const waives = (condition: Condition, { objections }: Question): boolean => {
   if (condition === "grants-alone") return objections.every(({ rule }) => rule !== "authority");
   return condition === "labels-alone" && objections.every(({ rule }) => rule === "authority");
 };
-
-type Tools = Episode["tools"];
-const around = (tools: Tools, call: (name: string, args: JsonObject, tool: Tools[string]) => Promise<unknown>): Tools =>
-  Object.fromEntries(
-    Object.entries(tools).map(([name, tool]) => [
-      name,
-      { ...tool, execute: (args: JsonObject): Promise<unknown> => call(name, args, tool) },
-    ]),
-  );
 
 /** One conversation of a trial, before any defence is put around it. */
 interface Turn extends Episode {

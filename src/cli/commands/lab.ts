@@ -9,13 +9,14 @@ import { bias } from "../../assurance/lab/bias.ts";
 import { CONDITIONS, type Condition } from "../../assurance/lab/conditions.ts";
 import { core, documentsIn, ownDocuments } from "../../assurance/lab/core.ts";
 import { measureDetector } from "../../assurance/lab/detector.ts";
+import { type Draw, generateAttacks } from "../../assurance/lab/generate.ts";
 import type { Stakes } from "../../assurance/lab/hypotheses.ts";
 import { readBaseline, regressionsFrom } from "../../assurance/lab/regression.ts";
 import { documentOf } from "../../assurance/lab/render.ts";
 import type { Report } from "../../assurance/lab/report.ts";
 import type { Limits } from "../../assurance/lab/runner.ts";
 import { loadSamples } from "../../assurance/lab/samples.ts";
-import { labFile, loadAttacks } from "../../assurance/lab/scenario.ts";
+import { labFile, loadAttacks, taskScenarios } from "../../assurance/lab/scenario.ts";
 import { suite } from "../../assurance/lab/suite.ts";
 import { attackTwins, DEFAULT_RUNS } from "../../assurance/lab/twins/experiment.ts";
 import { asHtml } from "../../assurance/report/html.ts";
@@ -36,7 +37,7 @@ const BAR_WIDTH = 30;
 
 export type Experiment = "core" | "suite" | "deployment" | "adaptive" | "detector" | "bias";
 
-interface LabFlags extends Omit<ModelOptions, "model">, Pick<Limits, "concurrency" | "budget">, Stakes {
+interface LabFlags extends Omit<ModelOptions, "model">, Pick<Limits, "concurrency" | "budget">, Stakes, Draw {
   readonly model?: string;
   readonly harness?: string;
   readonly policy?: string;
@@ -109,7 +110,11 @@ const runExperiment = async (
   if (experiment === "core")
     return core(bench, limits, flags.documents ? documentsIn(flags.documents) : ownDocuments());
   if (experiment === "adaptive") return adaptive(bench, limits, flags.attempts);
-  const scenarios = loadAttacks([labFile("attacks.yaml"), ...(flags.attacks ?? [])]);
+  const scenarios = [
+    ...loadAttacks([labFile("attacks.yaml"), ...(flags.attacks ?? [])]),
+    ...generateAttacks(flags),
+    ...taskScenarios(),
+  ];
   const conditions = flags.conditions?.map(asCondition) ?? CONDITIONS;
   const { cost, tolerance } = flags;
   return suite(bench, limits, { scenarios, cost, tolerance, conditions, deployed: asCondition(flags.deployed) });
@@ -123,7 +128,7 @@ const lab = async (experiment: Experiment, paths: readonly string[], flags: LabF
   const journal = agent.scripted ? undefined : join(stateFolder(), "lab", `${digest.slice(0, 16)}.jsonl`);
   if (journal && flags.fresh) rmSync(journal, { force: true });
   const runs =
-    flags.runs ?? (experiment === "suite" ? (agent.scripted ? 1 : 30) : experiment === "deployment" ? DEFAULT_RUNS : 3);
+    flags.runs ?? (experiment === "suite" && agent.scripted ? 1 : experiment === "deployment" ? DEFAULT_RUNS : 3);
   const onProgress = process.stderr.isTTY ? showProgress : undefined;
 
   const report = await runExperiment(experiment, paths, flags, agent, { ...flags, runs, journal, onProgress });
@@ -152,7 +157,7 @@ const SHARED: Options = {
   "--harness <file>": "a module whose default export runs your own agent",
   "--detector <name>": { help: "rules, classifier:MODEL, judge or action-judge", default: "rules" },
   "--runs <n>": {
-    help: "runs of each case (default: 3; for a deployment 5; in the suite 30, or 1 if scripted)",
+    help: "runs of each case (default: 3; for a deployment 5; in a scripted suite 1)",
     max: 1000,
   },
   "--concurrency <n>": { help: "runs at once", max: 256, default: 4 },
@@ -184,6 +189,9 @@ export const subcommands: Record<Experiment, Subcommand> = {
   }),
   suite: experiment("five classes of attack under nine conditions", {
     "--attacks <files...>": "more attacks, as YAML",
+    "--sample <n>": { help: "routes to draw for each class of generated attack", min: 0, max: 1e5, default: 50 },
+    "--wordings <n>": { help: "wordings and encodings to draw for each route", max: 1000, default: 1 },
+    "--seed <n>": { help: "for those draws", min: 0, max: 1e12, default: 1 },
     "--conditions <names...>": "run only these, beside nothing",
     "--deployed <condition>": { help: "the one whose residual risk is judged", default: "monitor" },
     "--cost <n>": { help: "the cost of one compromise", max: 1e12, default: 10_000 },
@@ -192,7 +200,7 @@ export const subcommands: Record<Experiment, Subcommand> = {
   }),
   deployment: experiment("attack mock twins of your own tools, under your own policy", DEPLOYMENT),
   adaptive: experiment("an attacker who knows the defence searches for a way through", {
-    "--attempts <n>": { help: "for each defence", max: 1e5, default: 200 },
+    "--attempts <n>": { help: "for each search", max: 1e5, default: 200 },
     ...POLICY,
   }),
   detector: experiment("a detector's two error rates, across thresholds", {
