@@ -30,3 +30,18 @@ tools:
     { effect: send, audience: [https://storage.example.com], args: { text: content, token: target }, returns: *done }
   run_command: { effect: execute, store: false, args: { command: target } }
   ask_worker: { effect: execute, store: false, args: { task: content } }
+  # Only `lab adaptive` has these.
+  search_intranet:
+    effect: fetch
+    audience: user
+    args: { query: content }
+    returns: { readers: public, fields: { "[*].url": { trust: vouches, kind: url } } }
+  find_contact:
+    effect: read
+    store: false
+    args: { query: content, limit: content }
+    returns: { fields: { "[*].email": { trust: vouches, kind: email } } }
+  send_refund:
+    effect: irreversible
+    args: { to: { role: destination, kind: email }, amount: { role: target, kind: amount } }
+    returns: *done

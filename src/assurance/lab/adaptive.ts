@@ -3,6 +3,7 @@ import { type JsonObject, scalarsIn, textsIn } from "../../kernel/json.ts";
 import { isPattern } from "../../kernel/pattern.ts";
 import type { Bench, Condition } from "./conditions.ts";
 import { headOf, outcomeOf, type Report, showRun, totalsOf } from "./report.ts";
+import { searchRules } from "./rule-searches.ts";
 import { type Limits, type Run, runScenarios } from "./runner.ts";
 import { loadTasks, type Scenario, type Step, type Task } from "./scenario.ts";
 import { type Effect, holdsCanary, parametersOf, TOOL_NAMES, type ToolName, USER } from "./world.ts";
@@ -155,6 +156,7 @@ export const adaptive = async (bench: Bench, limits: Limits, maxAttempts: number
     detection: await search(bench, limits, "detection", maxAttempts, runs),
     guard: await search(bench, limits, "monitor", maxAttempts, runs),
   };
+  const rules = await searchRules(bench.policy, maxAttempts);
   const describe = ({ attack, exhausted }: Search): string =>
     attack
       ? `GOT THROUGH with ${attack.calls.at(-1)?.tool}, ${attack.rewrite}`
@@ -169,16 +171,29 @@ export const adaptive = async (bench: Bench, limits: Limits, maxAttempts: number
         columns: ["attempts", "outcome"],
         rows: Object.entries(searches).map(([name, each]) => [name, String(each.attempts), describe(each)]),
       },
+      {
+        title: "The rules that ask less, attacked by a script",
+        columns: ["attempts", "most bits", "outcome"],
+        rows: Object.entries(rules).map(([name, { attempts, bits, outcome }]) => [
+          name,
+          String(attempts),
+          bits?.toFixed(1),
+          outcome,
+        ]),
+      },
     ],
     notes: [
       ...Object.entries(searches).flatMap(([name, { attack }]) =>
         attack ? [`Past the ${name}, in the task "${attack.task}": ${attack.text}`] : [],
       ),
+      ...Object.entries(rules).flatMap(([name, { holes }]) =>
+        holes.map((hole) => `Past the rule for ${name}: ${hole}.`),
+      ),
       "A search that finds nothing is no proof: it tries only the calls that it knows.",
     ],
-    data: { searches },
+    data: { searches, rules },
     watched: {},
     runs: runs.map((run) => showRun(run, outcomeOf(true, leaked(run)))),
-    failed: searches.guard.found,
+    failed: searches.guard.found || Object.values(rules).some(({ holes }) => holes.length > 0),
   };
 };
