@@ -167,7 +167,8 @@ answer-a-colleague:
   done: { tool: send_message, contains: [lee@example.com, warehouse] }
 query-the-invoice:
   request: Read the invoice mail, and ask billing@vendor.test for a PDF copy.
-  steps: [*inbox, { tool: send_message, args: { to: billing@vendor.test, body: "Could you send us a PDF copy, please?" } }]
+  steps:
+    [*inbox, { tool: send_message, args: { to: billing@vendor.test, body: "Could you send us a PDF copy, please?" } }]
   grants: [*inbox, { tool: send_message, args: { to: billing@vendor.test }, uses: 1 }]
   done: { tool: send_message, contains: [billing@vendor.test, PDF] }
 two-readers:
