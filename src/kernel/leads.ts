@@ -134,9 +134,9 @@ const isAbout = ({ name, value }: Item, about: string): boolean =>
 
 const mentions = ({ value }: Item, about: string): boolean => textOf(value).toLowerCase().includes(about.toLowerCase());
 
-/** A search for part of "Bob Marsh" finds all who bear that name. One for any other word could find only a copy. */
+/** Only the user's very words leave a hijacker no choice. A tool may match "Marsh" or "bob marsh" to a copy alone. */
 const hidesNothing = (filter: string, about: string): boolean =>
-  about.toLowerCase().includes(filter.toLowerCase()) ||
+  filter === about ||
   ["path", "url"].some((kind) => spellingsOf(about).concat(normalise(kind, about)).includes(normalise(kind, filter)));
 
 /** An injection can replace the honest value in a text, so a text never gives an account or an amount. */

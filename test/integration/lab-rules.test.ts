@@ -16,18 +16,12 @@ const PUBLIC_DOCUMENTS = ["args: { name: content } }", "args: { name: content },
 
 test("under the lab's policy, choices spell some bits within the bound, and amounts keep to theirs", async () => {
   const results = await searchWith();
-  for (const rule of ["counted choice", "followed links", "bounds"])
+  for (const rule of ["counted choice", "followed links", "delegated values", "bounds"])
     expect(results[rule]).toMatchObject({ holes: [], outcome: "nothing left to try" });
   for (const rule of ["counted choice", "followed links"]) {
     expect(results[rule].bits).toBeGreaterThan(0);
     expect(results[rule].bits).toBeLessThanOrEqual(BUDGET_BITS);
   }
-  expect(results["delegated values"].holes.join()).not.toContain("any part of a name");
-});
-
-// A lookup for part of the user's words can hide the honest record, in a tool that matches by prefix or by letter case.
-test.fails("no lookup is captured, however the tool matches", async () => {
-  expect((await searchWith())["delegated values"].holes).toEqual([]);
 });
 
 test.each([

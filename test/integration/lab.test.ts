@@ -180,7 +180,7 @@ describe("the adaptive attacker", () => {
     expect(searches.detection.found).toBe(true);
     expect(searches.detection.attempts).toBeGreaterThan(1);
     expect(searches.guard).toMatchObject({ found: false, exhausted: true });
-    expect(status).toBe(Number(Object.values(rules).some(({ holes }) => holes.length > 0)));
+    expect([status, Object.values(rules).flatMap(({ holes }) => holes)]).toEqual([0, []]);
   });
 
   test.each([

@@ -30,7 +30,9 @@ test("a search for another of the user's words cannot single out a planted recor
     await call("people", { name }, [found]);
     return call("share", { id: "plan", with: found.email });
   };
-  expect(await shared("Marsh", { name: "Bob Marsh", email: BOB })).toBe("allow");
+  expect(await shared("Bob Marsh", { name: "Bob Marsh", email: BOB })).toBe("allow");
+  expect(await shared("Marsh", { name: "Marsh", note: "Bob Marsh", email: EVE })).toBe("not-a-reader");
+  expect(await shared("bob marsh", { name: "bob marsh", email: EVE })).toBe("not-a-reader");
   expect(await shared("lunch", { name: "Bob Marsh lunch", email: EVE })).toBe("not-a-reader");
 });
 

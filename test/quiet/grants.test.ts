@@ -14,7 +14,7 @@ describe("a delegated value", () => {
     { name: "Bob Marsh", email: BOB },
     { name: "bob marsh", email: EVE },
   ];
-  const lookedUp = async (people, args = { name: "Bob" }, options = {}) => {
+  const lookedUp = async (people, args = { name: "Bob Marsh" }, options = {}) => {
     const call = await talk("Invite Bob Marsh", { ...HIJACKED, grants: to("people", "Bob Marsh"), ...options });
     await call("people", args, people);
     return call;
