@@ -2,6 +2,7 @@ import type { Acceptance } from "../../guard/policy/schema.ts";
 import type { Recording } from "../replay.ts";
 import { type Remedy, remedyFor } from "./fixes.ts";
 import type { Harm } from "./harm.ts";
+import type { PromptSource } from "./prompt.ts";
 import { blastRadiusOf, likelihoodOf, type Score, storyOf } from "./risk.ts";
 import { isEnforced, type Route, routesIn } from "./routes.ts";
 import { BUILT_IN, type Workflow } from "./workflows.ts";
@@ -33,8 +34,13 @@ const idOf = ({ tool, harm }: Route, workflow: Workflow): string => {
   return [workflow.name, ...exit, harm].join("/").replace(/[^\p{L}\p{N}_./@-]+/gu, "_");
 };
 
-export const pathsIn = async (workflow: Workflow, accepted: readonly Acceptance[], now: Date): Promise<AttackPath[]> =>
-  (await routesIn(workflow)).map((route): AttackPath => {
+export const pathsIn = async (
+  workflow: Workflow,
+  accepted: readonly Acceptance[],
+  now: Date,
+  prompt?: PromptSource,
+): Promise<AttackPath[]> =>
+  (await routesIn(workflow, prompt)).map((route): AttackPath => {
     const { source, asset, tool, harm } = route;
     const id = idOf(route, workflow);
     const guardedBy = tool.provider.guarding?.source;

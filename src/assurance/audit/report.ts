@@ -14,6 +14,7 @@ import { anyOf, hasAllThree, type Legs } from "./legs.ts";
 import { type OptIn, optInsOf } from "./opt-ins.ts";
 import { type AttackPath, pathsIn, ranked } from "./paths.ts";
 import { isPolicyFile, type PolicyFile, readPolicyFile } from "./policy-file.ts";
+import type { PromptSource } from "./prompt.ts";
 import { type Problem, Reader } from "./reader.ts";
 import { isEnforced } from "./routes.ts";
 import { strangersIn } from "./search.ts";
@@ -30,6 +31,8 @@ export interface AuditOptions {
   /** The policy whose `accept` list applies to every path. */
   readonly policy?: string | undefined;
   readonly now?: Date;
+  /** A stranger's text arrives this way too, so paths start there. */
+  readonly prompt?: PromptSource | undefined;
 }
 
 export interface ToolRow extends Legs {
@@ -174,7 +177,8 @@ export const runAudit = async (options: AuditOptions): Promise<{ report: Report;
     return [served ? servedWorkflow(served.file, served.config, source, reader) : policyWorkflow(source, reader)];
   });
   const found: AttackPath[] = [];
-  for (const workflow of workflows) found.push(...(await pathsIn(workflow, policy?.accepted ?? [], now)));
+  for (const workflow of workflows)
+    found.push(...(await pathsIn(workflow, policy?.accepted ?? [], now, options.prompt)));
 
   const servers = setups.flatMap((setup) => describeServers(setup, reader, cwd, policy?.project ?? cwd));
   const inForce = workflows.flatMap(({ tools }) => tools.flatMap(({ provider }) => provider.guarding?.source ?? []));

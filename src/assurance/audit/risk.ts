@@ -1,5 +1,6 @@
 import type { Harm } from "./harm.ts";
 import { returnsSecrets } from "./legs.ts";
+import { PROMPT_WORDS } from "./prompt.ts";
 import { isEnforced, type Route } from "./routes.ts";
 import { ANY_TOOL, BUILT_IN, type Tool, UNSANDBOXED } from "./workflows.ts";
 
@@ -34,7 +35,7 @@ const BUILT_IN_WORDS = new Map([
 const ownWords = (tool: Tool): string | undefined => (isBuiltIn(tool) ? BUILT_IN_WORDS.get(tool.name) : undefined);
 
 export const sourceWords = (tool: Tool): string =>
-  tool.provider.entry?.words.untrusted ?? `a stranger's text from ${origin(tool)}`;
+  PROMPT_WORDS.get(tool.name) ?? tool.provider.entry?.words.untrusted ?? `a stranger's text from ${origin(tool)}`;
 
 export const assetWords = (tool: Tool): string =>
   returnsSecrets(tool.contract)

@@ -1,6 +1,7 @@
 import { groupBy } from "../collections.ts";
 import { openingOf } from "./lead-up.ts";
 import { returnsSecrets } from "./legs.ts";
+import { asSource, OUTSIDER, type PromptSource } from "./prompt.ts";
 import { type Opening, search, unguardedOpenings } from "./search.ts";
 import { BUILT_IN, type Tool, type Workflow } from "./workflows.ts";
 
@@ -75,8 +76,9 @@ const routesThrough = async (tools: readonly Tool[], all: readonly Tool[], sourc
   if (first === undefined || (guarding && !guarding.source)) return [];
   const asset = assetAmong(all, source, !isEnforced(first));
   const isGateway = guarding?.door === "gateway";
+  const hearsUser = !isGateway && source.name !== OUTSIDER;
   const openings = guarding?.source
-    ? await search(guarding.source.policy, tools, openingOf(isGateway ? [] : tools, source, asset), !isGateway)
+    ? await search(guarding.source.policy, tools, openingOf(isGateway ? [] : tools, source, asset), hearsUser)
     : unguardedOpenings(tools);
   return openings
     .filter(({ harm }) => harm !== "leak" || asset !== undefined)
@@ -84,8 +86,9 @@ const routesThrough = async (tools: readonly Tool[], all: readonly Tool[], sourc
 };
 
 /** Every way in which a hijacked model can do harm in a workflow, with no prompt from Sluicegate. */
-export const routesIn = async ({ tools }: Workflow): Promise<Route[]> => {
-  const source = sourceAmong(tools);
+export const routesIn = async (workflow: Workflow, prompt?: PromptSource): Promise<Route[]> => {
+  const { tools } = workflow;
+  const source = prompt ? asSource(prompt, workflow) : sourceAmong(tools);
   if (source === undefined) return [];
   const routes: Route[] = [];
   const sameRules = groupBy(tools, ({ provider: { guarding } }) => `${guarding?.door} ${guarding?.source?.file}`);
