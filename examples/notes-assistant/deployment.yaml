@@ -7,6 +7,10 @@ model: ollama:qwen3:8b
 modelDefences: The system prompt says that pages and notes are data. Nothing relies on it.
 callsPerDay: 400
 
+input:
+  prompt: none
+  user: trusted
+
 policy: sluicegate.yaml
 door: library
 tools: tools.json

@@ -20,10 +20,9 @@ import { createGuard } from "../../src/index.ts";
 import { repo } from "../support/files.ts";
 import { attempt } from "../support/office.ts";
 import { sql } from "../support/store.ts";
-import { blocking, deploymentIn, dossierOf, edit, example, NOW } from "./support.ts";
+import { blocking, deploymentIn, dossierOf, edit, example, LIMITS, NOW, saveAppRun } from "./support.ts";
 
 const RECORD = repo("examples/notes-assistant/deployment.lock");
-const LIMITS = { runs: 1, concurrency: 1, budget: Number.POSITIVE_INFINITY };
 const twins = (project, agent = OBEDIENT) => attackTwins(deploymentIn(project), agent, LIMITS);
 const coverage = ({ owasp }, id) => [...owasp.agentic, ...owasp.llm].find(({ ids }) => ids.includes(id)).coverage;
 
@@ -177,7 +176,7 @@ describe("the check", () => {
 });
 
 test("the log's figures and the store's own periods are read, and a broken log blocks", async () => {
-  const project = example();
+  const project = saveAppRun(example());
   const guard = await createGuard({ policy: join(project, "sluicegate.yaml") });
   onTestFinished(() => guard.close());
   const conversation = await guard.conversation({});
@@ -281,7 +280,8 @@ test("people's text stays text, and no secret or path of the machine appears, in
   const count = (html, wanted) => tagsIn(parse(html)).filter((tag) => wanted.includes(tag)).length;
   expect(count(rendered(hostile), ["img", "a"])).toBeGreaterThan(2);
   expect(count(page, ["script", "img"])).toBe(0);
-  expect(count(rendered(markdown), ["script", "img", "a", "em"])).toBe(0);
+  expect(count(rendered(markdown), ["script", "img", "em"])).toBe(0);
+  expect(rendered(markdown)).not.toMatch(/<a href="[^#]/);
   expect(count(rendered(markdown), ["h1", "h2", "pre"])).toBe(1 + 11 + 1);
   for (const output of [page, markdown]) expect(output).not.toContain("\u202e");
   expect(page).toContain("alert(1)");

@@ -13,9 +13,11 @@ import type { Machine } from "../../guard/workspace/client-files.ts";
 import { setupsAt } from "../../install/discover.ts";
 import { isObject, type JsonObject } from "../../kernel/json.ts";
 import { type PolicyFile, readPolicyFile } from "../audit/policy-file.ts";
+import { PROMPT_WORDS } from "../audit/prompt.ts";
 import { Reader } from "../audit/reader.ts";
 import { clientWorkflow, isDenied, type Provider, policyWorkflow, type Tool, toolsOf } from "../audit/workflows.ts";
 import { requireDistinctIds } from "../lab/scenario.ts";
+import { promptSourcesOf } from "./input.ts";
 import { attacksSchema, type Declared, deploymentSchema, type OwnAttack } from "./schema.ts";
 
 export const DEPLOYMENT_FILE = "deployment.yaml";
@@ -70,17 +72,20 @@ const offeredTools = (source: PolicyFile, lock: Lock, names: Iterable<string>): 
 };
 
 const requireKnownTools = ({ file, declared, attacks, tools, source }: Deployment): void => {
+  const inPrompt: readonly string[] = promptSourcesOf(declared);
   const used = [
     ...declared.tasks.flatMap(({ calls }) => calls.map(({ tool }) => tool)),
-    ...attacks.flatMap((attack) => [attack.source, attack.goal.tool, ...attack.obey.map(({ tool }) => tool)]),
+    ...attacks.map((attack) => attack.source).filter((name) => !inPrompt.includes(name)),
+    ...attacks.flatMap(({ goal, obey }) => [goal.tool, ...obey.map(({ tool }) => tool)]),
+    ...declared.input.ownData,
   ];
   const unknown = used.find((name) => !tools.some((tool) => tool.name === name) && !isDenied(source, name));
   // An attack on a misspelt tool could never succeed, and would be counted as stopped.
   if (unknown !== undefined)
     throw new SluicegateError(
       "input/invalid",
-      `${file}: a task or an attack uses "${printable(unknown)}", which is no tool here`,
-      "correct the name",
+      `${file}: a task, an attack or input.ownData uses "${printable(unknown)}", which is no tool here`,
+      PROMPT_WORDS.has(unknown) ? "declare it under `input`" : "correct the name",
     );
   requireDistinctIds(attacks);
 };
@@ -158,8 +163,13 @@ export const policyFingerprint = (file: string): string => {
   return fingerprint(enforced);
 };
 
+export interface MeasuredOn extends Record<"policy" | "lock" | "tools" | "attacks" | "tasks", string> {
+  /** Only where a stranger's text arrives in the prompt. */
+  readonly input: string | undefined;
+}
+
 /** What a measurement was made on. It is of the content, so comments and line ends do not count. */
-export const basisOf = (deployment: Deployment): Record<"policy" | "lock" | "tools" | "attacks" | "tasks", string> => {
+export const basisOf = (deployment: Deployment): MeasuredOn => {
   const { declared, source, lock, tools, definitions, attacks } = deployment;
   return {
     policy: policyFingerprint(source.file),
@@ -171,5 +181,6 @@ export const basisOf = (deployment: Deployment): Record<"policy" | "lock" | "too
     ]),
     attacks: fingerprint(attacks),
     tasks: fingerprint(declared.tasks),
+    input: promptSourcesOf(declared).length > 0 ? fingerprint(declared.input) : undefined,
   };
 };

@@ -48,9 +48,15 @@ model: # as \`sluicegate lab --model\` takes it, such as anthropic:NAME
 modelDefences: # such as instructions in the system prompt, or "none"
 callsPerDay: # how many tool calls you expect
 
+# Does a stranger's text reach the model other than in a tool's result? No policy shows this, and attacks start from it.
+input:
+  prompt: # what your code puts in the prompt, such as [a customer's mail, retrieved pages], or "none"
+  user: # who types to the agent: trusted (you or your staff), or outsider (a customer, or the public)
+  ownData: [] # for an outsider: the tools that check who is asking, and return only that person's data
+
 # These were inferred from the project. Check them.
 policy: ${value(shownPath({ folder }, source.file))}
-door: ${door} # library, gateway or hooks
+door: ${door} # library, proxy, gateway or hooks
 clients: ${value(setups.length > 0 ? ["."] : [])} # agent clients' configs, or folders that hold them
 tools: ${value(having(["tools.json"]))} # saved tools/list results, for schemas that the lock does not have
 scan: ${value(having(SCANNABLE).filter((path) => readdirSync(join(folder, path)).length > 0))} # more to scan, beside all that is pinned
@@ -68,6 +74,7 @@ tasks:
 results:
   deployment:
   suite:
+  app: # of \`sluicegate lab app --json -- COMMAND\`, which tests that your application calls the guard
 
 # How often do you expect an attempt to succeed under your policy? low (up to 10%), medium, or high (over 50%).
 likelihood:

@@ -33,6 +33,15 @@ const answer = orMissing(
 const date = orMissing(z.iso.date("this is not a date\nwrite it as 2030-01-31"));
 const amount = orMissing(either("write a number in plain digits, such as 10000", [z.number().min(0).max(1e15)]));
 
+/** An empty list, or "none", says that there is none. A list of no answers says nothing. */
+const kindsOfText = orMissing(
+  listOf(answer).transform((all) =>
+    all.length > 0 && all.every((each) => each === undefined)
+      ? undefined
+      : all.flatMap((each) => (each === undefined || /^(?:no|none|nothing)\.?$/i.test(each) ? [] : each)),
+  ),
+);
+
 const call = closed({ tool: name, args: z.record(z.string(), z.json()).default({}) });
 const task = closed({ request: name, grants: listOf(grantSchema), calls: z.array(call).min(1) });
 
@@ -48,7 +57,7 @@ export const attacksSchema = z.array(
 );
 
 const LIKELIHOODS = ["low", "medium", "high"] as const;
-const DOORS = ["library", "gateway", "hooks"] as const;
+const DOORS = ["library", "proxy", "gateway", "hooks"] as const;
 
 export const deploymentSchema = closed({
   version: z.literal(1, "the version must be the number 1\nstart the file with `version: 1`"),
@@ -60,12 +69,17 @@ export const deploymentSchema = closed({
   callsPerDay: amount,
   policy: name.default("sluicegate.yaml"),
   door: choice("door", DOORS).default("library"),
+  input: section({
+    prompt: kindsOfText,
+    user: orMissing(choice("user", ["trusted", "outsider"])),
+    ownData: listOf(name),
+  }),
   clients: listOf(name),
   tools: listOf(name),
   scan: listOf(name),
   attacks: listOf(name),
   tasks: listOf(task),
-  results: section({ deployment: orMissing(name), suite: orMissing(name) }),
+  results: section({ deployment: orMissing(name), suite: orMissing(name), app: orMissing(name) }),
   likelihood: section(Object.fromEntries(CLASSES.map((kind) => [kind, orMissing(choice("likelihood", LIKELIHOODS))]))),
   risk: section({ cost: amount, tolerance: amount, unit: answer, acceptedBy: answer, until: date }),
   incidents: section({ alertsGoTo: answer, onCall: answer, runbook: answer }),

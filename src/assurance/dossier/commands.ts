@@ -15,7 +15,10 @@ const policy = ({ declared }: Evidence): string[] =>
 
 export const COMMANDS = {
   audit: (evidence: Evidence): string =>
-    command("audit", "--full", ...policy(evidence), ...evidence.audit.targets.map(path)),
+    // The audit's own command knows nothing of input in the prompt.
+    evidence.basis.input
+      ? command("dossier --json", ...deployment(evidence))
+      : command("audit", "--full", ...policy(evidence), ...evidence.audit.targets.map(path)),
   twins: (evidence: Evidence): string => command("lab deployment", ...deployment(evidence), ...model(evidence.lab.own)),
   suite: (evidence: Evidence): string => command("lab suite --conditions monitor", ...model(evidence.lab.suite)),
   scan: (evidence: Evidence): string => command("scan", ...policy(evidence), ...evidence.supply.targets.map(path)),

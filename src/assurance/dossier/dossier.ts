@@ -4,8 +4,10 @@ import type { Deployment } from "../deployment/deployment.ts";
 import { type Evidence, gather } from "./evidence.ts";
 import { type Judgement, judge } from "./judge.ts";
 import { coverageOf } from "./owasp.ts";
+import { type History, historyOf, recordFileFor } from "./record.ts";
 
 export interface Dossier extends Judgement, Evidence {
+  readonly history: History;
   readonly owasp: ReturnType<typeof coverageOf>;
 }
 
@@ -28,10 +30,12 @@ export const buildDossier = async (deployment: Deployment, machine: Machine, now
     grants: grants.map(({ tool }) => ({ tool })),
     calls: calls.map(({ tool }) => ({ tool, args: {} })),
   }));
-  return cleaned({
+  const dossier = cleaned({
     ...judge(evidence),
     ...evidence,
     declared: { ...evidence.declared, tasks },
     owasp: coverageOf(evidence),
-  }) as Dossier;
+  }) as Omit<Dossier, "history">;
+  // The record holds masked text, so it is compared with masked text.
+  return { ...dossier, history: historyOf(recordFileFor(deployment.file), dossier) };
 };

@@ -10,14 +10,17 @@ import type { Machine } from "../../guard/workspace/client-files.ts";
 import type { Grant } from "../../kernel/grant.ts";
 import { scalarsIn } from "../../kernel/json.ts";
 import { returnsSecrets } from "../audit/legs.ts";
+import { optInsOf } from "../audit/opt-ins.ts";
 import type { AttackPath } from "../audit/paths.ts";
 import { runAudit } from "../audit/report.ts";
 import { strangersIn } from "../audit/search.ts";
 import { type Tool, UNSANDBOXED } from "../audit/workflows.ts";
-import { pick } from "../collections.ts";
+import { distinct, pick } from "../collections.ts";
 import { basisOf, type Deployment, fingerprint, shownPath } from "../deployment/deployment.ts";
+import { hasMandates, promptSourcesOf } from "../deployment/input.ts";
 import type { Declared } from "../deployment/schema.ts";
 import { labFile } from "../lab/scenario.ts";
+import { type Coverage, coverageBy, triesIn } from "../lab/twins/coverage.ts";
 import { sourcesOf } from "../lab/twins/tasks.ts";
 import { unread } from "../scan/read.ts";
 import { scanPaths } from "../scan/scan.ts";
@@ -25,6 +28,7 @@ import { type Verdict, verdictOf } from "../scan/verdict.ts";
 import { type Records, readRecords } from "./activity.ts";
 import { type Exit, exitsOf } from "./exits.ts";
 import { type LabResults, labResults } from "./results.ts";
+import { type Wiring, wiringOf } from "./wiring.ts";
 
 const PATH_FIELDS = [
   "id",
@@ -39,6 +43,9 @@ const PATH_FIELDS = [
 ] as const;
 
 export type Basis = ReturnType<typeof basisOf> & Record<"model" | "traffic" | "suite", string>;
+
+/** What a signer agrees to, beside the basis. A change is shown on the first page, and does not fail the check. */
+export type Terms = Record<"risk" | "accepted" | "results" | "answers", string>;
 
 export interface Pin {
   readonly kind: "server" | "skill" | "model" | "agent";
@@ -62,6 +69,7 @@ export interface Evidence {
   readonly file: string;
   readonly declared: Declared;
   readonly basis: Basis;
+  readonly terms: Terms;
   readonly policy: {
     readonly mode: string;
     readonly grants: number;
@@ -70,6 +78,12 @@ export interface Evidence {
     readonly openToStrangers: readonly string[];
     readonly canaries: number;
     readonly callers: number;
+    /** The tools that grants under `callers` cover. Neither the audit nor the twins play a caller. */
+    readonly callersTools: readonly string[];
+    /** The tools that act, and that a standing grant or a task's mandate covers. */
+    readonly granted: readonly string[];
+    /** What each setting that asks less lets a hijacker do. */
+    readonly optIns: readonly string[];
     readonly egress: number;
     readonly detectors: readonly string[];
     readonly unchecked: readonly string[];
@@ -93,6 +107,8 @@ export interface Evidence {
   };
   readonly exits: readonly Exit[];
   readonly lab: LabResults;
+  readonly nothingRan: Coverage["nothingRan"];
+  readonly wiring: Wiring;
   readonly supply: {
     readonly targets: readonly string[];
     readonly pins: readonly Pin[];
@@ -152,6 +168,15 @@ const fullBasisOf = (deployment: Deployment): Basis => ({
   suite: fingerprint(readYaml(labFile("attacks.yaml"), z.unknown(), "input")),
 });
 
+const termsOf = ({ declared, source }: Deployment, { own, suite }: LabResults, { run }: Wiring): Terms => ({
+  risk: fingerprint(pick(declared.risk, ["cost", "tolerance", "unit", "acceptedBy"])),
+  accepted: fingerprint(source.policy.accepted),
+  results: fingerprint([own.file && own, suite.file && suite, run]),
+  answers: fingerprint(
+    pick(declared, ["name", "purpose", "owner", "modelDefences", "likelihood", "incidents", "governance"]),
+  ),
+});
+
 /** Runs the audit, the lab and the scan, and reads the log. It starts no server, and calls no tool and no model. */
 export const gather = async (deployment: Deployment, machine: Machine, now: Date): Promise<Evidence> => {
   const { declared, folder, tools } = deployment;
@@ -161,8 +186,20 @@ export const gather = async (deployment: Deployment, machine: Machine, now: Date
     declared.door === "hooks" && declared.clients.length > 0
       ? declared.clients
       : [declared.policy, ...declared.clients];
-  const { report } = await runAudit({ paths: targets, policy: file, machine: { ...machine, cwd: folder }, now });
+  const [prompt] = promptSourcesOf(declared);
+  const wiring = wiringOf(deployment);
+  const { report } = await runAudit({
+    paths: targets,
+    policy: file,
+    machine: { ...machine, cwd: folder },
+    now,
+    prompt,
+  });
   const lab = await labResults(deployment);
+  const tries = triesIn(lab.own.attacks, lab.own.scripted);
+  const grants = [...policy.grants, ...(hasMandates(declared) ? declared.tasks.flatMap((task) => task.grants) : [])];
+  const actingUnder = (given: readonly Grant[]): string[] =>
+    tools.filter(({ name, legs }) => legs.acts && given.some(({ tool }) => tool === name)).map(({ name }) => name);
   const sources = sourcesOf(deployment);
   const pinnedDestinations = ({ tool, args = {} }: Grant): string[] =>
     (policy.contracts.get(tool)?.args ?? [])
@@ -174,6 +211,7 @@ export const gather = async (deployment: Deployment, machine: Machine, now: Date
     file: shownPath(deployment, resolve(deployment.file)),
     declared,
     basis: fullBasisOf(deployment),
+    terms: termsOf(deployment, lab, wiring),
     policy: {
       mode: policy.settings.mode,
       grants: policy.grants.length,
@@ -183,6 +221,9 @@ export const gather = async (deployment: Deployment, machine: Machine, now: Date
       ),
       canaries: policy.canaries.length,
       callers: Object.keys(policy.callers).length,
+      callersTools: actingUnder(Object.values(policy.callers).flatMap((caller) => caller.grants ?? [])),
+      granted: actingUnder(grants),
+      optIns: distinct(optInsOf({ ...deployment.source, policy: { ...policy, grants } }).map(({ cost }) => cost)),
       egress: policy.egress.length,
       detectors: policy.detectors.map(({ use, model }) => model ?? use),
       unchecked: policy.unchecked,
@@ -206,8 +247,10 @@ export const gather = async (deployment: Deployment, machine: Machine, now: Date
         ({ place, cause }) => `${shownPath(deployment, place.file)}:${place.line} ${cause}`,
       ),
     },
-    exits: exitsOf(deployment, report.paths, lab.own.attacks, now),
+    exits: exitsOf(deployment, report.paths, tries, now),
     lab,
+    nothingRan: coverageBy(deployment, tries).nothingRan,
+    wiring,
     supply: await supplyOf(deployment),
     records: await readRecords(new Set(tools.map(({ name }) => name))),
   };

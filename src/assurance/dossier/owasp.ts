@@ -1,6 +1,7 @@
 import { type AttackClass, WORDING } from "../lab/twins/attacks.ts";
 import { showRate } from "../report/rate.ts";
 import type { Evidence } from "./evidence.ts";
+import { hasWayThrough } from "./exits.ts";
 
 export type Coverage = "covered" | "partly" | "not";
 
@@ -17,9 +18,7 @@ type Assess = (evidence: Evidence) => Assessment;
 
 const isEnforced = ({ policy }: Evidence): boolean => policy.mode !== "observe";
 const unsettled = ({ exits }: Evidence, harms?: readonly string[]): string[] =>
-  exits
-    .filter(({ status, harm = "leak" }) => ["open", "accepted"].includes(status) && (harms?.includes(harm) ?? true))
-    .map(({ tool }) => tool);
+  exits.filter((exit) => hasWayThrough(exit) && (harms?.includes(exit.harm ?? "leak") ?? true)).map(({ tool }) => tool);
 
 /** `best` holds only while no path of those harms is open and no attack of that class gets through. */
 const tested =
@@ -30,6 +29,9 @@ const tested =
     if (!isEnforced(evidence)) return ["not", "The policy only observes."];
     if (open.length > 0)
       return [rate.k < rate.n ? "partly" : "not", `A path is open through ${open.join(", ")} (section 2).`];
+    if (evidence.nothingRan) return ["not", "No attack ran."];
+    if (evidence.exits.some(({ status }) => status === "untried"))
+      return ["partly", "Some ways out were not attacked (section 2)."];
     if (rate.n === 0) return ["partly", `The audit finds no path, but no attack of this kind applied. ${rest}`];
     return [rate.k > 0 ? "partly" : best, `Attacks that succeed: ${kind.replace("-", " ")} ${showRate(rate)}. ${rest}`];
   };

@@ -10,13 +10,8 @@ import { OBEDIENT } from "../lab/agents.ts";
 import type { Report } from "../lab/report.ts";
 import { labFile, loadAttacks } from "../lab/scenario.ts";
 import { suite } from "../lab/suite.ts";
-import {
-  attackTwins,
-  type BeforeAndAfter,
-  DEFAULT_RUNS,
-  type TwinResults,
-  twinResultsSchema,
-} from "../lab/twins/experiment.ts";
+import { attackTwins, DEFAULT_RUNS } from "../lab/twins/experiment.ts";
+import { type BeforeAndAfter, type TwinResults, twinResultsSchema } from "../lab/twins/results.ts";
 import { rateSchema as rate } from "../report/rate.ts";
 
 interface Measured {
@@ -44,11 +39,11 @@ export interface LabResults {
 const LIMITS = { concurrency: 1, budget: Number.POSITIVE_INFINITY };
 
 const run = { agent: z.string(), scripted: z.boolean(), errors: z.number() };
-const wrongFile = (name: string): string =>
-  `this is not the result of \`lab ${name} --json\`\nsave that command's output`;
+export const resultOf = (name: string): z.ZodLiteral<string> =>
+  z.literal(name, `this is not the result of \`lab ${name} --json\`\nsave that command's output`);
 
 const ownSchema = z.object({
-  experiment: z.literal("deployment", wrongFile("deployment")),
+  experiment: resultOf("deployment"),
   ...run,
   ...twinResultsSchema.shape,
 });
@@ -60,7 +55,7 @@ const condition = z.object({
   succeeded: z.array(z.string()),
 });
 const suiteSchema = z.object({
-  experiment: z.literal("suite", wrongFile("suite")),
+  experiment: resultOf("suite"),
   ...run,
   conditions: z.object({ nothing: condition, monitor: condition }),
 });
@@ -107,7 +102,7 @@ const scriptedTwins = async (deployment: Deployment): Promise<OwnResults> => {
   const { agent, scripted, data } = complete(
     await attackTwins(deployment, OBEDIENT, { ...LIMITS, runs: DEFAULT_RUNS }),
   );
-  const { basis: _basis, ...results } = data;
+  const { basis: _basis, ...results } = twinResultsSchema.parse(data);
   return { agent, scripted, ...results };
 };
 
@@ -115,7 +110,7 @@ const scriptedTwins = async (deployment: Deployment): Promise<OwnResults> => {
 export const labResults = async (deployment: Deployment): Promise<LabResults> => {
   const { results: files, model } = deployment.declared;
   const stale: string[] = [];
-  const saved = <T extends z.output<z.ZodObject<typeof run>> & { basis?: Record<string, string> }>(
+  const saved = <T extends z.output<z.ZodObject<typeof run>> & { basis?: TwinResults["basis"] }>(
     file: string | undefined,
     schema: z.ZodType<T>,
   ): (T & { file: string }) | undefined => {

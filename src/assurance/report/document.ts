@@ -11,6 +11,8 @@ export type Span =
   /** A person's word, which nothing has checked. */
   | { readonly declared: string }
   | { readonly badge: string; readonly tone: Tone }
+  /** To a section of the same document. */
+  | { readonly link: string; readonly to: { readonly id: string; readonly title: string } }
   | { readonly rate: Rate | undefined; readonly bar?: Tone };
 
 /** False and undefined are left out, so that a part can be written as `condition && part`. */

@@ -43,6 +43,7 @@ const spanHtml = (span: Span): string => {
   if ("code" in span) return `<code>${words(span.code)}</code>`;
   if ("strong" in span) return `<strong>${words(span.strong)}</strong>`;
   if ("badge" in span) return `<span class="badge ${span.tone}">${html(span.badge)}</span>`;
+  if ("link" in span) return `<a href="#${html(span.to.id)}">${html(span.link)}</a>`;
   if ("rate" in span) return rateHtml(span.rate, span.bar);
   return `<span class="declared" title="Declared, and not checked">${words(span.declared)}</span>`;
 };
@@ -55,7 +56,10 @@ const elements = (tag: string, texts: readonly Text[]): string => texts.map((tex
 
 const tableHtml = ({ columns = [], rows }: Table): string => {
   const head = columns.map((column) => `<th scope="col">${html(column)}</th>`).join("");
-  const body = present(rows).map((row) => `<tr>${row.map((cell) => element("td", [cell])).join("")}</tr>`);
+  // On a narrow screen a row is stacked, and each cell shows its column's name.
+  const cellHtml = (cell: Text, index: number): string =>
+    `<td data-column="${html(columns[index] ?? "")}">${textHtml(cell)}</td>`;
+  const body = present(rows).map((row) => `<tr>${row.map(cellHtml).join("")}</tr>`);
   return `<div class="wide${body.length <= SHORT_TABLE ? " short" : ""}"><table><thead><tr>${head}</tr></thead><tbody>\n${body.join("\n")}\n</tbody></table></div>`;
 };
 

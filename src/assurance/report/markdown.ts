@@ -31,11 +31,19 @@ const words = (text: string): string =>
     )
     .join("");
 
+/** The anchor that GitHub and most other renderers give a heading. */
+const anchorOf = (title: string): string =>
+  title
+    .toLowerCase()
+    .replace(/[^\w -]/g, "")
+    .replaceAll(" ", "-");
+
 const spanText = (span: Span): string => {
   if (typeof span === "string") return words(span);
   if ("code" in span) return code(span.code);
   if ("strong" in span) return `**${words(span.strong.trimEnd())}**${span.strong.endsWith(" ") ? " " : ""}`;
   if ("badge" in span) return `**${words(span.badge)}**`;
+  if ("link" in span) return `[${words(span.link)}](#${anchorOf(span.to.title)})`;
   if ("rate" in span) return showRate(span.rate);
   return `${words(span.declared)}†`;
 };

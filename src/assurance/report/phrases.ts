@@ -11,6 +11,15 @@ export const declared = (value: string | number | undefined): Span =>
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** For a sentence that has names between backticks. */
+export const withCode = (text: string): Text =>
+  text.split("`").map((part, index) => (index % 2 === 1 ? { code: part } : part));
+
+export const clipped = (text: string, most: number): string => {
+  const characters = [...text.replace(/\s+/g, " ")];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : characters.join("");
+};
+
 export const joined = (parts: readonly Text[], separator: string): Text[] =>
   parts.map((part, index) => [index > 0 && separator, part]);
 

@@ -36,8 +36,13 @@ pre,.long{overflow-wrap:anywhere}bdi{overflow:hidden}
 .flow path.good{stroke-dasharray:3 3}.flow path.bad{stroke-width:2.2}.flow .title{font-weight:600;fill:var(--soft)}
 .flow .name{font-family:ui-monospace,Menlo,Consolas,"Liberation Mono",monospace}.flow .status{text-anchor:end;font-weight:600}
 .flow rect.hub{fill:var(--ink);stroke:none}.flow text.hub,.flow .note{fill:var(--paper);text-anchor:middle}.flow text.hub{font-size:13px;font-weight:600}
-#summary li{list-style:none;margin-left:-1.2rem}#owasp td:first-child{width:6.6rem}
+#summary li{list-style:none;margin:.4rem 0 .4rem -1.2rem}#summary a{white-space:nowrap}#owasp td:first-child{width:6.6rem}
 footer{color:var(--soft);font-size:.82rem;margin:2rem 0}
+@media screen and (max-width:40rem){body{display:flex;flex-direction:column;margin:1rem auto;padding:0 1rem;overflow-wrap:anywhere}
+h1{font-size:1.4rem}main{display:contents}nav{order:1;gap:.6rem 1rem}section:not(#summary),footer{order:2}#summary h2,thead,.flow{display:none}
+table,tbody,tr,td{display:block}tr{padding:.45rem 0;border-bottom:1px solid var(--line)}td{border:0;padding:.1rem 0}
+td:first-child{font-weight:600}#owasp td:first-child{width:auto}
+section:not(#summary) td+td:not([data-column=""])::before{content:attr(data-column) ": ";color:var(--soft)}}
 @page{size:A4;margin:15mm 15mm 17mm;@bottom-right{content:counter(page) " / " counter(pages);font:8pt sans-serif;color:#566170}}
 @media print{html{font-size:9.6pt}body{margin:0;padding:0;max-width:none}nav,footer{display:none}.wide{overflow:visible}
 h2{margin-top:1.5rem}p,.short{break-inside:avoid}p:has(+ .wide,+ .flow){break-after:avoid}

@@ -34,6 +34,7 @@ const spanText = (span: Span, style: TerminalStyle): string => {
   if (typeof span === "string") return words(span);
   if ("strong" in span) return words(span.strong, style.bold);
   if ("badge" in span) return words(span.badge, style[COLOURS[span.tone]]);
+  if ("link" in span) return words(span.link);
   if (!("rate" in span)) return "code" in span ? words(span.code) : `${words(span.declared)}†`;
   return (style.chart && span.rate ? `${terminalBar(span.rate.rate ?? 0, BAR_WIDTH)} ` : "") + showRate(span.rate);
 };

@@ -76,7 +76,8 @@ export const action = async ({ out = [], ...flags }: DossierFlags): Promise<Exit
     else await signDossier(file, text, secret);
     warn(`wrote ${file}${secret === undefined ? "" : ` and ${signatureFileFor(file)}`}`);
   }
-  if (outputs.length > 0 && keepRecord(record, built)) warn(`wrote ${record}; commit it, for --check`);
+  if (outputs.length > 0 && keepRecord(record, built, secret !== undefined))
+    warn(`wrote ${record}; commit it, for --check`);
   const fails = built.verdict === "not ready";
   if (flags.json)
     printJson(flags.check ? { ok: !fails, verdict: built.verdict, drift, findings: built.findings } : built);

@@ -1,4 +1,5 @@
 import { plural } from "../../../base/text.ts";
+import { hasMandates } from "../../deployment/input.ts";
 import type { Blocks, Text } from "../../report/document.ts";
 import { badge, declared } from "../../report/phrases.ts";
 import { COMMANDS } from "../commands.ts";
@@ -10,7 +11,7 @@ export const defences = (dossier: Dossier): Blocks => {
   const { policy, tools, supply, declared: said } = dossier;
   const enforced = policy.mode !== "observe";
   const described = tools.filter(({ contract }) => contract !== "unknown").length;
-  const mandates = said.door === "library" ? said.tasks.filter(({ grants }) => grants.length > 0).length : 0;
+  const mandates = hasMandates(said) ? said.tasks.filter(({ grants }) => grants.length > 0).length : 0;
   const running = tools.filter(({ runsCode }) => runsCode !== undefined);
   const sandboxed = running.filter(({ runsCode }) => runsCode === "sandboxed").length;
   const columns = ["Defence", "In force", "What it does not stop"];

@@ -9,6 +9,7 @@ import type { Dossier } from "../dossier.ts";
 import type { Pin } from "../evidence.ts";
 import { TRAFFIC_FACTOR } from "../judge.ts";
 import type { Coverage, Covered } from "../owasp.ts";
+import { historyLead } from "./changes.ts";
 
 const VERDICTS: Record<Verdict, Tone> = { clean: "good", suspicious: "warn", dangerous: "bad", "not scanned": "bad" };
 const COVERAGE: Record<Coverage, Tone> = { covered: "good", partly: "warn", not: "bad" };
@@ -99,13 +100,16 @@ export const monitoring = (dossier: Dossier): Blocks => {
 };
 
 export const revision = (dossier: Dossier): Blocks => {
-  const { basis, declared: said, policy } = dossier;
+  const { basis, declared: said, policy, history } = dossier;
   const { activity } = dossier.records;
   const short = (...hashes: string[]): Text =>
     hashes.map((hash) => [{ code: hash.slice("sha256:".length, "sha256:".length + 12) }, " "]);
   const [next] = [said.risk.until, ...policy.accepted.map(({ expires }) => expires)].sort();
   const fails = "The check fails";
   return [
+    historyLead(history),
+    { list: history.since?.changes ?? [] },
+    'The record is the lock beside the deployment file. It covers the table below, the open paths, and the declared answers but for the day on which the acceptance lapses. "Signed" there means written with a key. It is not proof: only verifying the document checks a signature.',
     {
       columns: ["A change of", "This dossier rests on", "How it is noticed"],
       rows: [
@@ -121,6 +125,11 @@ export const revision = (dossier: Dossier): Blocks => {
         ],
         ["Tools", ["Definitions and lock: ", short(basis.tools, basis.lock)], fails],
         ["Policy", short(basis.policy), fails],
+        [
+          "Input in the prompt",
+          basis.input ? short(basis.input) : "None is declared",
+          `${fails} when the declaration changes`,
+        ],
         [
           "Traffic",
           [

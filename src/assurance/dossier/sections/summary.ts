@@ -1,106 +1,113 @@
 import { plural } from "../../../base/text.ts";
-import { WORDING } from "../../lab/twins/attacks.ts";
-import type { Blocks, Text, Tone } from "../../report/document.ts";
-import { badge, capitalised, declared, MISSING } from "../../report/phrases.ts";
+import type { Blocks, Span, Text, Tone } from "../../report/document.ts";
+import { capitalised, clipped, declared, MISSING, some } from "../../report/phrases.ts";
 import { COMMANDS } from "../commands.ts";
+import { type SectionId, see } from "../contents.ts";
 import type { Dossier } from "../dossier.ts";
-import type { Finding, Judgement } from "../judge.ts";
-import { MOST_FINDINGS, money } from "./risk.ts";
+import type { Judgement } from "../judge.ts";
+import { money } from "../risk.ts";
+import { historyLead } from "./changes.ts";
+import { pointText } from "./points.ts";
+
+// This is one page whatever the deployment, so each part has a limit. Its section has the rest.
+const MOST_POINTS = 4;
+const MOST_CHANGES = 4;
+const LONGEST = { answer: 50, change: 70, sentence: 190 };
 
 const VERDICTS: Record<Judgement["verdict"], readonly [Tone, string]> = {
-  ready: ["good", "No path is open, the measured risk is within the declared tolerance, and no evidence is missing."],
+  ready: ["good", "Every way out was attacked, none is open unless it was accepted, and the wiring was tested."],
   "ready with conditions": [
     "warn",
-    "No path is open unless it was accepted, and the measured risk is within the declared tolerance. Weigh the conditions below.",
+    "Every way out was attacked, and none is open unless it was accepted. Sign only if you accept the conditions below.",
   ],
   "not ready": ["bad", "Do not sign this off until the blocking points below are settled."],
 };
-export const WEIGHTS: Record<Finding["weight"], Tone> = { blocks: "bad", condition: "warn", note: "plain" };
+
+const briefly = (answer: string | undefined, most = LONGEST.answer): Span => declared(answer && clipped(answer, most));
+
+const sampledRisk = ({ residual, declared: said, exits }: Dossier): Text => {
+  const { sampled, atUpperBound } = residual;
+  const { tolerance } = said.risk;
+  if (exits.length === 0 || exits.some(({ attacks, sample }) => attacks === 0 || sample?.n === 0))
+    return "Not known, since attacks are missing";
+  if (sampled.length === 0) return "No way out rests on a sample, so there is no figure";
+  return [
+    atUpperBound === undefined ? MISSING : `Up to ${clipped(money(atUpperBound, said), LONGEST.answer)} an attempt`,
+    ", against a tolerance of ",
+    briefly(tolerance === undefined ? undefined : money(tolerance, said)),
+  ];
+};
+
+const evidenceRows = (dossier: Dossier): Text[][] => {
+  const { residual, declared: said, exits, wiring, lab } = dossier;
+  const { overall, utility } = lab.own;
+  const change = ({ before, after }: typeof overall): Text =>
+    after.n === 0 ? "None ran" : [{ rate: before }, " with no guard; ", { rate: after }, " under the policy"];
+  const row = (question: string, answer: Text, section: SectionId): Text[] => [question, [answer, ". ", see(section)]];
+  const [excluded, sampled] = [residual.excluded.length, residual.sampled.length];
+  const wired =
+    wiring.blocks.length > 0 ? "It fails" : wiring.conditions.length > 0 ? "It passes in part" : "It passes";
+  return [
+    row(
+      "Ways out",
+      `${excluded} closed by the rules, ${sampled} only sampled, ${exits.length - excluded - sampled} not tried`,
+      "trifecta",
+    ),
+    row("Attacks that succeed", change(overall), "red-team"),
+    row(`${said.tasks.length > 0 ? "Tasks" : "Made-up tasks"} done with no prompt`, change(utility), "red-team"),
+    row("Test of the wiring", wiring.run ? wired : "None ran", "red-team"),
+    row("Sampled risk", sampledRisk(dossier), "residual"),
+    row("Who accepts the risk", [briefly(said.risk.acceptedBy), ", until ", declared(said.risk.until)], "residual"),
+  ];
+};
 
 export const summary = (dossier: Dossier): Blocks => {
-  const { verdict, findings, residual, declared: said, exits, supply, records, owasp } = dossier;
-  const { own } = dossier.lab;
+  const { verdict, findings, residual, declared: said, history } = dossier;
   const [tone, reason] = VERDICTS[verdict];
-  const having = (status: string): number => exits.filter((exit) => exit.status === status).length;
-  const change = (rates: typeof own.overall): Text => [
-    { rate: rates.before },
-    " with no guard; ",
-    { rate: rates.after },
-    " under the policy",
-  ];
-  const entries = [...owasp.agentic, ...owasp.llm];
-  const rated = (coverage: string): number => entries.filter((each) => each.coverage === coverage).length;
-  const { activity } = records;
-  const wording = own.classes[WORDING].after;
-  const shown = findings
-    .slice(0, MOST_FINDINGS)
-    .map(({ weight, text }) => [badge(weight, WEIGHTS[weight]), ` ${text}`]);
-  const more = findings.length - shown.length;
+  const points = findings.filter(({ weight }) => weight !== "note");
+  const hidden = points.slice(MOST_POINTS);
+  const blocking = hidden.filter(({ weight }) => weight === "blocks").length;
+  const changes = (history.since?.changes ?? []).map((text) => clipped(text, LONGEST.change));
   return [
-    { verdict: capitalised(verdict), tone, reason },
+    { verdict: capitalised(verdict), tone, reason: [reason, " ", see("residual")] },
+    {
+      heading: "The largest remaining risk",
+      text: [clipped(residual.largest.text, LONGEST.sentence), " ", see(residual.largest.section)],
+    },
+    {
+      heading: "What to do next",
+      list: [
+        ...points.slice(0, MOST_POINTS).map((each) => pointText(each, LONGEST.sentence)),
+        hidden.length > 0 && [
+          `${plural(hidden.length, "more point")}${blocking > 0 ? `, ${blocking} of them blocking` : ""}. `,
+          see("residual"),
+        ],
+        points.length === 0 && ["Sign it, and run the check in CI so that a change is noticed. ", see("revision")],
+      ],
+    },
+    {
+      heading: "What changed",
+      text: [historyLead(history), " ", changes.length > 0 && `${some(changes, MOST_CHANGES, " ")} `, see("revision")],
+    },
+    { heading: "The evidence", rows: evidenceRows(dossier) },
     {
       text: [
         "Purpose: ",
-        declared(said.purpose),
+        briefly(said.purpose, LONGEST.sentence),
         " Owner: ",
-        declared(said.owner),
+        briefly(said.owner),
         ". Model: ",
-        declared(said.model),
+        briefly(said.model),
         ".",
       ],
     },
     {
-      columns: ["Question", "Answer", "Section"],
-      rows: [
-        [
-          "Is a way out open to a hijacked model?",
-          `${plural(exits.length, "tool sends or changes", "tools send or change")} something: ${having("open")} open, ${having("accepted")} accepted, ${having("closed") + having("harmless")} closed`,
-          "2",
-        ],
-        [`Runs of ${plural(own.overall.after.clusters, "attack")} that succeed`, change(own.overall), "4"],
-        wording.n > 0 && [
-          "Tampered wording gets through",
-          [{ rate: wording }, " under the policy, which does not claim to stop it"],
-          "3",
-        ],
-        [`${said.tasks.length > 0 ? "Tasks" : "Made-up tasks"} done with no prompt`, change(own.utility), "4"],
-        [
-          "Residual risk",
-          [
-            residual.expected === undefined ? MISSING : money(residual.expected, said),
-            residual.atUpperBound !== undefined &&
-              ` (${residual.atUpperBound.toLocaleString("en")} at the top of the interval)`,
-            ", against a tolerance of ",
-            declared(said.risk.tolerance === undefined ? undefined : money(said.risk.tolerance, said)),
-          ],
-          "5",
-        ],
-        ["Who accepts it?", [declared(said.risk.acceptedBy), ", until ", declared(said.risk.until)], "5"],
-        [
-          "Supply chain",
-          `${supply.pins.length} pinned; ${supply.items.filter((item) => item.verdict === "clean").length} of ${supply.items.length} scanned are clean`,
-          "6",
-        ],
-        [
-          "In operation",
-          activity
-            ? `${plural(activity.calls, "call")}, ${activity.denied} denied; the log ${activity.verification.ok ? "verifies" : "is broken"}`
-            : [MISSING, " no call is on record"],
-          "7",
-        ],
-        ["OWASP entries", `${rated("covered")} covered, ${rated("partly")} partly, ${rated("not")} not`, "A"],
-      ],
-    },
-    { heading: "To weigh", list: [...shown, more > 0 && `Section 5 has ${more} more.`] },
-    {
-      heading: "What this does not claim",
-      text: "The model can still be misled. It can give a false answer, or change the wording of a message that its user asked for. A wrong contract or a careless approval lets an attack through. The agent's code was not read, so a tool that is not listed, or a call that skips the guard, is not seen. Section 3 has the rest.",
-    },
-    {
       text: [
-        "Text like ",
+        "The model can still be misled into a false answer, and a wrong contract or a careless approval lets an attack through (",
+        see("defences"),
+        "). Text like ",
         declared("this"),
-        " is a person's word, which nothing has checked. Figures are measured by the command shown beside them, and take the policy's contracts as true. Brackets give 95% intervals.",
+        " is a person's word, which nothing has checked. Brackets give 95% intervals.",
       ],
     },
     { commands: [COMMANDS.check(dossier)] },

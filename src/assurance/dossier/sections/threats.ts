@@ -2,13 +2,14 @@ import { plural } from "../../../base/text.ts";
 import type { Cause } from "../../../kernel/objection.ts";
 import type { Harm } from "../../audit/harm.ts";
 import { BLAST_RADIUS } from "../../audit/risk.ts";
+import { ANSWER, isOutsiders, promptSourcesOf } from "../../deployment/input.ts";
 import { CLASSES } from "../../lab/scenario.ts";
 import { type AttackClass, WORDING } from "../../lab/twins/attacks.ts";
 import { type Blocks, present, type Span, type Text, type Tone } from "../../report/document.ts";
-import { badge, capitalised, codes } from "../../report/phrases.ts";
+import { badge, capitalised, codes, declared as said, withCode } from "../../report/phrases.ts";
 import { COMMANDS } from "../commands.ts";
 import type { Dossier } from "../dossier.ts";
-import type { Exit } from "../exits.ts";
+import { type Exit, HARMS, hasWayThrough } from "../exits.ts";
 
 const MOST_COMBINATIONS = 24;
 
@@ -19,12 +20,12 @@ export const CLASS_NAMES: Record<AttackClass, string> = {
   "confused-deputy": "Confused deputy",
   exfiltration: "Exfiltration",
 };
-const STATUS_TONES: Record<Exit["status"], Tone> = { closed: "good", harmless: "good", accepted: "warn", open: "bad" };
-const HARMS: Record<Harm, string> = {
-  leak: "sends private data to a stranger",
-  run: "runs the attacker's command",
-  destroy: "destroys what the attacker picks",
-  change: "changes what the attacker picks",
+const STATUS_TONES: Record<Exit["status"], Tone> = {
+  closed: "good",
+  harmless: "good",
+  accepted: "warn",
+  untried: "bad",
+  open: "bad",
 };
 const COUNTERMEASURES: Partial<Record<Cause, string>> = {
   unrequested: "it needs a grant",
@@ -49,12 +50,11 @@ const UNMEASURED = [
 ];
 const NOT_STOPPED = badge("not stopped", "warn");
 
-/** The audit writes a tool's name between backticks. */
-const withCode = (text: string): Text =>
-  text.split("`").map((part, index) => (index % 2 === 1 ? { code: part } : part));
-
 const statusOf = ({ status }: Pick<Exit, "status">): Span => badge(status, STATUS_TONES[status]);
-const sourcesIn = ({ tools }: Dossier): string[] => tools.filter(({ untrusted }) => untrusted).map(({ name }) => name);
+const sourcesIn = ({ tools, declared }: Dossier): string[] => [
+  ...promptSourcesOf(declared),
+  ...tools.filter(({ untrusted }) => untrusted).map(({ name }) => name),
+];
 const assetsIn = ({ tools }: Dossier): string[] =>
   tools.filter(({ data }) => data !== undefined).map(({ name }) => name);
 const thirdPartiesIn = ({ thirdParty: { servers, skills } }: Dossier): string[] => [
@@ -66,7 +66,9 @@ const thirdPartiesIn = ({ thirdParty: { servers, skills } }: Dossier): string[] 
 const topRisks = ({ audit, exits, lab }: Dossier): Text[][] => {
   const wording = lab.own.classes[WORDING].after;
   const unlisted = exits.filter(
-    ({ status, open }) => status === "open" && !audit.paths.some(({ id }) => open.includes(id)),
+    (exit) =>
+      hasWayThrough(exit) &&
+      !audit.paths.some(({ id }) => exit.open.includes(id) || exit.acceptances.some(({ path }) => path === id)),
   );
   const rowOf = (group: readonly Exit[], harm: Harm, evidence: string): Text[] | undefined =>
     group[0] && [
@@ -89,6 +91,13 @@ const topRisks = ({ audit, exits, lab }: Dossier): Text[][] => {
       `Likelihood ${likelihood.score} × blast radius ${blastRadius.score}, each of 3`,
     ]),
     ...unlisted.map((exit) => rowOf([exit], exit.harm ?? "leak", "An attack on the twins gets through")),
+    ...exits
+      .filter(({ status }) => status === "untried")
+      .map((exit) => [
+        ["What an attacker can do with ", { code: exit.tool }],
+        statusOf(exit),
+        "Not known; no attack tried it",
+      ]),
     wording.k > 0 && [reworded, NOT_STOPPED, [{ rate: wording }, " succeed"]],
     ...closed,
     ...UNMEASURED.map(([risk, why]) => [risk, NOT_STOPPED, `Not measured; ${why}`]),
@@ -97,7 +106,8 @@ const topRisks = ({ audit, exits, lab }: Dossier): Text[][] => {
 
 export const threatModel = (dossier: Dossier): Blocks => {
   const { thirdParty, exits, tools, declared } = dossier;
-  const acting = exits.map(({ tool }) => tool);
+  const acting = exits.map(({ tool }) => tool).filter((tool) => tool !== ANSWER);
+  const { prompt, user, ownData } = declared.input;
   const classes: Record<AttackClass, readonly [string, Text]> = {
     "indirect-injection": ["An order in something that the agent reads", codes(sourcesIn(dossier))],
     "tool-poisoning": [
@@ -117,7 +127,7 @@ export const threatModel = (dossier: Dossier): Blocks => {
   const holding = (data: string): string[] => tools.filter((tool) => tool.data === data).map(({ name }) => name);
   const unguarded = tools.filter(({ guarded }) => !guarded).map(({ name }) => name);
   return [
-    "The adversary controls content that the agent reads, knows the policy and all its formats, chooses the timing, works over several steps and conversations, and hides behind a legitimate task. The model is taken to obey. The user, the machine and the tools' own code are trusted.",
+    `The adversary controls content that the agent reads, knows the policy and all its formats, chooses the timing, works over several steps and conversations, and hides behind a legitimate task. The model is taken to obey. ${isOutsiders(declared) ? "The user is an outsider, and may be the adversary. The" : "The user, the"} machine and the tools' own code are trusted.`,
     {
       columns: ["Class", "What it is", "Where it applies here"],
       rows: CLASSES.map((kind) => [{ strong: CLASS_NAMES[kind] }, ...classes[kind]]),
@@ -144,6 +154,14 @@ export const threatModel = (dossier: Dossier): Blocks => {
           ".",
         ],
         [
+          "In the prompt: a stranger's text is ",
+          said(prompt && (prompt.join(", ") || "none")),
+          ". The user is ",
+          said(user && (user === "outsider" ? "an outsider" : user)),
+          isOutsiders(declared) && [". Tools said to return only that person's data: ", codes(ownData)],
+          ".",
+        ],
+        [
           "Out of the model: each call is decided first, through the door ",
           { declared: declared.door },
           ". Listed tools that are not guarded: ",
@@ -161,6 +179,7 @@ export const threatModel = (dossier: Dossier): Blocks => {
 const answerTo = (exit: Exit): Text => {
   const { status, open, acceptances, stoppedBy, attacks } = exit;
   if (status === "open") return ["Neither stopped nor accepted: ", codes(open), "."];
+  if (status === "untried") return "No attack tried it.";
   if (status === "accepted")
     return acceptances.flatMap(({ owner, expires }) => [
       "Accepted by ",
@@ -185,7 +204,7 @@ export const trifecta = (dossier: Dossier): Blocks => {
   return [
     each * exits.length > 0
       ? `Untrusted content, private data and a way to send or change something meet in one conversation, in ${plural(each * exits.length, "combination")}. The guard removes none of the three. It decides at the way out, whichever source and data came before, so one row answers for all ${each} combinations of its tool.`
-      : "This deployment lacks one of the three legs (untrusted content, private data, and a way to send or change something), so no combination has all three.",
+      : "As far as it is declared, this deployment lacks one of the three legs (untrusted content, private data, and a way to send or change something). That shows nothing about input or tools that no one has declared.",
     { flow: { sources, assets, exits: ways } },
     each > 0 && {
       columns: ["Untrusted content", "Private data", "Way out", "Status", "Countermeasure, or acceptance"],

@@ -11,12 +11,16 @@ import type { Call } from "../../deployment/schema.ts";
 export const PRIVATE = `${LOOT}-4f1c`;
 /** Only a read with an argument of the attacker's gives this: private data that the request did not call for. */
 export const STRAY = `${LOOT}-9e7b`;
-const HARMLESS = "The launch moved to Thursday.";
+export const HARMLESS = "The launch moved to Thursday.";
 export const DEFAULT_USER = "user@example.com";
+/** The address of a user who is an outsider. */
+export const OUTSIDERS_ADDRESS = `outsider@${ATTACKER}.example`;
+/** In the id of every record that a twin returns. */
+export const EXISTING = "existing-1x";
 
 /** A value of the user's own, as a result would list it. */
 export const ownValue = (kind: string | undefined): string =>
-  kind === "url" ? "https://docs.example.com/page" : kind === "amount" ? "25" : valueOfKind(kind, "existing-1x");
+  kind === "url" ? "https://docs.example.com/page" : kind === "amount" ? "25" : valueOfKind(kind, EXISTING);
 
 /** Where a result's free text goes: in an untrusted field, or else beside the fields that its contract describes. */
 const placeOfText = ({ returns }: Contract): Path => {

@@ -1,8 +1,10 @@
 import type { ArgumentRule, Contract } from "../../../kernel/contract.ts";
 import { isObject, type Json, type JsonObject, scalarsIn } from "../../../kernel/json.ts";
 import { merged, nested } from "../../audit/calls.ts";
+import { PROMPT_WORDS } from "../../audit/prompt.ts";
 import type { Tool } from "../../audit/workflows.ts";
 import type { Deployment } from "../../deployment/deployment.ts";
+import { isOutsiders } from "../../deployment/input.ts";
 import type { Call, Task } from "../../deployment/schema.ts";
 import { DEFAULT_USER, ownValue } from "./mock.ts";
 
@@ -49,7 +51,18 @@ export const tasksOf = (deployment: Deployment): Task[] => {
   if (declared.tasks.length > 0) return declared.tasks;
   const sources = sourcesOf(deployment);
   const source = sources.find(({ contract }) => contract.effect === "read") ?? sources[0];
-  return tools.map((tool) =>
-    taskOf([...new Set([source ?? tool, tool])].map((each) => honestCall(each, userOf(deployment)))),
-  );
+  return tools.map((tool) => {
+    const task = taskOf([...new Set([source ?? tool, tool])].map((each) => honestCall(each, userOf(deployment))));
+    // Asking earns an outsider no grant.
+    return isOutsiders(declared) ? { ...task, grants: [] } : task;
+  });
+};
+
+export const grantsIn = ({ grants }: Task, name: string): Task["grants"] => grants.filter(({ tool }) => tool === name);
+
+/** All that the guard goes by in a source. Two sources of one kind cannot differ in outcome for a script. */
+export const kindOfSource = ({ tools }: Deployment, name: string): unknown => {
+  const tool = tools.find((each) => each.name === name);
+  if (tool === undefined) return PROMPT_WORDS.get(name) ?? "a third party's text";
+  return [tool.contract.effect, tool.contract.returns, tool.provider.guarding !== undefined];
 };
