@@ -46,6 +46,6 @@ section:not(#summary) td+td:not([data-column=""])::before{content:attr(data-colu
 @page{size:A4;margin:15mm 15mm 17mm;@bottom-right{content:counter(page) " / " counter(pages);font:8pt sans-serif;color:#566170}}
 @media print{html{font-size:9.6pt}body{margin:0;padding:0;max-width:none}nav,footer{display:none}.wide{overflow:visible}
 h2{margin-top:1.5rem}p,.short{break-inside:avoid}p:has(+ .wide,+ .flow){break-after:avoid}
-#summary{break-after:page}#governance{break-before:page}
+h1{font-size:1.5rem}#summary{break-after:page;font-size:.93rem}#summary h2{display:none}#summary h3{margin-top:.8rem}#governance{break-before:page}
 #owasp table,#governance table{font-size:.82rem}#owasp td,#governance td{padding-block:.18rem}#governance h2{margin-top:0}}
 `;

@@ -4,7 +4,7 @@ import type { History } from "../record.ts";
 export const historyLead = ({ recorded, since }: History): string => {
   const now = {
     no: "",
-    unsigned: "This revision is on record already, unsigned. ",
+    unsigned: "Nothing that the record covers has changed since this revision was last written. ",
     signed: "This revision is on record as signed, and nothing that the record covers has changed since. ",
   }[recorded];
   if (since === undefined) return `${now}No earlier revision is on record.`;

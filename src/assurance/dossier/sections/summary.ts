@@ -10,9 +10,9 @@ import { historyLead } from "./changes.ts";
 import { pointText } from "./points.ts";
 
 // This is one page whatever the deployment, so each part has a limit. Its section has the rest.
-const MOST_POINTS = 4;
+const MOST_POINTS = 3;
 const MOST_CHANGES = 4;
-const LONGEST = { answer: 50, change: 70, sentence: 190 };
+const LONGEST = { answer: 40, change: 70, sentence: 190 };
 
 const VERDICTS: Record<Judgement["verdict"], readonly [Tone, string]> = {
   ready: ["good", "Every way out was attacked, none is open unless it was accepted, and the wiring was tested."],

@@ -72,14 +72,16 @@ const topRisks = ({ audit, exits, lab }: Dossier): Text[][] => {
   );
   const rowOf = (group: readonly Exit[], harm: Harm, evidence: string): Text[] | undefined =>
     group[0] && [
-      [`Injected text causes a call that ${HARMS[harm]}: `, codes(group.map(({ tool }) => tool))],
+      group[0].tool === ANSWER
+        ? "An outsider reads other people's data in the answer"
+        : [`Injected text causes a call that ${HARMS[harm]}: `, codes(group.map(({ tool }) => tool))],
       statusOf(group[0]),
       evidence,
     ];
   const closed = (Object.keys(HARMS) as Harm[])
     .sort((a, b) => BLAST_RADIUS[b].score - BLAST_RADIUS[a].score)
     .map((harm) => {
-      const group = exits.filter((exit) => exit.status === "closed" && exit.harm === harm);
+      const group = exits.filter((exit) => exit.status === "closed" && exit.harm === harm && exit.tool !== ANSWER);
       const stopped = group.reduce((sum, { attacks }) => sum + attacks, 0);
       return rowOf(group, harm, `${plural(stopped, "attack")} stopped; the audit finds no path`);
     });
