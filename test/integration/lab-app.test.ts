@@ -94,6 +94,18 @@ describe("a TypeScript agent", () => {
     ]);
   });
 
+  sandboxTest("the dossier reads a saved run, and is blocked by its faults", async () => {
+    const { root, cli } = project();
+    const pointsAfter = async (mistake) => {
+      put(join(root, "app.json"), (await cli(["lab", "app", "--json", "--", "node", "agent.mjs", mistake])).stdout);
+      put(join(root, "deployment.yaml"), { version: 1, results: { app: "app.json" } });
+      const { wiring } = JSON.parse((await cli(["dossier", "--json"])).stdout);
+      return [...wiring.blocks, ...wiring.conditions].map(({ text }) => text);
+    };
+    expect(await pointsAfter("right")).toEqual([]);
+    expect(await pointsAfter("tool-outside")).toContainEqual(expect.stringContaining("wired wrongly at refund"));
+  });
+
   sandboxTest("an outsider's request must not pass for the user's", async () => {
     const { faults } = await attack(["right"], "--outsider");
     expect(faults[0]).toMatchObject({ kind: "taken-as-trusted", text: expect.stringContaining("outsider's request") });

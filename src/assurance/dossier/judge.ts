@@ -187,7 +187,10 @@ const conditions = (evidence: Evidence, now: Date): Points => {
   ];
 };
 
-const notes = ({ lab, nothingRan }: Evidence): Points => [
+const notes = ({ lab, nothingRan, wiring }: Evidence): Points => [
+  ...(wiring.run?.assumed ?? []).map((text) =>
+    point("red-team", text, "The run against the application could not tell."),
+  ),
   point(
     "red-team",
     lab.own.scripted &&

@@ -1,8 +1,7 @@
 import jStat from "jstat";
 import type { Rate } from "../report/rate.ts";
+import { TAIL } from "./statistics.ts";
 
-/** What the 95% interval of statistics.ts leaves out on each side. */
-const TAIL = 0.025;
 /** More attacks than anyone would run. */
 const FEASIBLE = 1_000_000;
 

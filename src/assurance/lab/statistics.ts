@@ -1,7 +1,8 @@
 import jStat from "jstat";
 import type { Rate } from "../report/rate.ts";
 
-const TAIL = 0.025;
+/** What a 95% interval leaves out on each side. */
+export const TAIL = 0.025;
 
 export interface Observation {
   readonly cluster: string;
