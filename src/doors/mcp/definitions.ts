@@ -7,6 +7,7 @@ import type { Upstream } from "./upstream.ts";
 import { listAt, objectAt, ownId, type Request, unmarked, withMeta } from "./wire.ts";
 
 const MAX_PAGES = 1000;
+const MAX_LISTINGS = 5;
 const MAX_WARNINGS = 1000;
 
 interface Listing {
@@ -129,10 +130,14 @@ export class Definitions {
     if (!this.pinned || method === undefined) return false;
     const name = `${LISTINGS.get(method)?.noun} ${request.params?.name}`;
     if (this.#current.get(name)) return false;
-    const refreshing =
-      this.#refreshing.get(method) ?? this.#refresh(method, request).finally(() => this.#refreshing.delete(method));
-    this.#refreshing.set(method, refreshing);
-    await refreshing;
+    // A server that adds tools as it starts says that its list has changed, and may do so while the list is being read.
+    for (let tries = 0, known: unknown; known !== this.#current && tries < MAX_LISTINGS; tries++) {
+      known = this.#current;
+      const refreshing =
+        this.#refreshing.get(method) ?? this.#refresh(method, request).finally(() => this.#refreshing.delete(method));
+      this.#refreshing.set(method, refreshing);
+      await refreshing;
+    }
     return !this.#current.get(name);
   }
 
