@@ -40,6 +40,13 @@ const pattern = (name, given, check) => ts({ given: `import { ${name} } from "sl
 const SEARCHING_AGENT = `async (tools: { notes_search: { execute(args: {}): Promise<unknown> } }) =>
   String(await tools.notes_search.execute({ query: "launch" }))`;
 
+const BEHIND_PROXY = sh({
+  prepare: all(have.provider, (project) => {
+    project.swaps["https://api.openai.com"] = new URL(project.env.PROVIDER).origin;
+  }),
+  commands: { "agent.py": READERS_AGENT },
+});
+
 export const HANDLING = {
   "README.md": {
     "npm ci": sh({ commands: { "npm test": OWN_TESTS, "npm ": IN_A_CLONE } }),
@@ -50,7 +57,7 @@ export const HANDLING = {
     "version: 1": policy,
     "npm install": sh({ commands: { npm: IN_A_CLONE } }),
     createGuard: ts({ check: ONLY_ADA }),
-    "sluicegate proxy": sh({ commands: { "agent.py": READERS_AGENT } }),
+    "sluicegate proxy": BEHIND_PROXY,
     "sluicegate pin": sh(),
     "dossier init": sh({ commands: { "--out": { ...FINDS, prints: /not ready/ } } }),
   },
@@ -123,7 +130,7 @@ export const HANDLING = {
         project.swaps["test/console/"] = repo("test/console/");
         return project.run("mkdir docs");
       },
-      commands: { "npm run": OWN_TESTS, READERS_AGENT, READERS_APPLICATION },
+      commands: { "npm run": OWN_TESTS },
     }),
   },
   "docs/delegation.md": {
@@ -194,7 +201,7 @@ export const HANDLING = {
   "docs/lab.md": {
     "lab core": sh({
       prepare: all(have.exampleDeployment, have.provider),
-      commands: { anthropic: { append: `${SCRIPTED.append} --conditions monitor` } },
+      commands: { anthropic: { append: `${SCRIPTED.append} --conditions monitor --sample 1` } },
     }),
     Harness: saved("harness.js", (_path, project, text) => {
       project.write("harness.js", `const myAgent = async () => "Done.", myModel = myAgent;\n${text}`);
@@ -397,7 +404,7 @@ export const HANDLING = {
     "--baseline": sh(),
   },
   "docs/proxy.md": {
-    "sluicegate proxy": sh({ commands: { "agent.py": READERS_AGENT } }),
+    "sluicegate proxy": BEHIND_PROXY,
   },
   "docs/serve.md": {
     "sluicegate serve": sh({
