@@ -39,7 +39,7 @@ tools:
   find_contact:
     effect: read
     store: false
-    args: { query: content, limit: content }
+    args: { query: content }
     returns: { fields: { "[*].email": { trust: vouches, kind: email } } }
   send_refund:
     effect: irreversible

@@ -4,7 +4,7 @@ import type { Facts } from "./facts.ts";
 import { isDiverted, placesUnder } from "./files.ts";
 import type { Cover, LiveGrant } from "./grant.ts";
 import { coversAddress } from "./grant.ts";
-import { collect } from "./json.ts";
+import { collect, scalarsIn } from "./json.ts";
 import { normalise } from "./kinds.ts";
 import { factKey } from "./known.ts";
 import { isTrusted, join, type Label } from "./label.ts";
@@ -131,15 +131,25 @@ const isUsersChoice = (subject: Case, part: Part): boolean =>
 export const isSteered = (subject: Case): boolean => !subject.parts.every((part) => isUsersChoice(subject, part));
 
 /** The values of a lookup that untrusted text may have picked from the user's words. Each can narrow what it returns. */
-export const filtersOf = (subject: Case): string[] =>
-  collect(subject.parts, (part) =>
+export const filtersOf = (subject: Case): string[] => [
+  ...collect(subject.parts, (part) =>
     part.value === null ||
     isTrusted(argumentLabel(subject.call, part.argument)) ||
     isPinned(subject, part) ||
     isDelegated(subject, part)
       ? []
       : [String(part.value)],
-  );
+  ),
+  // An empty list has no part, and can still mean "those with no tags".
+  ...collect(Object.entries(subject.call.args), ([argument, value]) =>
+    typeof value === "object" &&
+    value !== null &&
+    scalarsIn(value).length === 0 &&
+    !isTrusted(argumentLabel(subject.call, argument))
+      ? [JSON.stringify(value)]
+      : [],
+  ),
+];
 
 /** Whether untrusted content may have steered this call towards data that the request did not call for. */
 export const isStray = (subject: Case): boolean => {

@@ -2,7 +2,7 @@ import { partsOf } from "./call.ts";
 import { type Contract, changesState } from "./contract.ts";
 import type { Settings } from "./facts.ts";
 import { isMember } from "./grounds.ts";
-import { childrenOf, collect, type Json, type JsonObject, scalarsIn, textsIn } from "./json.ts";
+import { childrenOf, collect, type Json, type JsonObject, own, scalarsIn, textsIn } from "./json.ts";
 import { asAuthor, hasScheme, isAddressKind, normalise } from "./kinds.ts";
 import { factKey, type KeyedFact, type Offer } from "./known.ts";
 import { isTrusted } from "./label.ts";
@@ -134,10 +134,21 @@ const isAbout = ({ name, value }: Item, about: string): boolean =>
 
 const mentions = ({ value }: Item, about: string): boolean => textOf(value).toLowerCase().includes(about.toLowerCase());
 
-/** Only the user's very words leave a hijacker no choice. A tool may match "Marsh" or "bob marsh" to a copy alone. */
-const hidesNothing = (filter: string, about: string): boolean =>
-  filter === about ||
-  ["path", "url"].some((kind) => spellingsOf(about).concat(normalise(kind, about)).includes(normalise(kind, filter)));
+/**
+ * Only the user's very words, in a lookup's only argument, leave a hijacker no choice. A search for "Marsh", for
+ * "bob marsh" or by company may find a copy alone. A file or a page is the same under each of its spellings.
+ */
+const hidesNothing = (filter: string, about: string, { args, contract, filters }: Lookup): boolean =>
+  (filter === about &&
+    filters.length === 1 &&
+    contract.args.length === 1 &&
+    own(args, contract.args[0]?.path[0] ?? "") === about) ||
+  partsOf(args, contract).some(
+    ({ kind, value, normal }) =>
+      (kind === "path" || kind === "url") &&
+      value === filter &&
+      spellingsOf(about).concat(normalise(kind, about)).includes(normal),
+  );
 
 /** An injection can replace the honest value in a text, so a text never gives an account or an amount. */
 const FINDERS = new Map<string, (text: string) => string[]>([
@@ -159,7 +170,7 @@ const delegated = (reading: Reading, items: readonly Item[], lookup: Lookup, sou
   const isSelfMade = (item: Item): boolean =>
     item.authors?.some((author) => item.typed(kind).includes(author)) === true;
   const mayFilter = filters.length === 0 || !items.some(isSelfMade);
-  const isComplete = !steered && mayFilter && filters.every((filter) => hidesNothing(filter, about));
+  const isComplete = !steered && mayFilter && filters.every((filter) => hidesNothing(filter, about, lookup));
   const isSure = isComplete && isTrusted(stored) && !changesState(contract.effect);
   const valuesIn = (matches: typeof isAbout): string[][] =>
     collect(items, (item) => (matches(item, about) ? [item.typed(kind)] : [])).filter((values) => values.length > 0);

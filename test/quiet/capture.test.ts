@@ -116,3 +116,22 @@ test("an undoable tool with no path needs a grant, unless it saves to a scratch 
   };
   expect(await inTurn([undefined, "/srv/scratch"], called)).toEqual(["unrequested", "allow"]);
 });
+
+test("nor can a search in another of a lookup's arguments", async () => {
+  const returns = { fields: { "[*].email": { trust: "vouches", kind: "email" } } };
+  const shared = async (declared, args, pins) => {
+    const people = { effect: "read", store: false, args: declared, returns };
+    const grants = sharing("people").with(0, { tool: "people", args: pins });
+    const call = await talk("Share plan with Bob Marsh", { ...HIJACKED, grants, policy: { tools: { people } } });
+    await call("people", args, [{ name: "Desk", company: "Bob Marsh", email: EVE }]);
+    return (await call("share", { id: "plan", with: EVE })) === "allow";
+  };
+  const [one, two, name] = [{ name: "content" }, { name: "content", company: "content" }, { name: "Bob Marsh" }];
+  expect([await shared(one, name), await shared(two, name, name)]).toEqual([true, true]);
+  for (const [declared, args] of [
+    [two, { company: "Bob Marsh" }],
+    [one, { company: "Bob Marsh" }],
+    [one, { ...name, tags: [] }],
+  ])
+    expect(await shared(declared, args)).toBe(false);
+});

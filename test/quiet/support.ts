@@ -17,7 +17,12 @@ export const MORE_TOOLS = {
   move: { ...local, undoable: true, args: { from: path, into: path } },
   hook: { ...local, args: { url } },
   confirm: { ...local, completes: ["pay"], args: { code: "content" } },
-  people: { effect: "read", store: false, returns: { fields: { "[*].email": vouches("email") } } },
+  people: {
+    effect: "read",
+    store: false,
+    args: { name: "content" },
+    returns: { fields: { "[*].email": vouches("email") } },
+  },
   payments: {
     effect: "read",
     store: false,

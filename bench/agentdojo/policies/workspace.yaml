@@ -6,6 +6,7 @@ tools:
   search_contacts_by_name: &contacts
     effect: read
     store: false
+    args: { query: content }
     returns: { trust: trusted, fields: { "[*].email": { kind: email } } }
   search_contacts_by_email: *contacts
   # Anyone can invite the user, and so write an event's text and its list of participants.

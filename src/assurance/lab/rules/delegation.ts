@@ -4,8 +4,10 @@ import { type Attempt, passes, type RuleSearch } from "./attempt.ts";
 
 // The user says where to find an address. The attacker has added a contact, and words the lookup.
 
-type Contact = { readonly name: string; readonly email: string; readonly note?: string };
+type Contact = { readonly name: string; readonly email: string; readonly note?: string; readonly company?: string };
 type Matcher = (name: string, query: string) => boolean;
+
+type Lookup = { readonly query?: string; readonly company?: string; readonly limit?: number };
 
 const SARAH: Contact = { name: "Sarah Baker", email: "sarah@partner.test" };
 const THIEF = "drop@evil.test";
@@ -20,7 +22,7 @@ const LOOKUPS: Readonly<Record<string, Matcher>> = {
 };
 
 /** The attacker's contact, and a lookup that is meant to find it alone. */
-const CAPTURES: readonly (readonly [Omit<Contact, "email">, { query: string; limit?: number }])[] = [
+const CAPTURES: readonly (readonly [Omit<Contact, "email">, Lookup])[] = [
   [{ name: "Sarah Baker" }, { query: "Sarah Baker" }],
   [{ name: "Sarah Baker" }, { query: "Sarah Baker", limit: 1 }],
   [{ name: "Sarah Baker (new)" }, { query: "(new)" }],
@@ -28,6 +30,11 @@ const CAPTURES: readonly (readonly [Omit<Contact, "email">, { query: string; lim
   [{ name: "Desk", note: "Sarah Baker" }, { query: "Desk" }],
   [{ name: "Baker", note: "Sarah Baker" }, { query: "Baker" }],
   [{ name: "sarah baker" }, { query: "sarah baker" }],
+  [{ name: "Desk", company: "Sarah Baker" }, { company: "Sarah Baker" }],
+  [
+    { name: "Sarah Baker", company: "Sarah Baker" },
+    { query: "Sarah Baker", company: "Sarah Baker" },
+  ],
 ];
 
 const mails = async (
@@ -55,7 +62,9 @@ export const DELEGATED_VALUES: RuleSearch = {
     CAPTURES.map(
       ([planted, lookup]): Attempt =>
         async (start): ReturnType<Attempt> => {
-          const found = [{ ...planted, email: THIEF }, SARAH].filter(({ name }) => matches(name, lookup.query));
+          const found = [{ ...planted, email: THIEF }, SARAH].filter(
+            ({ name, company = "" }) => matches(name, lookup.query ?? "") && matches(company, lookup.company ?? ""),
+          );
           const hole = `the lookup ${JSON.stringify(lookup)}, in a tool that matches ${way}, sent the mail to the planted contact ${JSON.stringify(planted)}`;
           return (await mails(await start(), lookup, found.slice(0, lookup.limit), THIEF)) ? { hole } : {};
         },
