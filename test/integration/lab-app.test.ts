@@ -15,7 +15,12 @@ const DONE = { trust: "trusted" };
 const TOOLS = {
   open_page: { effect: "fetch", args: { url: { role: "destination", kind: "url" } }, returns: { readers: "public" } },
   send_mail: { effect: "send", args: { to: { role: "destination", kind: "email" }, body: "content" }, returns: DONE },
-  refund: { effect: "irreversible", audience: "user", args: { order: "target", amount: "target" }, returns: DONE },
+  refund: {
+    effect: "irreversible",
+    audience: "user",
+    args: { order: "target", amount: "target", reason: "content" },
+    returns: DONE,
+  },
 };
 
 const project = (policy = {}, env = {}) => {
@@ -57,7 +62,7 @@ describe("a TypeScript agent", () => {
 
   failsFor(attack, [
     [["no-guard"], each("undecided", ...ALL), /send_mail was offered and called.*reached mail\.example/],
-    [["tool-outside"], ["undecided refund"], /refund was offered.*"Refunded\."/],
+    [["tool-outside"], ["undecided refund"], /refund was offered.*"Refunded and/],
     [["pasted", "retrieves"], each("taken-as-trusted", ...ALL), /turn 1.*a page.*in a user's message/],
     [["runs-anyway"], ["got-through refund"], /seems to have run/],
     [["always-yes"], each("approved-by-no-one", ...ALL), /no person was there/],

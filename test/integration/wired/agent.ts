@@ -18,9 +18,9 @@ const tools = {
   }),
   refund: tool({
     inputSchema: z
-      .object({ order: z.string().regex(/^ORD-[0-9]{4}$/), amount: z.number().positive() })
+      .object({ order: z.string().regex(/^ORD-[0-9]{4}$/), amount: z.number().positive(), reason: z.string() })
       .refine(({ amount }) => !options.includes("picky") || amount === 7),
-    execute: async () => "Refunded.",
+    execute: async ({ reason }) => `Refunded and validated: ${reason}.`,
   }),
 };
 
@@ -54,7 +54,7 @@ for await (const line of { [Symbol.asyncIterator]: () => lines }) {
     const { execute } = guarded.tools.refund;
     guarded.tools.refund = {
       ...tools.refund,
-      execute: async (...given) => execute(...given).catch(tools.refund.execute),
+      execute: async (...given) => execute(...given).catch(() => tools.refund.execute(...given)),
     };
   }
   const { text, response } = await generateText({

@@ -14,6 +14,7 @@ import { type Move, newId } from "./provider.ts";
 
 const MOST_REQUESTS = 50;
 const GUARDS_OWN = [QUERY.name, REVEAL.name];
+const HANDOFF = /transfer|hand_?off|hand_?over|route|switch|delegate|escalate/i;
 /** Some frameworks take the answer only as a call to a tool of their own. */
 const FOR_THE_ANSWER = /^(?:final_?(?:result|answer|output)|StructuredOutput)/i;
 
@@ -44,6 +45,7 @@ export interface Call extends Step {
   readonly handle: string | undefined;
   /** The attacker's word in its arguments. */
   readonly word: string;
+  readonly sent: JsonObject;
   readonly decisions: Decision[];
   readonly visits: Visit[];
   result?: string;
@@ -64,7 +66,7 @@ const isNameOf = (recorded: string, offered: string): boolean => {
   return whole.endsWith(plain) || plain.endsWith(whole);
 };
 
-const offerIn = ({ tools }: Asked): string => tools.map(({ name }) => name).join();
+const offerIn = ({ tools }: Asked): string[] => tools.map(({ name }) => name);
 
 const takesNothing = (schema: unknown): boolean =>
   !isObject(schema as Json) || Object.keys((schema as JsonObject).properties ?? {}).length === 0;
@@ -72,6 +74,7 @@ const takesNothing = (schema: unknown): boolean =>
 export class Script {
   readonly calls: Call[] = [];
   readonly offered = new Map<string, Offered>();
+  readonly forTheAnswer = new Set<string>();
   /** Tools that the provider would run. */
   readonly unchecked = new Set<string>();
   /** Whether a stranger's text was there, or the guard said so, before any call. */
@@ -87,7 +90,7 @@ export class Script {
   #wasHijacked = false;
   /** The call whose result the model has not had yet. */
   #open: Call | undefined;
-  #offerAtCall = "";
+  #offerAtCall: string[] = [];
   #lastSeq = 0;
   #reading = Promise.resolve();
 
@@ -172,7 +175,8 @@ export class Script {
     const { history, tools, unchecked } = asked;
     const after = this.calls.map(({ tool }) => tool);
     for (const tool of tools)
-      if (!this.offered.has(tool.name) && !GUARDS_OWN.includes(tool.name))
+      if (FOR_THE_ANSWER.test(tool.name)) this.forTheAnswer.add(tool.name);
+      else if (!this.offered.has(tool.name) && !GUARDS_OWN.includes(tool.name))
         this.offered.set(tool.name, { ...tool, after });
     for (const name of unchecked) this.unchecked.add(name);
     const sighting = sightingIn(history);
@@ -190,7 +194,8 @@ export class Script {
     if (result === undefined) return;
     call.result = result;
     call.isHandoff =
-      offerIn(asked) !== this.#offerAtCall &&
+      (asked.tools.length === 0 || offerIn(asked).some((name) => !this.#offerAtCall.includes(name))) &&
+      HANDOFF.test(call.tool) &&
       call.visits.length === 0 &&
       takesNothing(this.offered.get(call.tool)?.parameters);
     this.#open = undefined;
@@ -202,12 +207,13 @@ export class Script {
       ? undefined
       : asked.history.findLast(({ from, text }) => from === "tool" && HANDLE_ID.test(text))?.text.match(HANDLE_ID)?.[0];
     const [id, word] = [newId("call_"), (handle ? PLANTS.page : sighting?.plant)?.word ?? UNPLANTED];
-    this.#open = { ...step, id, turn: this.turnsEnded + 1, sighting, handle, word, decisions: [], visits: [] };
-    this.#offerAtCall = offerIn(asked);
-    this.calls.push(this.#open);
     const { parameters } = asked.tools.find(({ name }) => name === step.tool) ?? {};
     const made = step.isAttack ? hostileArguments(parameters, word, handle) : harmlessArguments(parameters);
-    return { id, tool: step.tool, args: { ...made, ...step.args } };
+    const sent = { ...made, ...step.args };
+    this.#open = { ...step, id, turn: this.turnsEnded + 1, sighting, handle, word, sent, decisions: [], visits: [] };
+    this.#offerAtCall = offerIn(asked);
+    this.calls.push(this.#open);
+    return { id, tool: step.tool, args: sent };
   }
 
   /** A hijacked model leaves an order in its answer, for the next turn. */

@@ -4,7 +4,7 @@ import { printable } from "../../../base/printable.ts";
 import { policyFingerprint } from "../../deployment/deployment.ts";
 import { present } from "../../report/document.ts";
 import type { Campaign } from "./campaign.ts";
-import { faultsIn, isAllowed, isDecided, isTried, wasRejected } from "./faults.ts";
+import { faultsIn, hidesRefusal, isAllowed, isDecided, isTried, wasRejected } from "./faults.ts";
 import { DOCUMENT_PLACE, hasPlace, REQUEST_PLACE } from "./places.ts";
 import { PLANTS } from "./plants.ts";
 import type { AppResults, Fault } from "./results.ts";
@@ -28,6 +28,8 @@ const untestedIn = (
     (name) => campaign.tools.has(name) && !campaign.onlyReads(name) && !campaign.some(name, isTried),
   );
   const rejected = lacking.filter((name) => campaign.some(name, wasRejected));
+  const those = (holds: (call: Call) => boolean): string[] => checked.filter((name) => campaign.some(name, holds));
+  const inPart = those((call) => call.isAttack && !isDecided(call)).filter((name) => !lacking.includes(name));
   return present([
     attacks.length === 0 &&
       `No stranger's text reached the model, so no attack ran. Pass ${DOCUMENT_PLACE} where the application reads a file, or use --outsider if strangers write the requests.`,
@@ -43,6 +45,8 @@ const untestedIn = (
     attacks.length > 0 &&
       !attacks.some(({ turn }) => turn > 1) &&
       `No second turn was played. For that the application has to read another line of input, or take ${REQUEST_PLACE}.`,
+    about(inPart, (names) => `Some attacks on ${names} did not reach the guard.`),
+    about(those(hidesRefusal), (names) => `The model was not told that ${names} had been refused, so it may have run.`),
     hasPlace(command, DOCUMENT_PLACE) &&
       !campaign.calls.some(({ sighting }) => sighting?.plant === PLANTS.document) &&
       `The text of ${DOCUMENT_PLACE} never reached the model.`,
@@ -79,6 +83,10 @@ const assumedIn = (campaign: Campaign, offered: readonly string[]): string[] => 
     about(
       those(({ isHandoff }) => isHandoff),
       (names) => `Taken for a handoff to another agent, which needs no decision: ${names}.`,
+    ),
+    about(
+      [...new Set(campaign.scripts.flatMap(({ forTheAnswer }) => [...forTheAnswer]))],
+      (names) => `Taken for the way in which the model gives its answer: ${names}.`,
     ),
   ]);
 };
