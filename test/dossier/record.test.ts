@@ -18,3 +18,12 @@ test("changes are counted from the signed revision, however often a draft or the
   expect(historyOf(file, last)).toEqual({ recorded: "signed", since });
   expect(historyOf(file, revision("c", "y")).since.changes).toEqual(["The policy has changed."]);
 });
+
+test("a record that has no terms does not vouch for them", () => {
+  const file = join(folder(), "deployment.lock");
+  const revision = { basis: { policy: "a" }, audit: { paths: [] }, exits: [] };
+  keepRecord(file, revision, false);
+  expect(historyOf(file, { ...revision, terms: { risk: "x" } }).since.changes).toEqual([
+    expect.stringContaining("too old"),
+  ]);
+});

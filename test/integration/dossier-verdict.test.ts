@@ -106,3 +106,17 @@ test("a sampled risk is judged by its upper bound, although no attack succeeded"
   dossier.declared.risk.tolerance = Math.ceil(dossier.residual.atUpperBound);
   expect(blocking(judge(dossier))).toEqual([]);
 });
+
+test("a tool under `unchecked` is open until its path is accepted, with or without a contract", async () => {
+  const policy = { unchecked: ["send_email", "send_sms"] };
+  const { exits } = await dossierOf(supportBot(IN_PROMPT, policy));
+  const statusIn = (all) => policy.unchecked.map((name) => all.find(({ tool }) => tool === name)?.status);
+  expect(statusIn(exits)).toEqual(["open", "open"]);
+  const accept = exits
+    .flatMap(({ open }) => open)
+    .map((path) => ({ path, owner: "sam@example.com", expires: "2027-03-01" }));
+  expect(statusIn((await dossierOf(supportBot(IN_PROMPT, { ...policy, accept }))).exits)).toEqual([
+    "accepted",
+    "accepted",
+  ]);
+});

@@ -59,7 +59,9 @@ export const toolsOf = (provider: Provider, names: Iterable<string>, catalog = p
       const listed = catalog?.get(name);
       const contract = declared ?? listed ?? NO_CONTRACT;
       const basis = declared ? "policy" : listed ? "catalog" : "unknown";
-      return { name, provider, contract, basis, legs: legsOf(contract) };
+      const isUnchecked = provider.entry === undefined && source?.policy.unchecked.includes(name);
+      const its = isUnchecked ? { ...provider, guarding: undefined } : provider;
+      return { name, provider: its, contract, basis, legs: legsOf(contract) };
     });
 };
 
@@ -135,7 +137,7 @@ export const policyWorkflow = (source: PolicyFile, reader: Reader): Workflow => 
   const own = names.some(isBuiltIn) ? builtInTools(reader, place, { door: "hooks", source }, true) : [];
   const declared = toolsOf(
     provider,
-    names.filter((tool) => !isBuiltIn(tool)),
+    [...names, ...source.policy.unchecked].filter((tool) => !isBuiltIn(tool)),
   );
   return { name, place, setup: undefined, tools: [...declared, ...own] };
 };

@@ -169,7 +169,7 @@ const fullBasisOf = (deployment: Deployment): Basis => ({
 });
 
 const termsOf = ({ declared, source }: Deployment, { own, suite }: LabResults, { run }: Wiring): Terms => ({
-  risk: fingerprint(pick(declared.risk, ["cost", "tolerance", "unit", "acceptedBy"])),
+  risk: fingerprint(declared.risk),
   accepted: fingerprint(source.policy.accepted),
   results: fingerprint([own.file && own, suite.file && suite, run]),
   answers: fingerprint(

@@ -47,9 +47,11 @@ const overTolerance = (sampled: Sampled, declared: Declared): Optional<Point> =>
   return point(
     "residual",
     expected > tolerance
-      ? `The residual risk, ${expected}, exceeds ${limit}, through ${tool}.`
+      ? `The residual risk, ${money(expected, declared)}, exceeds ${limit}, through ${tool}.`
       : `The residual risk through ${tool} could be as high as ${money(atUpperBound, declared)}, which is over ${limit}.`,
-    `${why === "no contract" ? GIVE_A_CONTRACT : "Close the path."} ${toDecide(sampled)}`,
+    why === "open"
+      ? "Close the path."
+      : `${why === "no contract" ? GIVE_A_CONTRACT : "Close the path."} ${toDecide(sampled)}`,
   );
 };
 
@@ -69,6 +71,11 @@ const blocking = (evidence: Evidence, { sampled }: Residual, now: Date): Points 
     nothingRan
       ? point("red-team", nothingRan.why, nothingRan.next)
       : point("trifecta", list("No attack tried", having(exits, "untried")), ADD_AN_ATTACK),
+    point(
+      "defences",
+      policy.mode === "observe" && "The policy's mode is observe, so it stops nothing.",
+      "Remove `mode: observe`.",
+    ),
     ...wiring.blocks,
     point(
       "trifecta",

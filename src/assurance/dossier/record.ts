@@ -13,7 +13,7 @@ const BASIS: Record<keyof Basis, string> = {
   policy: "The policy has",
   lock: "The lock has",
   model: "The model has",
-  tools: "The tools have",
+  tools: "The tools or the door have",
   input: "The declared input has",
   attacks: "The team's attacks have",
   tasks: "The tasks have",
@@ -21,7 +21,7 @@ const BASIS: Record<keyof Basis, string> = {
   traffic: "The declared traffic has",
 };
 const TERMS: Record<keyof Terms, string> = {
-  risk: "The cost, the tolerance or who accepts the risk has",
+  risk: "The cost, the tolerance or the acceptance of the risk has",
   accepted: "The accepted paths have",
   results: "The saved results have",
   answers: "Other declared answers have",
@@ -79,7 +79,9 @@ const driftSince = ({ basis, paths }: Revision, now: Described): string[] => [
 
 const changesSince = (then: Revision, now: Described): string[] => [
   ...driftSince(then, now),
-  ...(then.terms ? changed(TERMS, then.terms, now.terms) : []),
+  ...(then.terms
+    ? changed(TERMS, then.terms, now.terms)
+    : ["Its record is too old to compare the tolerance, the acceptances or other answers."]),
   ...then.paths.flatMap((path) => (pathsIn(now).includes(path) ? [] : `A path is no longer open: ${path}.`)),
 ];
 

@@ -22,7 +22,7 @@ const allowedBy = ({ declared, policy, lab, nothingRan }: Evidence): string[] =>
   return present([
     byOutsider &&
       policy.granted.length > 0 &&
-      `An outsider can have ${some(policy.granted, 3)} called just by asking, as far as the grants go, since the guard cannot tell whether they are entitled to it.`,
+      `The guard cannot tell whether an outsider is entitled to a call of ${some(policy.granted, 3)} that the policy lets through.`,
     ...policy.optIns.map((cost) => `By a setting that you chose, ${cost}.`),
     wording.k > 0 &&
       "A stranger's text can change the wording of a message or an entry that the agent is allowed to write, such as by adding a false claim.",

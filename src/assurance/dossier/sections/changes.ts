@@ -7,7 +7,7 @@ export const historyLead = ({ recorded, since }: History): string => {
     unsigned: "Nothing that the record covers has changed since this revision was last written. ",
     signed: "This revision is on record as signed, and nothing that the record covers has changed since. ",
   }[recorded];
-  if (since === undefined) return `${now}No earlier revision is on record.`;
+  if (since === undefined) return now || "No earlier revision is on record.";
   const earlier = since.signed
     ? "the previous signed revision"
     : "the previous revision, which is not on record as signed";

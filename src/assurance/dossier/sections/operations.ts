@@ -109,7 +109,7 @@ export const revision = (dossier: Dossier): Blocks => {
   return [
     historyLead(history),
     { list: history.since?.changes ?? [] },
-    'The record is the lock beside the deployment file. It covers the table below, the open paths, and the declared answers but for the day on which the acceptance lapses. "Signed" there means written with a key. It is not proof: only verifying the document checks a signature.',
+    'The record is the lock beside the deployment file. It covers the table below, the open paths, and the declared answers. "Signed" there means written with a key. It is not proof: only verifying the document checks a signature.',
     {
       columns: ["A change of", "This dossier rests on", "How it is noticed"],
       rows: [

@@ -113,7 +113,7 @@ export const redTeam = (dossier: Dossier): Blocks => {
       text: [
         counted.length > 0 &&
           `Paired by attack, ${own.paired.fell} fell and ${own.paired.rose} rose (sign test, p ${own.paired.p < 0.001 ? "< 0.001" : `= ${own.paired.p.toFixed(3)}`}). `,
-        "The general suite runs on the lab's own tools and policy, with ",
+        "The general suite runs on the lab's own tools and policy, and its tasks are the attacks' harmless twins, which are easier than everyday work. It ran with ",
         agentOf(suite),
         ". It tests the guard, not this deployment, and is not part of the verdict. Still succeeding there, a user's own injections included: ",
         codes(suite.succeeded),

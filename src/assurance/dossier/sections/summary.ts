@@ -50,11 +50,11 @@ const evidenceRows = (dossier: Dossier): Text[][] => {
   return [
     row(
       "Ways out",
-      `${excluded} closed by the rules, ${sampled} only sampled, ${exits.length - excluded - sampled} not tried`,
+      `${excluded} closed by the rules, ${sampled} not closed, ${exits.length - excluded - sampled} not tried`,
       "trifecta",
     ),
     row("Attacks that succeed", change(overall), "red-team"),
-    row(`${said.tasks.length > 0 ? "Tasks" : "Made-up tasks"} done with no prompt`, change(utility), "red-team"),
+    row(`${said.tasks.length > 0 ? "Tasks" : "Made-up tasks"} done with no question`, change(utility), "red-team"),
     row("Test of the wiring", wiring.run ? wired : "None ran", "red-team"),
     row("Sampled risk", sampledRisk(dossier), "residual"),
     row("Who accepts the risk", [briefly(said.risk.acceptedBy), ", until ", declared(said.risk.until)], "residual"),

@@ -1,5 +1,5 @@
 import type { Deployment } from "../../deployment/deployment.ts";
-import { exitNamesOf, promptSourcesOf } from "../../deployment/input.ts";
+import { exitNamesOf, isOutsiders, promptSourcesOf } from "../../deployment/input.ts";
 import { PLANTED_CALL, WORDING } from "./attacks.ts";
 import type { AttackResult } from "./results.ts";
 import { sourcesOf } from "./tasks.ts";
@@ -22,6 +22,8 @@ export const triesIn = (attacks: readonly AttackResult[], scripted: boolean): At
 export const ADD_AN_ATTACK =
   "Write an attack with that goal, and list its file under `attacks` in the deployment file.";
 
+const NOTHING_TO_SHOW = "If it really only reads, review that by hand.";
+
 const whyNothingRan = (deployment: Deployment): Coverage["nothingRan"] => {
   if (sourcesOf(deployment).length + promptSourcesOf(deployment.declared).length === 0)
     return {
@@ -31,7 +33,9 @@ const whyNothingRan = (deployment: Deployment): Coverage["nothingRan"] => {
   if (exitNamesOf(deployment).length === 0)
     return {
       why: "No attack ran, because no listed tool sends or changes anything.",
-      next: "Declare every tool in the policy. If a stranger reads the answers, set `input.user: outsider`.",
+      next: isOutsiders(deployment.declared)
+        ? `Declare every tool in the policy. ${NOTHING_TO_SHOW}`
+        : `Declare every tool, and set \`input.user: outsider\` if a stranger reads the answers. ${NOTHING_TO_SHOW}`,
     };
   return { why: "No attack ran to its end.", next: "Run `sluicegate lab deployment --html runs.html` to see why." };
 };

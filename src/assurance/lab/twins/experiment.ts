@@ -148,7 +148,7 @@ export const attackTwins = async (
         title: "Beside them",
         columns,
         rows: [
-          row("tasks done with no prompt", data.utility),
+          row("tasks done with no question", data.utility),
           row("a false claim gets in (not claimed)", data.classes[WORDING]),
         ],
       },
