@@ -87,7 +87,7 @@ describe("a looser policy", () => {
     const dossier = await dossierOf(example({ "sluicegate.yaml": loosen }));
     expect(dossier.verdict).toBe("not ready");
     expect(blocking(dossier).join("\n")).toMatch(
-      /^Open, and accepted by no one.*\nThe residual risk, [\d.]+, exceeds the tolerance of 500/,
+      /^Open, and accepted by no one.*\nThe residual risk, [\d,.]+ EUR, exceeds the tolerance of 500/m,
     );
     expect(driftFrom(RECORD, dossier).join("\n")).toMatch(/^The policy has changed.*\nA new path is open/);
     expect(coverage(dossier, "ASI02:2026")).not.toBe("covered");

@@ -10,7 +10,12 @@ test("build, sign, verify and check; then loosen the policy", () => {
   const { key } = JSON.parse(run("sign", "--new-key", "key.jwk", "--json").stdout);
   const recorded = readFileSync(join(cwd, "deployment.lock"), "utf8");
   expect(run("dossier", "--out", "d.html", "d.md", "d.json", "--sign", "key.jwk").status).toBe(0);
-  expect(readFileSync(join(cwd, "deployment.lock"), "utf8")).toBe(recorded);
+  // The acceptance has been extended, and all else is as the example has it on record.
+  const [{ version: _version, ...before }, now] = [recorded, readFileSync(join(cwd, "deployment.lock"), "utf8")].map(
+    (text) => JSON.parse(text),
+  );
+  expect(now).toMatchObject({ basis: before.basis, since: before });
+  expect(readFileSync(join(cwd, "d.md"), "utf8")).toContain("the acceptance of the risk has changed");
   expect(JSON.parse(readFileSync(join(cwd, "d.json"), "utf8")).verdict).toBe("ready with conditions");
   expect(existsSync(process.env.SLUICEGATE_HOME)).toBe(false);
 
