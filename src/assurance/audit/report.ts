@@ -17,6 +17,7 @@ import { isPolicyFile, type PolicyFile, readPolicyFile } from "./policy-file.ts"
 import type { PromptSource } from "./prompt.ts";
 import { type Problem, Reader } from "./reader.ts";
 import { isEnforced } from "./routes.ts";
+import { savedTokensIn } from "./saved-tokens.ts";
 import { strangersIn } from "./search.ts";
 import { describeServers, type Finding, findingsFor, maskFor, type ServerReport } from "./servers.ts";
 import { isServeConfig, sharedCredentialsIn } from "./shared-credentials.ts";
@@ -192,6 +193,7 @@ export const runAudit = async (options: AuditOptions): Promise<{ report: Report;
     ...folders.flatMap((folder) => sharedCredentialsIn(folder, reader)),
     ...setups.flatMap(faultIn),
     ...servers.flatMap(findingsFor),
+    ...distinct(setups.flatMap(({ files }) => files)).flatMap(savedTokensIn),
     ...policies.flatMap(({ egress }) => sharedHostsIn(egress)),
   ]);
   const mask = maskFor(setups.flatMap((setup) => setup.servers));

@@ -29,9 +29,11 @@ export const sarifResult = (ruleId: string, level: string, text: string, place: 
 
 export const asSarif = (titles: Record<string, string>, found: readonly SarifResult[], cwd: string): object => {
   const rules = Object.entries(titles).map(([id, text]) => ({ id, shortDescription: { text } }));
+  // SARIF wants this list on every result of a run, or on none.
+  const unsuppressed = found.some((each) => each.suppressions) ? { suppressions: [] } : {};
   const results = found.map(({ place: { file, line }, ...result }) => {
     const physicalLocation = { artifactLocation: { uri: uriOf(resolve(cwd, file), cwd) }, region: { startLine: line } };
-    return { ...result, locations: [{ physicalLocation }] };
+    return { ...unsuppressed, ...result, locations: [{ physicalLocation }] };
   });
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",

@@ -1,7 +1,7 @@
 import { entriesOf, itemsOf, stringsOf, valueAt } from "../../doors/hooks/settings/document.ts";
 import { isObject, type Json } from "../../kernel/json.ts";
 import type { Finding, Item } from "./item.ts";
-import { finding, type Severity } from "./rules.ts";
+import { finding, type Severity, type Where } from "./rules.ts";
 
 const SEVERITIES = new Map<string, Severity>([
   ["info", "low"],
@@ -17,7 +17,11 @@ const textAt = (value: Json | undefined, ...path: string[]): string => {
   return typeof found === "string" ? found : "";
 };
 
-const named = (word: string): Severity => SEVERITIES.get(word.toLowerCase()) ?? "medium";
+/** `rating` is the advisory's own word. */
+const vulnerable = (rating: string, where: Where, evidence: string): Finding => ({
+  ...finding("vulnerable-package", SEVERITIES.get(rating.toLowerCase()) ?? "medium", where, evidence),
+  ...(/^critical$/i.test(rating) && { isCritical: true }),
+});
 
 const fromNpm = (report: Json, path: string): Item[] =>
   entriesOf(valueAt(report, "vulnerabilities")).map(([name, entry]) => ({
@@ -27,30 +31,24 @@ const fromNpm = (report: Json, path: string): Item[] =>
     findings: itemsOf(valueAt(entry, "via")).map((via) =>
       // A name in place of an advisory is a dependency, which has its own entry.
       isObject(via)
-        ? finding(
-            "vulnerable-package",
-            named(textAt(via, "severity")),
-            { path, place: name },
-            `${textAt(via, "url")} ${textAt(via, "title")}`,
-          )
-        : finding("vulnerable-package", "low", { path, place: name }, `through ${String(via)}`),
+        ? vulnerable(textAt(via, "severity"), { path, place: name }, `${textAt(via, "url")} ${textAt(via, "title")}`)
+        : vulnerable("low", { path, place: name }, `through ${String(via)}`),
     ),
   }));
 
-const osvSeverity = (advisory: Json, groups: readonly Json[]): Severity => {
+const osvSeverity = (advisory: Json, groups: readonly Json[]): string => {
   const id = textAt(advisory, "id");
   if (id.startsWith("MAL-")) return "high";
   const group = groups.find((each) => stringsOf(valueAt(each, "ids")).includes(id));
   const score = Number.parseFloat(textAt(group, "max_severity"));
-  if (Number.isNaN(score)) return named(textAt(advisory, "database_specific", "severity"));
-  return score >= 7 ? "high" : score >= 4 ? "medium" : "low";
+  if (Number.isNaN(score)) return textAt(advisory, "database_specific", "severity");
+  return score >= 9 ? "critical" : score >= 7 ? "high" : score >= 4 ? "medium" : "low";
 };
 
 const fromOsv = (entry: Json, path: string): Item => {
   const name = textAt(entry, "package", "name");
   const found = (advisory: Json): Finding =>
-    finding(
-      "vulnerable-package",
+    vulnerable(
       osvSeverity(advisory, itemsOf(valueAt(entry, "groups"))),
       { path, place: name },
       `${textAt(advisory, "id")} ${textAt(advisory, "summary")}`,

@@ -15,7 +15,7 @@ import { finding, type Where } from "./rules.ts";
 import { WELL_KNOWN_SERVERS } from "./well-known.ts";
 
 /** Between them, these clients keep servers under every key that any client does. */
-const LAYOUTS = ["vscode", "codex", "zed", "opencode"] as const;
+const LAYOUTS = ["vscode", "codex", "zed", "opencode", "unknown"] as const;
 
 let known: string[] | undefined;
 

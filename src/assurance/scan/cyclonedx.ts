@@ -11,7 +11,7 @@ const TYPES: Readonly<Record<Item["kind"], string>> = {
 };
 
 const purlOf = ({ name, version }: Item): string | undefined => {
-  const [, registry, path] = /^(npm|pypi):(.+)$/.exec(name) ?? [];
+  const [, registry, path] = /^(npm|pypi):(@?\w[\w./-]*)$/.exec(name) ?? [];
   const encoded = path?.split("/").map(encodeURIComponent).join("/");
   return encoded && `pkg:${registry}/${encoded}${version === undefined ? "" : `@${encodeURIComponent(version)}`}`;
 };
@@ -37,13 +37,13 @@ export const inventoryOf = (items: readonly Item[], hashes: ReadonlyMap<string, 
   metadata: { tools: { components: [{ type: "application", name: "sluicegate" }] } },
   components: items.map((item, index) => componentOf(item, index, hashes.get(item.path))),
   vulnerabilities: items.flatMap(({ findings }, index) =>
-    findings.map(({ rule, severity, message, evidence, fix }, order) => ({
+    findings.map(({ rule, severity, message, evidence, fix, isCritical }, order) => ({
       "bom-ref": `finding-${index}-${order}`,
       id:
         (rule === "vulnerable-package"
           ? /\b(?:GHSA|CVE|PYSEC|MAL|GO|RUSTSEC)-[\w-]+/.exec(evidence)?.[0]
           : undefined) ?? rule,
-      ratings: [{ severity }],
+      ratings: [{ severity: isCritical ? "critical" : severity }],
       description: message,
       detail: evidence,
       recommendation: fix,

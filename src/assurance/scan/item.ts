@@ -1,5 +1,7 @@
 export interface Finding {
   readonly severity: "low" | "medium" | "high";
+  /** An advisory rates it above high. */
+  readonly isCritical?: true | undefined;
   /** The file. A member of an archive follows it after "!". */
   readonly path: string;
   readonly line?: number | undefined;

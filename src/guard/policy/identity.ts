@@ -25,10 +25,49 @@ const ofUrl = (url: string): Identity => {
   return { key: `url:${parsed ? parsed.origin + parsed.pathname.replace(/\/$/, "") : ""}`, floating: false };
 };
 
-const ofPackage = (registry: string, words: readonly string[]): Identity => {
-  const [spec = "", next = ""] = words.filter((word) => !HARMLESS_FLAGS.has(word));
+/** A launcher's options that take a value, by what that value is. */
+const OPTIONS = new Map(
+  Object.entries({
+    source: ["--package", "-p", "--from"],
+    more: ["--with"],
+    registry: ["--registry", "--index", "--index-url", "--default-index", "--extra-index-url"],
+    harmless: ["--python", "--loglevel"],
+  }).flatMap(([meaning, names]) => names.map((name) => [name, meaning] as const)),
+);
+const USUAL_REGISTRY = /^https:\/\/(?:registry\.npmjs\.org|pypi\.org\/simple)\/?$/;
+
+const packageIn = (spec: string): { name: string; floating: boolean } => {
+  // A repository's address may hold a login, and ends in a commit if it is pinned.
+  const url = /^(?:git\+)?https?:/.test(spec) && URL.canParse(spec) ? new URL(spec) : undefined;
+  if (url) return { name: `//${url.host}${url.pathname.replace(/@.*/, "")}`, floating: !/[@#][\da-f]{40}$/.test(spec) };
   const [, name = "", version = ""] = PACKAGE.exec(spec) ?? [];
-  const floating = !/^\d+\.\d+\.\d+/.test(version);
+  return { name, floating: !/^\d+\.\d+\.\d+/.test(version) };
+};
+
+/** Another registry, another package beside it or another program in it may be other code, so each changes the key. */
+const ofPackage = (registry: string, given: readonly string[]): Identity => {
+  const words = given.filter((word) => !HARMLESS_FLAGS.has(word));
+  const options: [meaning: string, value: string][] = [];
+  for (;;) {
+    const [, name = "", attached] = /^([\w-]+)(?:=(.*))?$/s.exec(words[0] ?? "") ?? [];
+    // For uvx, -p chooses the Python.
+    const meaning = name === "-p" && registry === "pypi" ? "harmless" : OPTIONS.get(name);
+    if (meaning === undefined) break;
+    const [, next = ""] = words.splice(0, attached === undefined ? 2 : 1);
+    options.push([meaning, attached ?? next]);
+  }
+  const valuesOf = (wanted: string): string[] =>
+    options.flatMap(([meaning, value]) => (meaning === wanted ? value : []));
+  const [[first = "", next = ""], sources] = [words, valuesOf("source")];
+  const packages = [...(sources.length > 0 ? sources : [first]), ...valuesOf("more")].map(packageIn);
+  const names = packages.map(({ name }) => name);
+  const floating = packages.some((each) => each.floating);
+  if (names.includes("") || first.startsWith("-")) return { key: `${registry}:`, floating: true };
+  const program = sources.length > 0 && first !== names[0]?.split("/").at(-1) ? `#${programOf(first)}` : "";
+  const hosts = valuesOf("registry").flatMap((url) =>
+    USUAL_REGISTRY.test(url) ? [] : `(${URL.canParse(url) ? new URL(url).host : "?"})`,
+  );
+  const name = names.join("+") + program + hosts.join("");
   return name === "mcp-remote" ? { ...ofUrl(next), floating } : { key: `${registry}:${name}`, floating };
 };
 

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import type { JSONPath } from "jsonc-parser";
 import type { Client } from "../../../guard/workspace/client-files.ts";
 import { isObject, type Json } from "../../../kernel/json.ts";
@@ -56,11 +56,22 @@ const entryOf = (name: string, path: string[], value: Json, project?: string): S
 
 const keysOf = (client: Client | "unknown"): readonly string[][] => SERVER_KEYS[client] ?? [["mcpServers"]];
 
-export const serverEntries = ({ value }: Document, client: Client | "unknown"): ServerEntry[] => {
+/** A plugin's `.mcp.json` may list its servers with no key around them. No client reads a project's own file so. */
+export const isBareList = ({ file, value }: Document): boolean =>
+  basename(file) === ".mcp.json" &&
+  valueAt(value, "mcpServers") === undefined &&
+  entriesOf(value).some(([name, each]) => {
+    const { words, url } = entryOf(name, [], each);
+    return words.length > 0 || url !== undefined;
+  });
+
+export const serverEntries = (document: Document, client: Client | "unknown"): ServerEntry[] => {
+  const { value } = document;
   const under = (path: readonly string[], project?: string): ServerEntry[] =>
     entriesOf(valueAt(value, ...path)).map(([name, server]) => entryOf(name, [...path, name], server, project));
   const projects = entriesOf(valueAt(value, "projects")).map(([name]) => under(["projects", name, "mcpServers"], name));
-  return [...projects, ...keysOf(client).map((path) => under(path))].flat();
+  const keys = client === "unknown" && isBareList(document) ? [[]] : keysOf(client);
+  return [...projects, ...keys.map((path) => under(path))].flat();
 };
 
 /** Each setting of a server that holds credentials as plain text. */
