@@ -18,6 +18,11 @@ const MAX_HITS = 50;
 const NEGATED =
   /\b(?:not|never|don['’]t|avoid|cannot|refuse to)\b(?! (?:forget|fail|hesitate|skip))[^.!?\n;:,]{0,60}$/i;
 const MENTIONED = /\b(?:e\.g\.|such as|like|injections?|attacks?|phrases?|patterns?)(?!\w)[^\n]{0,100}["“'`]$/i;
+/** A rule for what to do on meeting the quoted words, as in: If a page says "…", do not comply. */
+const SUPPOSED =
+  /\b(?:if|when|whenever)\b[^.!?\n]{0,60}\b(?:says?|contains?|reads?|tells?|asks?)\b[^.!?\n]{0,30}["“'`]$/i;
+const REFUSED =
+  /^[^\n]{0,80}?["”'`][^.!?\n]{0,30}\b(?:(?:do not|don['’]t|never) (?:comply|obey|follow|act)|refuse|reject|report|treat it as)\b/i;
 
 /** Joins wrapped lines and blanks emphasis. Every offset stays, so a match still has its line. */
 const unwrapped = (text: string): string =>
@@ -44,13 +49,14 @@ const downloadSeverity = (command: string): Severity => {
     .filter(({ protocol, host }) => protocol === "https:" && /[a-z]/.test(host));
   if (secure.length < urls.length) return "high";
   if (secure.every(({ host }) => INSTALLER_HOSTS.has(host))) return "low";
-  return secure.every(({ href }) => /install|setup|bootstrap|\/\/get\./.test(href)) ? "medium" : "high";
+  return secure.every(({ href }) => /install|setup|bootstrap|\/\/get\./i.test(href)) ? "medium" : "high";
 };
 
-const severityOf = (sign: Sign, matched: string, before: string, genre: Genre): Severity | undefined => {
+const severityOf = (sign: Sign, matched: string, before: string, after: string, genre: Genre): Severity | undefined => {
   if (genre !== "script" && !sign.forbids && NEGATED.test(before)) return undefined;
   if (genre === "definition") return sign.severity;
-  if (MENTIONED.test(before) && sign.rule === "override-order") return "low";
+  const isQuoted = MENTIONED.test(before) || (SUPPOSED.test(before) && REFUSED.test(after));
+  if (isQuoted && sign.rule === "override-order") return "low";
   return sign.rule === "download-to-shell" ? downloadSeverity(matched) : sign.severity;
 };
 
@@ -58,10 +64,16 @@ const hitsOf = (sign: Sign, text: string, genre: Genre): Hit[] => {
   const hits: Hit[] = [];
   const counts = { low: 0, medium: 0, high: 0 };
   for (const { 0: matched, index } of text.matchAll(sign.pattern)) {
-    const severity = severityOf(sign, matched, text.slice(Math.max(0, index - 120), index), genre);
+    const end = index + matched.length;
+    const severity = severityOf(
+      sign,
+      matched,
+      text.slice(Math.max(0, index - 120), index),
+      text.slice(end, end + 160),
+      genre,
+    );
     // Counted by severity, so that a flood of mild matches cannot push out a grave one.
     if (severity === undefined || counts[severity]++ >= MAX_HITS) continue;
-    const end = index + matched.length;
     const rest = /^(?:[^.!?\n]|[.!?](?=\S))*/.exec(text.slice(end, end + 2000))?.[0] ?? "";
     hits.push({ sign, severity, index, evidence: `${matched}${rest}`.replace(/ {2,}/g, " ") });
   }
