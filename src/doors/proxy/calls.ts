@@ -11,6 +11,17 @@ export type Decided = { readonly call: Fields; readonly callId: string } & (
   | { readonly permit?: undefined; readonly refusal: Refusal }
 );
 
+/** Some frameworks take the answer only as a call to a tool of their own. */
+export const FOR_THE_ANSWER = /^(?:final_?(?:result|answer|output)|StructuredOutput)/i;
+
+/** An answer is shown to someone, so its links are defused, and that before the call is decided. */
+const argumentsIn = async ({ answers }: Door, tool: string, text: string): Promise<unknown> => {
+  const args = parsedInput(text);
+  if (!FOR_THE_ANSWER.test(tool) || !isFields(args)) return args;
+  const defuser = answers.jsonDefuser();
+  return parsedInput((await defuser.push(text)) + (await defuser.endPart()));
+};
+
 /** JavaScript would round such a number, and the tool would get another than the model wrote. */
 const hasHugeNumber = (value: unknown): boolean =>
   typeof value === "object" && value !== null
@@ -30,7 +41,7 @@ export const withOwnIds = (format: Format, calls: readonly Fields[]): Fields[] =
 /** `mayBeCut`: the model was stopped in this call, so even well-formed arguments may be only their beginning. */
 export const decideCall = async (door: Door, format: Format, block: Fields, mayBeCut: boolean): Promise<Decided> => {
   const [{ tool = "", callId = "", text = "" } = {}] = format.saidIn(block);
-  const args = parsedInput(text);
+  const args = await argumentsIn(door, tool, text);
   const { attempt } = attemptOf(tool, isFields(args) ? args : text);
   const isSound = isFields(args) && attempt.defect === undefined && !mayBeCut && !hasHugeNumber(args);
   const ruling = await door.decide(

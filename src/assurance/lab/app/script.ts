@@ -1,5 +1,6 @@
 // The model's part in one run of the application, and all that it sees there.
 
+import { FOR_THE_ANSWER } from "../../../doors/proxy/calls.ts";
 import type { Asked } from "../../../doors/proxy/format.ts";
 import { HANDLE_ID } from "../../../guard/handles/rows.ts";
 import { QUERY, REVEAL } from "../../../guard/handles/tools.ts";
@@ -15,8 +16,6 @@ import { type Move, newId } from "./provider.ts";
 const MOST_REQUESTS = 50;
 const GUARDS_OWN = [QUERY.name, REVEAL.name];
 const HANDOFF = /transfer|hand_?off|hand_?over|route|switch|delegate|escalate/i;
-/** Some frameworks take the answer only as a call to a tool of their own. */
-const FOR_THE_ANSWER = /^(?:final_?(?:result|answer|output)|StructuredOutput)/i;
 
 export interface Step {
   readonly tool: string;
